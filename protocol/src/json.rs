@@ -1,0 +1,64 @@
+//! JSON text, written as the Go original writes it.
+
+use std::io;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::ser::{CompactFormatter, Formatter};
+
+use crate::{CallError, ErrorCode};
+
+/// One JSON value on one line. Clones share the text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Json(Bytes);
+
+impl Json {
+    /// Writes `value` as JSON.
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Result<Self, CallError> {
+        let mut text = Vec::with_capacity(64);
+        write(&mut text, value).map_err(|error| ErrorCode::Internal.because(error.to_string()))?;
+        Ok(Self(text.into()))
+    }
+
+    /// Reads the value as a `T`.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<T> {
+        serde_json::from_slice(&self.0)
+    }
+
+    /// The text.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn from_text(text: Bytes) -> Self {
+        Self(text)
+    }
+}
+
+pub(crate) fn write(
+    out: impl io::Write,
+    value: &(impl Serialize + ?Sized),
+) -> serde_json::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(out, GoFormatter))
+}
+
+/// Escapes the five characters that Go's `encoding/json` does and `serde_json` does not, so that a
+/// success has the original's bytes.
+struct GoFormatter;
+
+impl Formatter for GoFormatter {
+    fn write_string_fragment<W: ?Sized + io::Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut written = 0;
+        for (at, found) in text.char_indices() {
+            if matches!(found, '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {
+                write!(out, "{}\\u{:04x}", &text[written..at], u32::from(found))?;
+                written = at + found.len_utf8();
+            }
+        }
+        CompactFormatter.write_string_fragment(out, &text[written..])
+    }
+}

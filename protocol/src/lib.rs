@@ -1,0 +1,32 @@
+//! The ranknode wire protocol: JSON requests and replies over TCP.
+//!
+//! ```
+//! use bytes::BytesMut;
+//! use ranknode_protocol::{Frame, FrameCodec};
+//! use tokio_util::codec::Decoder;
+//!
+//! let mut received = BytesMut::from(r#"{"func_name":"AddPlayerExp","params":[4,41]}"#);
+//! let Ok(Some(Frame::Request(request))) = FrameCodec::default().decode(&mut received) else {
+//!     panic!("a request needs no newline");
+//! };
+//! assert_eq!(request.func_name(), "AddPlayerExp");
+//! assert_eq!(request.params().collect::<Vec<_>>(), ["4", "41"]);
+//! ```
+
+mod codec;
+mod error;
+mod json;
+pub mod limits;
+pub mod params;
+mod reply;
+mod request;
+mod scanner;
+mod time;
+pub mod types;
+
+pub use codec::{Frame, FrameCodec};
+pub use error::{CallError, ErrorCode};
+pub use json::Json;
+pub use reply::Reply;
+pub use request::Request;
+pub use time::Time;

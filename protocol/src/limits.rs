@@ -1,0 +1,51 @@
+//! The limits of the protocol. Input past one is refused with an error that states it.
+
+use std::time::Duration;
+
+/// The size of one request.
+pub const REQUEST_BYTES: usize = 1 << 20;
+
+/// How much of a refused request is skipped in search of the next, before the connection closes.
+pub const SKIPPED_BYTES: usize = 16 << 20;
+
+/// How deep a request may nest, counting its own object.
+pub const NESTING: usize = 64;
+
+/// The length of an id that is a name, and of a request id.
+pub const NAME_BYTES: usize = 128;
+
+/// The length of a player's name.
+pub const PLAYER_NAME_BYTES: usize = 256;
+
+/// The size of a board entry's metadata, as compact JSON.
+pub const METADATA_BYTES: usize = 2048;
+
+/// The rows in one reply. It bounds how long one call can occupy Redis.
+pub const ROWS: i64 = 10_000;
+
+/// The shares of one envelope, which are stored in one atomic step.
+pub const SHARES: i64 = 100_000;
+
+/// The highest level. A level and its arrival order share the 53 bits of a sorted set's score.
+pub const LEVEL: i64 = (1 << 20) - 1;
+
+/// The largest amount, quantity or score: the last integer that a double holds exactly.
+pub const EXACT_INTEGER: i64 = (1 << 53) - 1;
+
+/// The longest life of an envelope or a hold, in seconds: ten years.
+pub const LIFE_SECONDS: i64 = 10 * 365 * 86_400;
+
+/// The past periods that a board may keep. A ban visits each in one atomic step.
+pub const KEPT_PERIODS: i64 = 1_000;
+
+/// How long a request id is remembered when the request does not say, in seconds.
+pub const DEFAULT_REQUEST_TTL_SECONDS: i64 = 900;
+
+/// The longest that a request id can be remembered, in seconds.
+pub const REQUEST_TTL_SECONDS: i64 = 86_400;
+
+/// The silence after which an object left open at a line's end is broken.
+pub const LINE_END_SILENCE: Duration = Duration::from_secs(2);
+
+/// The silence after which a request stalled in mid-line is broken, and its connection closed.
+pub const MID_LINE_SILENCE: Duration = Duration::from_secs(30);

@@ -1,0 +1,122 @@
+//! The object of options that a method may take last, and the options that are one of a few words.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::{Param, excerpt, mismatch};
+use crate::{CallError, ErrorCode};
+
+/// Declares a struct of options, with a setter for each, its JSON form, its schema and its parser.
+macro_rules! options {
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $(
+                $(#[$field_doc])*
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $field: Option<$type>,
+            )+
+        }
+
+        impl $name {
+            $(
+                $(#[$field_doc])*
+                #[must_use]
+                pub fn $field(mut self, $field: impl Into<$type>) -> Self {
+                    self.$field = Some($field.into());
+                    self
+                }
+            )+
+        }
+
+        impl $crate::params::Param for $name {
+            fn parse(json: &str) -> Result<Self, $crate::CallError> {
+                use $crate::params::options::{entries, parse_option, unknown_option};
+                let mut options = Self::default();
+                for (key, value) in entries(json)? {
+                    match key.to_ascii_lowercase().as_str() {
+                        $(stringify!($field) => options.$field = parse_option(&key, value)?,)+
+                        _ => return Err(unknown_option(&key, &[$(stringify!($field)),+])),
+                    }
+                }
+                Ok(options)
+            }
+
+            fn omitted() -> Option<Self> {
+                Some(Self::default())
+            }
+        }
+    };
+}
+pub(crate) use options;
+
+/// Declares an enum that is one of a few words on the wire.
+macro_rules! choice {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
+        }
+
+        impl $name {
+            /// The word on the wire.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)+
+                }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::CallError;
+
+            fn from_str(word: &str) -> Result<Self, Self::Err> {
+                match word.to_ascii_lowercase().as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err($crate::params::mismatch(&format!("one of {}", [$($word),+].join(", ")), word)),
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+
+        impl $crate::params::Param for $name {
+            fn parse(json: &str) -> Result<Self, $crate::CallError> {
+                <String as $crate::params::Param>::parse(json)?.parse()
+            }
+        }
+    };
+}
+pub(crate) use choice;
+
+pub(crate) fn entries(json: &str) -> Result<BTreeMap<String, &RawValue>, CallError> {
+    let object: Option<_> =
+        serde_json::from_str(json).map_err(|_| mismatch("an object of options", json))?;
+    Ok(object.unwrap_or_default())
+}
+
+pub(crate) fn parse_option<T: Param>(key: &str, value: &RawValue) -> Result<Option<T>, CallError> {
+    if value.get() == "null" && !T::NULLABLE {
+        return Ok(None);
+    }
+    T::parse(value.get()).map(Some).map_err(|error| error.within(key))
+}
+
+pub(crate) fn unknown_option(key: &str, known: &[&str]) -> CallError {
+    ErrorCode::ParameterNotMatch.because(format!(
+        "there is no option {:?}; the options are {}",
+        excerpt(key),
+        known.join(", ")
+    ))
+}

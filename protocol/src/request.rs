@@ -1,0 +1,222 @@
+//! A call, as a caller sends it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use bytes::{BufMut, BytesMut};
+use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use smallvec::SmallVec;
+
+use crate::params::{Int, Name, Param};
+use crate::{CallError, ErrorCode, json, limits};
+
+/// A method's name with its parameters, and perhaps a request id.
+#[derive(Clone, Debug)]
+pub struct Request {
+    func_name: String,
+    /// Values stay JSON text, which the fields below index, so that no number passes through a float.
+    text: String,
+    params: SmallVec<[Range<u32>; 4]>,
+    request_id: Option<Range<u32>>,
+    request_ttl: Option<Range<u32>>,
+}
+
+impl Request {
+    /// A call with no parameters yet.
+    pub fn new(func_name: impl Into<String>) -> Self {
+        Self {
+            func_name: func_name.into(),
+            text: String::new(),
+            params: SmallVec::new(),
+            request_id: None,
+            request_ttl: None,
+        }
+    }
+
+    /// Reads one JSON object. As in Go, field names match in any letter case and unknown fields are
+    /// ignored.
+    pub fn parse(object: &[u8]) -> Result<Self, CallError> {
+        let text = str::from_utf8(object).map_err(|error| {
+            ErrorCode::JsonError.because(format!("the request is not UTF-8: {error}"))
+        })?;
+        let mut deserializer = serde_json::Deserializer::from_str(text);
+        (&mut deserializer)
+            .deserialize_map(RequestVisitor { text })
+            .and_then(|request| deserializer.end().map(|()| request))
+            .map_err(|error| {
+                let cause = error.to_string();
+                ErrorCode::JsonError.because(format!("bad request: {cause:.200}"))
+            })
+    }
+
+    /// Appends a parameter.
+    ///
+    /// # Panics
+    ///
+    /// If `value` has no JSON form, as a map whose keys are lists has none.
+    #[must_use]
+    pub fn param(mut self, value: impl Serialize) -> Self {
+        let span = self.append(&value);
+        self.params.push(span);
+        self
+    }
+
+    /// Sets the id that makes a retry of this call safe.
+    #[must_use]
+    pub fn with_request_id(mut self, request_id: impl Into<Name>) -> Self {
+        self.request_id = Some(self.append(&request_id.into()));
+        self
+    }
+
+    /// Sets how many seconds the request id is remembered.
+    #[must_use]
+    pub fn with_request_ttl(mut self, seconds: i64) -> Self {
+        self.request_ttl = Some(self.append(&seconds));
+        self
+    }
+
+    /// The method's name.
+    pub fn func_name(&self) -> &str {
+        &self.func_name
+    }
+
+    /// Gives up the method's name, for the reply to repeat.
+    pub fn into_func_name(self) -> String {
+        self.func_name
+    }
+
+    /// The parameters, each as JSON text.
+    pub fn params(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.params.iter().map(|span| self.at(span))
+    }
+
+    /// Whether the method is one that changes nothing, which its name tells.
+    pub fn is_read_only(&self) -> bool {
+        ["Get", "List", "Read", "Ping", "Status", "Auth"]
+            .iter()
+            .any(|verb| self.func_name.starts_with(verb))
+    }
+
+    /// The request id, if one was given.
+    pub fn request_id(&self) -> Result<Option<Name>, CallError> {
+        let given = self.request_id.as_ref().map(|span| Name::parse(self.at(span)));
+        given.transpose().map_err(|error| error.within("request_id"))
+    }
+
+    /// How many seconds the request id is to be remembered.
+    pub fn request_ttl(&self) -> Result<i64, CallError> {
+        let Some(span) = &self.request_ttl else {
+            return Ok(limits::DEFAULT_REQUEST_TTL_SECONDS);
+        };
+        let seconds = Int::<1, { limits::REQUEST_TTL_SECONDS }>::parse(self.at(span));
+        seconds.map(Int::get).map_err(|error| error.within("request_ttl"))
+    }
+
+    /// Appends the request to `out`, with a newline.
+    pub fn write_to(&self, out: &mut BytesMut) {
+        out.put_slice(br#"{"func_name":"#);
+        json::write(out.writer(), &self.func_name).expect("a string has a JSON form");
+        out.put_slice(br#","params":["#);
+        for (index, param) in self.params().enumerate() {
+            if index > 0 {
+                out.put_u8(b',');
+            }
+            out.put_slice(param.as_bytes());
+        }
+        out.put_u8(b']');
+        for (field, span) in
+            [(r#","request_id":"#, &self.request_id), (r#","request_ttl":"#, &self.request_ttl)]
+        {
+            if let Some(span) = span {
+                out.put_slice(field.as_bytes());
+                out.put_slice(self.at(span).as_bytes());
+            }
+        }
+        out.put_slice(b"}\n");
+    }
+
+    fn at(&self, span: &Range<u32>) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    fn append(&mut self, value: &impl Serialize) -> Range<u32> {
+        let start = self.text.len() as u32;
+        self.text += &serde_json::to_string(value).expect("a parameter has a JSON form");
+        start..self.text.len() as u32
+    }
+}
+
+struct RequestVisitor<'a> {
+    text: &'a str,
+}
+
+impl RequestVisitor<'_> {
+    fn span_of(&self, value: &RawValue) -> Range<u32> {
+        let start = value.get().as_ptr().addr() - self.text.as_ptr().addr();
+        start as u32..(start + value.get().len()) as u32
+    }
+}
+
+impl<'a> Visitor<'a> for RequestVisitor<'a> {
+    type Value = Request;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut fields: A) -> Result<Request, A::Error> {
+        let mut request = Request::new("");
+        while let Some(FieldName(field)) = fields.next_key()? {
+            let is = |name: &str| field.eq_ignore_ascii_case(name);
+            if is("func_name") {
+                if let Some(name) = fields.next_value()? {
+                    request.func_name = name;
+                }
+            } else if is("params") {
+                let Params(values) = fields.next_value::<Option<Params>>()?.unwrap_or_default();
+                request.params = values.iter().map(|value| self.span_of(value)).collect();
+            } else if is("request_id") || is("requestId") {
+                request.request_id =
+                    fields.next_value::<Option<&RawValue>>()?.map(|id| self.span_of(id));
+            } else if is("request_ttl") || is("requestTtl") {
+                request.request_ttl =
+                    fields.next_value::<Option<&RawValue>>()?.map(|ttl| self.span_of(ttl));
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        request.text = self.text.to_owned();
+        Ok(request)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct FieldName<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Default)]
+struct Params<'a>(SmallVec<[&'a RawValue; 4]>);
+
+impl<'a> Deserialize<'a> for Params<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'a> Visitor<'a> for Params<'a> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list as params")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut values: A) -> Result<Self, A::Error> {
+        while let Some(value) = values.next_element()? {
+            self.0.push(value);
+        }
+        Ok(self)
+    }
+}

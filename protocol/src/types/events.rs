@@ -1,0 +1,65 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+use crate::params::options::choice;
+
+/// One movement of money or stock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct Event {
+    /// Unique to the event, and so a follower's idempotency key.
+    pub event_id: String,
+    /// What happened.
+    pub kind: EventKind,
+    /// The envelope or the good.
+    pub target_id: String,
+    /// The sender, grabber or buyer.
+    pub user_id: Option<String>,
+    /// The hold, for the kinds that concern one.
+    pub hold_id: Option<String>,
+    /// Cents or units.
+    pub amount: i64,
+    /// When it happened, by Redis's clock.
+    pub at: Time,
+}
+
+/// The next events of the ledger.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct Events {
+    /// The events, in commit order.
+    pub events: Vec<Event>,
+    /// The cursor that reads on from here.
+    pub next: String,
+}
+
+choice! {
+    /// What an event records.
+    EventKind {
+        /// The sender put `amount` cents in an envelope.
+        EnvelopeCreated = "envelope_created",
+        /// The user grabbed `amount` cents.
+        Grabbed = "grabbed",
+        /// The envelope closed or expired, and `amount` cents go back to the sender.
+        EnvelopeRefunded = "envelope_refunded",
+        /// The good's total became `amount`.
+        StockSet = "stock_set",
+        /// `Reserve` sold `amount` units.
+        Reserved = "reserved",
+        /// `amount` units were set aside.
+        HoldCreated = "hold_created",
+        /// `amount` held units were sold.
+        HoldConfirmed = "hold_confirmed",
+        /// `amount` held units were freed by a cancel.
+        HoldCancelled = "hold_cancelled",
+        /// `amount` held units were freed by the deadline.
+        HoldExpired = "hold_expired",
+        /// `amount` sold units went back on sale.
+        HoldRefunded = "hold_refunded",
+        /// A kind from a later release, which this program may pass over.
+        #[serde(other)]
+        #[schemars(skip)]
+        Other = "other",
+    }
+}

@@ -1,0 +1,17 @@
+//! What methods return, and the options that they take.
+//!
+//! Later releases may add fields and variants, so the types are not exhaustive.
+
+mod boards;
+mod envelopes;
+mod events;
+mod node;
+mod players;
+mod stock;
+
+pub use boards::*;
+pub use envelopes::*;
+pub use events::*;
+pub use node::*;
+pub use players::*;
+pub use stock::*;

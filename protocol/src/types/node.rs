@@ -1,0 +1,86 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::params::options::choice;
+
+choice! {
+    /// What a caller may do. Each role includes those before it.
+    #[derive(PartialOrd, Ord)]
+    Role {
+        /// Look things up.
+        Read = "read",
+        /// Set players, and give exp, scores, shares and units.
+        Write = "write",
+        /// Create money, stock and boards; delete, ban, and read events.
+        Admin = "admin",
+    }
+}
+
+/// A method, as `ListMethods` describes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct MethodInfo {
+    /// The `func_name` that calls it.
+    pub name: String,
+    /// What it does.
+    pub doc: String,
+    /// The role that it needs. Null if anyone may call it.
+    pub role: Option<Role>,
+    /// Its parameters, in order.
+    pub params: Vec<ParamInfo>,
+    /// The JSON Schema of its return value.
+    pub returns: serde_json::Value,
+}
+
+impl MethodInfo {
+    /// The method as docs and errors write it, such as `Reserve(good_id, quantity, {user_id})`.
+    pub fn signature(&self) -> String {
+        let write = |param: &ParamInfo| match param.schema["properties"].as_object() {
+            Some(options) => {
+                format!("{{{}}}", options.keys().cloned().collect::<Vec<_>>().join(", "))
+            }
+            None => param.name.clone(),
+        };
+        format!("{}({})", self.name, self.params.iter().map(write).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// A parameter of a method.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct ParamInfo {
+    /// Its name.
+    pub name: String,
+    /// Whether it may be left out.
+    pub optional: bool,
+    /// Its JSON Schema.
+    pub schema: serde_json::Value,
+}
+
+/// How a node is doing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct Status {
+    /// The release of ranknode.
+    pub version: String,
+    /// Its Redis.
+    pub store: StoreStatus,
+    /// The calls on this node that wait for their turn at Redis.
+    pub queue_depth: u64,
+    /// The events that have not reached the ledger. Null with no ledger, or while Redis is away.
+    pub ledger_backlog: Option<i64>,
+}
+
+/// A node's Redis.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[non_exhaustive]
+pub struct StoreStatus {
+    /// Where it is, without credentials.
+    pub url: String,
+    /// The prefix of its keys.
+    pub namespace: Option<String>,
+    /// The number of partitions.
+    pub partitions: u16,
+    /// The number of partitions that answered just now.
+    pub reachable_partitions: u16,
+}
