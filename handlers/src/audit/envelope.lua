@@ -1,0 +1,26 @@
+-- Returns an envelope's hash as stored, with the counts and sums of its other keys, or nil.
+
+local keys = require("keys")
+
+local function sum(values)
+  local total = 0
+  for _, value in ipairs(values) do
+    total = total + (tonumber(value:match("^%d+")) or 0)
+  end
+  return total
+end
+
+return function(id)
+  local envelope = require("envelopes.envelopes").find(id)
+  if not envelope then
+    return nil
+  end
+  local shares, grabs =
+    redis.call("LRANGE", keys.shares .. id, 0, -1), redis.call("HVALS", keys.grab_record .. id)
+  envelope.before = nil
+  envelope.shares, envelope.shares_amount = #shares, sum(shares)
+  envelope.grabs, envelope.grabs_amount = #grabs, sum(grabs)
+  envelope.listed_grabs = redis.call("LLEN", keys.grab_order .. id)
+  envelope.has_deadline = redis.call("ZSCORE", keys.envelope_deadlines, id) ~= false
+  return envelope
+end

@@ -1,0 +1,17 @@
+-- Returns the `PeriodRows` of calendar.rs: the current period and the stored ones that are kept.
+
+local boards = require("boards.boards")
+local calendar = require("boards.calendar")
+
+return function(name)
+  local board, rows = boards.existing(name), {}
+  if board.period then
+    local states, current = calendar.stored(board), calendar.current(board)
+    for number = current, current - board.keep, -1 do
+      if number == current or states[number] then
+        rows[#rows + 1] = { { board.period, number }, states[number] == "final" }
+      end
+    end
+  end
+  return { board.timezone, rows }
+end

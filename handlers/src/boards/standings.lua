@@ -1,0 +1,97 @@
+-- One period of a named board.
+--
+-- Its sorted set ascends, with scores negated on a `desc` board. A member there is a 12-digit arrival
+-- number and then the name, so equal scores sort by arrival and a score keeps all its 53 bits. Its hash
+-- maps a name to the member's standing: the arrival number, the score, a space, and the metadata. A banned
+-- member has a standing but is not in the sorted set.
+
+local keys = require("keys")
+local util = require("store.util")
+
+local ARRIVAL_DIGITS = 12
+
+local Standings = {}
+Standings.__index = Standings
+
+function Standings.of(board, number)
+  local suffix = util.digits(number) .. ":" .. board.board
+  local self =
+    { board = board, number = number, ranking = keys.ranking .. suffix, members = keys.members .. suffix }
+  return setmetatable(self, Standings)
+end
+
+-- The score and the metadata of a standing.
+function Standings.parse(standing)
+  local score, metadata = standing:match("^(%S+) (.*)", ARRIVAL_DIGITS + 1)
+  return tonumber(score), metadata
+end
+
+local function ranked_name(member, standing)
+  return standing:sub(1, ARRIVAL_DIGITS) .. member
+end
+
+function Standings:find(member)
+  return redis.call("HGET", self.members, member)
+end
+
+function Standings:show(member, standing)
+  local score = Standings.parse(standing)
+  local sort_key = util.digits(self.board.order == "desc" and -score or score)
+  redis.call("ZADD", self.ranking, sort_key, ranked_name(member, standing))
+end
+
+function Standings:hide(member, standing)
+  redis.call("ZREM", self.ranking, ranked_name(member, standing))
+end
+
+-- Stores a member's score and metadata. Only a new score is a new arrival. Returns the new standing.
+function Standings:put(member, old, score, metadata)
+  local has_moved = not old or Standings.parse(old) ~= score
+  local arrival = has_moved
+      and string.format("%012x", redis.call("HINCRBY", keys.board .. self.board.board, "arrivals", "1"))
+    or old:sub(1, ARRIVAL_DIGITS)
+  local standing = arrival .. util.digits(score) .. " " .. metadata
+  if has_moved then
+    self:show(member, standing)
+    if old then
+      self:hide(member, old)
+    end
+  end
+  if standing ~= old then
+    redis.call("HSET", self.members, member, standing)
+  end
+  return standing
+end
+
+-- Redis frees the memory in the background, so a huge board does not stall it.
+function Standings:delete()
+  redis.call("UNLINK", self.ranking, self.members)
+  redis.call("HDEL", keys.periods .. self.board.board, util.digits(self.number))
+end
+
+-- What follows is what views.lua asks of a ranking.
+
+function Standings:size()
+  return redis.call("ZCARD", self.ranking)
+end
+
+function Standings:index_of(member, standing)
+  standing = standing or self:find(member)
+  return standing and redis.call("ZRANK", self.ranking, ranked_name(member, standing))
+end
+
+function Standings:slice(first, last)
+  local members = redis.call("ZRANGE", self.ranking, util.digits(first), util.digits(last))
+  for position = 1, #members do
+    members[position] = members[position]:sub(ARRIVAL_DIGITS + 1)
+  end
+  return members
+end
+
+function Standings:describe(page)
+  page.period = self.board.period and { self.board.period, self.number }
+  page.standings = page.standings or util.read_all(self.members, page.members)
+  return page
+end
+
+return Standings

@@ -1,0 +1,80 @@
+-- Applies a score, made at the time `at` or now. Returns the page of that one member.
+
+local Standings = require("boards.standings")
+local batch = require("store.batch")
+local boards = require("boards.boards")
+local calendar = require("boards.calendar")
+local keys = require("keys")
+local limits = require("limits")
+local refuse = require("store.refuse")
+
+-- A game server's clock may be this far ahead of Redis's. Its `at` then counts as now.
+local CLOCK_SKEW_MS = 5 * 60 * 1000
+
+local function period_of(board, at)
+  if at and at > batch.now() + CLOCK_SKEW_MS then
+    refuse("ParameterNotMatch", "at: the time is in the future")
+  elseif not at or at >= batch.now() then
+    return calendar.choose(board, nil)
+  end
+  local number = calendar.period_at(board, at)
+  if not calendar.is_kept(board, number) then
+    refuse("Conflict", "at: that period is no longer kept: the board keeps %d past ones", board.keep)
+  end
+  return number
+end
+
+-- A period's first score is the moment to drop those that are no longer kept.
+local function begin_period(board, number)
+  for stored in pairs(calendar.stored(board)) do
+    if not calendar.is_kept(board, stored) then
+      Standings.of(board, stored):delete()
+    end
+  end
+  calendar.set_state(board, number, "open")
+end
+
+-- The score and metadata that the member has after this submission.
+local function apply(board, old, score, metadata)
+  if not old then
+    return score, metadata or ""
+  end
+  local old_score, old_metadata = Standings.parse(old)
+  if board.operator == "sum" then
+    score = old_score + score
+    if math.abs(score) > limits.EXACT_INTEGER then
+      refuse("LimitExceeded", "the sum would pass the limit of ±%d", limits.EXACT_INTEGER)
+    end
+  elseif
+    board.operator == "best"
+    and score ~= old_score
+    and (score < old_score) == (board.order == "desc")
+  then
+    return old_score, old_metadata
+  end
+  return score, metadata or old_metadata
+end
+
+return function(name, member, score, metadata, at)
+  boards.refuse_if_levels(name)
+  local board = boards.existing(name)
+  local number = period_of(board, at)
+  if redis.call("SISMEMBER", keys.bans .. name, member) == 1 then
+    refuse("Conflict", "the member is banned from this board")
+  end
+  local has_begun = calendar.require_open(board, number)
+  local standings = Standings.of(board, number)
+  local old = standings:find(member)
+  score, metadata = apply(board, old, score, metadata)
+
+  if not has_begun then
+    begin_period(board, number)
+  end
+  local standing = standings:put(member, old, score, metadata)
+  return standings:describe({
+    total = standings:size(),
+    first = standings:index_of(member, standing),
+    members = { member },
+    standings = { standing },
+  })
+end

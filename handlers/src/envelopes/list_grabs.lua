@@ -1,0 +1,18 @@
+-- Returns {total, entries}: up to `count` grabs from index `start`, in the order made.
+
+local envelopes = require("envelopes.envelopes")
+local keys = require("keys")
+local util = require("store.util")
+
+return function(id, start, count)
+  local envelope, entries = envelopes.existing(id), {}
+  local first, last = util.window(start, count, envelope.grabbed_count)
+  if first then
+    envelopes.save_order(envelope)
+    local users = redis.call("LRANGE", keys.grab_order .. id, util.digits(first), util.digits(last))
+    for position, recorded in ipairs(util.read_all(keys.grab_record .. id, users)) do
+      entries[position] = envelopes.grab_of(users[position], recorded)
+    end
+  end
+  return { total = envelope.grabbed_count, entries = entries }
+end

@@ -1,0 +1,69 @@
+//! A store has one ledger and a ledger has one store. Each records the other's id.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use sqlx::{AnyConnection, query, query_as};
+
+use super::{Database, Dialect};
+use crate::store::script::lua;
+use crate::store::{Effect, Operation, new_uuid};
+use crate::{Error, Store};
+
+/// How long the migrations and the claim may take.
+const PREPARE_WAIT: Duration = Duration::from_secs(60);
+
+static BIND: Operation<String> = Operation::internal(lua!("bind"), Effect::Maintenance);
+
+/// Brings the schema up to date, and binds the two where they are free. Returns the ledger's id.
+pub(super) async fn bind(
+    store: &Store,
+    database: &Database,
+    replaces: bool,
+) -> Result<String, Error> {
+    let (record, dialect) = (store.record(), database.dialect);
+    let claimant = (replaces || record.ledger.is_none()).then(|| record.id.clone());
+    let (id, store_id) =
+        database.within(PREPARE_WAIT, |sql| prepare(sql, dialect, claimant).boxed()).await?;
+    if store_id.is_some_and(|store_id| store_id != record.id) {
+        return Err(Error::Setup(
+            "this ledger belongs to another store: give --ledger a database of its own".into(),
+        ));
+    }
+    let another = || {
+        Error::Setup(
+            "this store has another ledger: give --ledger that one, or if it is lost, run \
+             `ranknode replace-ledger`"
+                .into(),
+        )
+    };
+    let id = id.ok_or_else(another)?;
+    // In turn, so that of two ledgers that race, one gets every partition.
+    for partition in store.partitions() {
+        if store.ask(BIND.within(partition).arg(&id).arg(replaces)).await? != id {
+            return Err(another());
+        }
+    }
+    store.update_record(|record| record.ledger = Some(id.clone()));
+    Ok(id)
+}
+
+/// Returns the ids of the ledger and of its store, after giving a free ledger to `claimant`.
+async fn prepare(
+    sql: &mut AnyConnection,
+    dialect: Dialect,
+    claimant: Option<String>,
+) -> Result<(Option<String>, Option<String>), Error> {
+    let migrator = dialect.migrator();
+    let mut migrated = migrator.run_direct(None, &mut *sql, false).await;
+    if migrated.is_err() && dialect == Dialect::Sqlite {
+        // SQLite has no lock for migrations, so a node that started with this one may have won.
+        migrated = migrator.run_direct(None, &mut *sql, false).await;
+    }
+    migrated.map_err(|error| Error::Ledger(error.to_string()))?;
+    if let Some(store_id) = claimant {
+        let claim = dialect.statement("UPDATE ledger SET id = ?, store_id = ? WHERE id IS NULL");
+        query(claim).bind(new_uuid()).bind(store_id).execute(&mut *sql).await?;
+    }
+    Ok(query_as("SELECT id, store_id FROM ledger").fetch_one(sql).await?)
+}

@@ -1,0 +1,97 @@
+//! The `--ledger` URL.
+
+use std::fmt;
+use std::path::{Path, absolute};
+use std::str::FromStr;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::dialect::Dialect;
+use crate::Error;
+
+/// Where a ledger is, and how to log in. Neither `Display` nor `Debug` shows credentials.
+#[derive(Clone)]
+pub struct LedgerUrl {
+    pub(super) dialect: Dialect,
+    pub(super) url: Url,
+}
+
+impl LedgerUrl {
+    /// The SQLite file at `path`, which is made if it is missing.
+    pub fn sqlite(path: &Path) -> Result<Self, Error> {
+        let file = Url::from_file_path(absolute(path)?).map_err(|()| wrong("it has no path"))?;
+        let url = Url::parse(&format!("sqlite://{}?mode=rwc", file.path())).map_err(wrong)?;
+        Ok(Self { dialect: Dialect::Sqlite, url })
+    }
+}
+
+impl FromStr for LedgerUrl {
+    type Err = Error;
+
+    /// An error does not quote the URL, which may hold a password.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (scheme, rest) = text.trim().split_once(':').unwrap_or_default();
+        let dialect = match scheme.to_ascii_lowercase().as_str() {
+            "mysql" | "mariadb" => Dialect::MySql,
+            "postgres" | "postgresql" => Dialect::Postgres,
+            "sqlite" => {
+                let path = rest.trim_start_matches("//").split('?').next().unwrap_or_default();
+                if matches!(path, "" | ":memory:") {
+                    return Err(wrong("it must name a file, as sqlite://ledger.db does"));
+                }
+                return Self::sqlite(Path::new(&*percent_decode_str(path).decode_utf8_lossy()));
+            }
+            _ => return Err(wrong("it must start with sqlite://, mysql:// or postgres://")),
+        };
+        let url = Url::parse(text.trim()).map_err(|error| {
+            wrong(format!("{error}; in a password, write # / ? as %23 %2F %3F"))
+        })?;
+        Ok(Self { dialect, url })
+    }
+}
+
+fn wrong(cause: impl fmt::Display) -> Error {
+    Error::Setup(format!("the ledger URL is wrong: {cause}"))
+}
+
+impl fmt::Display for LedgerUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = &self.url[url::Position::BeforeHost..url::Position::AfterPath];
+        write!(formatter, "{}://{place}", self.url.scheme())
+    }
+}
+
+impl fmt::Debug for LedgerUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_is_shown_without_its_credentials() {
+        for (typed, shown) in [
+            ("postgres://game:secret@db:5433/ledger\n", "postgres://db:5433/ledger"),
+            ("MySQL://db/ledger?password=secret", "mysql://db/ledger"),
+            ("sqlite:///srv/my ledger.db?mode=rwc", "sqlite:///srv/my%20ledger.db"),
+        ] {
+            assert_eq!(typed.parse::<LedgerUrl>().unwrap().to_string(), shown);
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_cause_and_no_password() {
+        for (typed, cause) in [
+            ("oracle://a:secret@b", "must start with"),
+            ("sqlite::memory:", "must name a file"),
+            ("mysql://a:secret#@b/c", "%23"),
+        ] {
+            let error = typed.parse::<LedgerUrl>().unwrap_err().to_string();
+            assert!(error.contains(cause) && !error.contains("secret"), "{error}");
+        }
+    }
+}

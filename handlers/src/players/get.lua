@@ -1,0 +1,3 @@
+-- Returns a player's row, or nil.
+
+return require("players.player").row

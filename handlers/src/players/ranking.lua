@@ -1,0 +1,74 @@
+-- The level ranking. A score is the level plus 0.5 - n/2^33, for the n-th arrival at that level. That is
+-- exact below level 2^20, needs no clock, and sorts behind the original's fractions, which are over 0.5.
+--
+-- A banned player's score waits in the hash of bans, where "" means unranked.
+
+local batch = require("store.batch")
+local keys = require("keys")
+local util = require("store.util")
+
+local ranking = {}
+
+local arrivals
+local has_bans
+
+local function save_arrivals()
+  for lv, count in pairs(arrivals) do
+    redis.call("HSET", keys.level_arrivals, util.digits(lv), util.digits(count))
+  end
+end
+
+local function next_score(lv)
+  if not arrivals then
+    arrivals = {}
+    batch.finally(save_arrivals)
+  end
+  local count = (arrivals[lv] or redis.call("HGET", keys.level_arrivals, util.digits(lv)) or 0) + 1
+  arrivals[lv] = count
+  return string.format("%.17g", lv + 0.5 - count / 2 ^ 33)
+end
+
+local function is_banned(id)
+  if has_bans == nil then
+    has_bans = redis.call("EXISTS", keys.level_bans) == 1
+  end
+  return has_bans and redis.call("HEXISTS", keys.level_bans, id) == 1
+end
+
+-- Ranks the player as the latest to reach `lv`.
+function ranking.place(id, lv)
+  if is_banned(id) then
+    redis.call("HSET", keys.level_bans, id, next_score(lv))
+  else
+    redis.call("ZADD", keys.level_ranking, next_score(lv), id)
+  end
+end
+
+-- Returns whether the player was in the ranking. A ban stays.
+function ranking.remove(id)
+  if is_banned(id) then
+    redis.call("HSET", keys.level_bans, id, "")
+  end
+  return redis.call("ZREM", keys.level_ranking, id) == 1
+end
+
+-- Returns whether that changed anything.
+function ranking.set_banned(id, banned)
+  local kept_score = redis.call("HGET", keys.level_bans, id)
+  if banned == (kept_score ~= false) then
+    return false
+  end
+  has_bans = nil
+  if banned then
+    redis.call("HSET", keys.level_bans, id, redis.call("ZSCORE", keys.level_ranking, id) or "")
+    redis.call("ZREM", keys.level_ranking, id)
+  else
+    redis.call("HDEL", keys.level_bans, id)
+    if kept_score ~= "" then
+      redis.call("ZADD", keys.level_ranking, kept_score, id)
+    end
+  end
+  return true
+end
+
+return ranking

@@ -1,0 +1,22 @@
+-- Creates a player or updates what is not nil, and keeps the ranking in step. Returns the row.
+
+local player = require("players.player")
+local ranking = require("players.ranking")
+local util = require("store.util")
+
+return function(id, name, lv, exp, online)
+  local row = player.row(id) or player.new_row(id, name)
+  if lv and lv ~= tonumber(row[3]) then
+    if lv > 1 then
+      ranking.place(id, lv)
+    else
+      ranking.remove(id)
+    end
+    row[3] = util.digits(lv)
+  end
+  row[1] = name
+  row[2] = exp and util.digits(exp) or row[2]
+  row[4] = online ~= nil and tostring(online) or row[4]
+  player.write(row)
+  return row
+end

@@ -1,0 +1,87 @@
+//! A node without its sockets: the store, the ledger, and the work that no caller asks for.
+
+use std::sync::Arc;
+
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::registry::Registry;
+use ranknode_protocol::types::Status;
+use tokio::task::JoinSet;
+
+use crate::metrics::CallMetrics;
+use crate::{Error, Ledger, Store, Tokens};
+
+/// What every [`Session`](crate::Session) of a node shares. Dropping it ends its background work.
+pub struct Service {
+    store: Store,
+    ledger: Option<Ledger>,
+    tokens: Tokens,
+    metrics: CallMetrics,
+    queue_depth: Gauge,
+    ledger_backlog: Gauge,
+    _upkeep: JoinSet<()>,
+}
+
+impl Service {
+    /// Starts to expire what is due and to drain events into `ledger`, and registers the metrics.
+    pub fn start(
+        store: Store,
+        ledger: Option<Ledger>,
+        tokens: Tokens,
+        registry: &mut Registry,
+    ) -> Result<Arc<Self>, Error> {
+        store.require_whole()?;
+        if ledger.is_none() && store.record().ledger.is_some() {
+            tracing::warn!("the store has a ledger, so events wait for a node that has --ledger");
+        }
+        let mut upkeep = JoinSet::new();
+        for partition in store.partitions() {
+            upkeep.spawn(store.clone().keep_sweeping(partition));
+            if let Some(ledger) = &ledger {
+                upkeep.spawn(ledger.clone().keep_draining(partition));
+            }
+        }
+        let (queue_depth, ledger_backlog) = (Gauge::default(), Gauge::default());
+        registry.register("queue_depth", "Calls waiting for a batch", queue_depth.clone());
+        registry.register("ledger_backlog", "Events not yet in SQL", ledger_backlog.clone());
+        registry.register("batch_size", "Callers' calls in one script run", store.batch_sizes());
+        let metrics = CallMetrics::new(registry);
+        Ok(Arc::new(Self {
+            store,
+            ledger,
+            tokens,
+            metrics,
+            queue_depth,
+            ledger_backlog,
+            _upkeep: upkeep,
+        }))
+    }
+
+    /// Asks Redis how it is doing, and brings the gauges up to date.
+    pub async fn status(&self) -> Status {
+        let (store, backlog) = self.store.status().await;
+        let waiting = self.store.queue_depth();
+        self.queue_depth.set(waiting as i64);
+        if let Some(backlog) = backlog {
+            self.ledger_backlog.set(backlog);
+        }
+        Status::new(env!("CARGO_PKG_VERSION").to_owned(), store, waiting as u64, backlog)
+    }
+
+    /// The tokens that `Auth` accepts.
+    pub fn tokens(&self) -> &Tokens {
+        &self.tokens
+    }
+
+    /// The ledger, if this node was given one.
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.ledger.as_ref()
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub(crate) fn metrics(&self) -> &CallMetrics {
+        &self.metrics
+    }
+}

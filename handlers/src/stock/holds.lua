@@ -1,0 +1,119 @@
+-- Holds, and their transitions.
+
+local batch = require("store.batch")
+local goods = require("stock.goods")
+local keys = require("keys")
+local util = require("store.util")
+
+-- What entering each state does with the hold's units: the change to the good's `held` and `released`.
+local UNITS = {
+  held = { 1, 0 },
+  confirmed = { -1, 1 },
+  cancelled = { -1, 0 },
+  expired = { -1, 0 },
+  refunded = { 0, -1 },
+}
+
+-- A run expires at most this many holds that nobody asked for, and the sweep comes back for the rest.
+local expiries_left = 1000
+
+local holds = {}
+
+-- The length keeps good "a:b" with hold "c" apart from good "a" with hold "b:c".
+local function key_of(good_id, hold_id)
+  return keys.hold .. #good_id .. ":" .. good_id .. ":" .. hold_id
+end
+
+function holds.load(good_id, hold_id)
+  local stored = redis.call("HMGET", key_of(good_id, hold_id), "state", "quantity", "user_id", "expires_at")
+  return stored[1]
+    and {
+      good_id = good_id,
+      hold_id = hold_id,
+      state = stored[1],
+      quantity = tonumber(stored[2]),
+      user_id = stored[3] or nil,
+      expires_at = tonumber(stored[4]),
+    }
+end
+
+-- Stores a hold. One that is finished leaves Redis after the retention time.
+function holds.save(hold)
+  local key = key_of(hold.good_id, hold.hold_id)
+  local fields = { "state", hold.state, "quantity", util.digits(hold.quantity) }
+  if hold.user_id then
+    fields[5], fields[6] = "user_id", hold.user_id
+  end
+  if hold.expires_at then
+    table.insert(fields, "expires_at")
+    table.insert(fields, util.digits(hold.expires_at))
+  end
+  redis.call("HSET", key, unpack(fields))
+  if hold.state ~= "held" then
+    redis.call("PEXPIRE", key, util.digits(batch.node.retention_ms))
+  end
+end
+
+-- Puts a hold in `state`, and moves its units accordingly.
+function holds.enter(hold, state)
+  local good = goods.find(hold.good_id)
+  if not good then
+    require("store.refuse")("Conflict", "the hold's good has been deleted from Redis")
+  end
+  local held, released = UNITS[state][1] * hold.quantity, UNITS[state][2] * hold.quantity
+  if state == "held" then
+    local deadline = util.digits(hold.expires_at)
+    redis.call("ZADD", keys.open_holds .. good.id, deadline, hold.hold_id)
+    redis.call("ZADD", keys.good_deadlines, "LT", deadline, good.id)
+  elseif held < 0 then
+    redis.call("ZREM", keys.open_holds .. good.id, hold.hold_id)
+  end
+  if hold.user_id and held + released ~= 0 then
+    goods.count_for(good, hold.user_id, held + released)
+  end
+  hold.state = state
+  holds.save(hold)
+  good.held, good.released = (good.held or 0) + held, (good.released or 0) + released
+  local event = "hold_" .. (state == "held" and "created" or state)
+  goods.moved(good, event, hold.user_id, hold.hold_id, hold.quantity)
+end
+
+-- The hold, expired if its time is up, or false.
+function holds.current(good_id, hold_id)
+  local hold = holds.load(good_id, hold_id)
+  if hold and hold.state == "held" and batch.now() >= hold.expires_at then
+    if require("store.admission").money then
+      -- While money cannot move, a read shows the hold as expired, and a later run makes it so.
+      hold.state = "expired"
+    else
+      holds.enter(hold, "expired")
+    end
+  end
+  return hold
+end
+
+-- Moves a hold that is in the state `from` to the state `to`. Returns it as it then is.
+function holds.advance(good_id, hold_id, from, to)
+  local hold = holds.current(good_id, hold_id)
+  if not hold then
+    require("store.refuse")("NotFound", "there is no such hold")
+  elseif hold.state == from then
+    holds.enter(hold, to)
+  end
+  return hold
+end
+
+function holds.expire_due(good)
+  local key, now = keys.open_holds .. good.id, util.digits(batch.now())
+  local due = redis.call("ZRANGEBYSCORE", key, "-inf", now, "LIMIT", "0", util.digits(expiries_left))
+  if due[1] and not require("store.admission").money then
+    expiries_left = expiries_left - #due
+    for _, hold_id in ipairs(due) do
+      if not holds.current(good.id, hold_id) then
+        redis.call("ZREM", key, hold_id)
+      end
+    end
+  end
+end
+
+return holds

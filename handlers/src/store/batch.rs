@@ -1,0 +1,203 @@
+//! Packs jobs into one script run, and hands each its result.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::time::Instant;
+
+use bytes::{Buf, Bytes};
+use ranknode_protocol::{CallError, ErrorCode, Json};
+use rmp::decode::MessageLen;
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+
+use super::operation::{Definition, Effect, Order, Render, decode};
+use super::queue::{Job, Recipient};
+
+pub(super) struct Batch {
+    jobs: Vec<Job>,
+    /// For each job, which of the script's calls answers it. Equal reads share one.
+    calls: Vec<usize>,
+    call_count: usize,
+}
+
+/// What came of sending a batch.
+pub(super) struct Outcome {
+    /// The runner's reply, if any attempt got one.
+    pub reply: Option<Bytes>,
+    /// Why the reply is missing, or does not settle the writes.
+    pub failure: Option<CallError>,
+    /// An attempt that gave no usable reply may have run, or may still.
+    pub may_have_run: bool,
+}
+
+impl Batch {
+    pub fn new(jobs: Vec<Job>) -> Self {
+        let mut reads = HashMap::new();
+        let mut call_count = 0;
+        let call_of = |Job { order, .. }: &Job| {
+            let mut call = call_count;
+            if order.definition.effect != Effect::Read {
+                reads.clear();
+            } else if jobs.len() > 1 {
+                let read = (ptr::from_ref(order.definition), order.arguments.clone());
+                call = *reads.entry(read).or_insert(call);
+            }
+            call_count += usize::from(call == call_count);
+            call
+        };
+        let calls = jobs.iter().map(call_of).collect();
+        Self { jobs, calls, call_count }
+    }
+
+    /// When the oldest job arrived. `None` if there is none.
+    pub fn started(&self) -> Option<Instant> {
+        self.jobs.first().map(|job| job.arrived)
+    }
+
+    /// The number of jobs that callers are waiting for.
+    pub fn callers(&self) -> usize {
+        self.jobs.iter().filter(|job| matches!(job.recipient, Recipient::Caller { .. })).count()
+    }
+
+    /// Appends what `batch.lua` unpacks after the header: the operations, the calls and the request ids.
+    pub fn pack(&self, out: &mut Vec<u8>) {
+        let mut operations: Vec<(&Definition, u8)> = Vec::new();
+        let mut requests = Vec::new();
+        let mut calls = Vec::with_capacity(self.call_count * 16);
+        let mut values = 0;
+        for (number, order) in (1_u32..).zip(self.distinct_orders()) {
+            let known = operations.iter().position(|(known, _)| ptr::eq(*known, order.definition));
+            let position = known.unwrap_or_else(|| {
+                operations.push((order.definition, order.arity));
+                operations.len() - 1
+            });
+            debug_assert_eq!(operations[position].1, order.arity, "an operation has one arity");
+            pack(&mut calls, &(position + 1));
+            calls.extend_from_slice(&order.arguments);
+            values += 1 + u32::from(order.arity);
+            if let Some(once) = &order.once {
+                requests.push((number, &once.key, once.fingerprint, once.ttl_seconds));
+            }
+        }
+        let describe = |&(definition, arity): &(&Definition, u8)| {
+            let (subject, name) = definition.module.name();
+            (subject, name, definition.effect, arity)
+        };
+        pack(out, &operations.iter().map(describe).collect::<Vec<_>>());
+        pack(out, &self.call_count);
+        rmp::encode::write_array_len(out, values).expect("a vector takes any bytes");
+        out.extend_from_slice(&calls);
+        pack(out, &requests);
+    }
+
+    fn distinct_orders(&self) -> impl Iterator<Item = &Order> {
+        let mut next = 0;
+        self.jobs.iter().zip(&self.calls).filter_map(move |(job, &call)| {
+            let is_first = call == next;
+            next += usize::from(is_first);
+            is_first.then_some(&job.order)
+        })
+    }
+
+    /// Answers every job. Returns the last internal error among them, for the log.
+    pub fn deliver(self, outcome: Outcome) -> Option<CallError> {
+        let Outcome { reply, mut failure, may_have_run } = outcome;
+        let split = reply.as_ref().map(|reply| split(reply, self.call_count)).transpose();
+        let results = split.unwrap_or_else(|error| failure.replace(error).and(None));
+        let mut renderer = Renderer::default();
+        let mut internal = None;
+
+        for (Job { order, recipient, .. }, call) in self.jobs.into_iter().zip(self.calls) {
+            let writes = order.definition.effect != Effect::Read;
+            // A drainer's read must not be trusted before the replicas have what it read.
+            let needs_settling = writes || matches!(recipient, Recipient::Node(_));
+            let result = match (&failure, &results) {
+                (Some(failure), None) => Err(failure.clone()),
+                (Some(failure), _) if needs_settling => Err(failure.clone()),
+                (_, Some(results)) => results[call].clone(),
+                (None, None) => unreachable!("a batch ends with a reply or a failure"),
+            };
+            match (result, recipient) {
+                (Ok(packed), Recipient::Caller { render, sender, .. }) => {
+                    drop(sender.send(renderer.render(call, render, packed)));
+                }
+                (Ok(packed), Recipient::Node(sender)) => {
+                    drop(sender.send(Ok(reply.clone().unwrap_or_default().slice_ref(packed))));
+                }
+                (Err(error), recipient) => {
+                    if error.code == ErrorCode::Internal {
+                        internal = Some(error.clone());
+                    }
+                    recipient.fail(if writes && may_have_run { in_doubt(error) } else { error });
+                }
+            }
+        }
+        internal
+    }
+}
+
+/// Once an attempt may have run, "nothing changed" is no longer known.
+fn in_doubt(error: CallError) -> CallError {
+    match error.code {
+        ErrorCode::Unavailable => ErrorCode::OutcomeUnknown.because(format!(
+            "the call may have taken effect, so retry it with the same request_id: {}",
+            error.message
+        )),
+        _ => error,
+    }
+}
+
+pub(super) fn pack(out: &mut Vec<u8>, value: &impl Serialize) {
+    rmp_serde::encode::write_named(out, value).expect("a vector takes any bytes");
+}
+
+/// Cuts the runner's reply, which is the refusals and then one value for each call.
+fn split(mut reply: &[u8], count: usize) -> Result<Vec<Result<&[u8], CallError>>, CallError> {
+    let cut_short = || ErrorCode::Internal.because("the script's reply is cut short");
+    let mut next = || {
+        let length = match reply.first() {
+            // Most results are small numbers, nil or booleans, which take one byte.
+            Some(..0x80 | 0xc0..=0xc3 | 0xe0..) => 1,
+            _ => MessageLen::len_of(reply).map_err(|_| cut_short())?,
+        };
+        let value = &reply[..length];
+        reply.advance(length);
+        Ok(value)
+    };
+    let refusals: Vec<(usize, u8, ByteBuf)> = decode(next()?)?;
+    let mut results = (0..count).map(|_| next().map(Ok)).collect::<Result<Vec<_>, CallError>>()?;
+    for (number, code, message) in refusals {
+        let code = ErrorCode::from_number(code).unwrap_or(ErrorCode::Internal);
+        let result = results.get_mut(number.wrapping_sub(1)).ok_or_else(cut_short)?;
+        *result = Err(code.because(String::from_utf8_lossy(&message)));
+    }
+    Ok(results)
+}
+
+/// Renders a shared read once, and a run of equal small results, such as `true`, once too.
+#[derive(Default)]
+struct Renderer<'a> {
+    previous: Option<(Render, &'a [u8], Json)>,
+    large: HashMap<usize, Json>,
+}
+
+impl<'a> Renderer<'a> {
+    const SMALL_BYTES: usize = 16;
+
+    fn render(&mut self, call: usize, render: Render, packed: &'a [u8]) -> Result<Json, CallError> {
+        if packed.len() > Self::SMALL_BYTES {
+            if let Some(json) = self.large.get(&call) {
+                return Ok(json.clone());
+            }
+            return render(packed).inspect(|json| drop(self.large.insert(call, json.clone())));
+        }
+        match &self.previous {
+            Some((same, result, json)) if ptr::fn_addr_eq(*same, render) && *result == packed => {
+                Ok(json.clone())
+            }
+            _ => {
+                render(packed).inspect(|json| self.previous = Some((render, packed, json.clone())))
+            }
+        }
+    }
+}

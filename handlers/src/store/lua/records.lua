@@ -1,0 +1,106 @@
+-- Hashes of money and stock, read at most once in a run and written at most once, at its end.
+
+local batch = require("store.batch")
+local refuse = require("store.refuse")
+local util = require("store.util")
+
+local journal
+
+-- Makes the access to one kind of record. `kind` has:
+--   prefix      the start of its keys
+--   fields      the names of its fields; it exists if it has the first
+--   is_text     the set of those that are not integers
+--   table_name  the ledger's table for it
+--   snapshot    function(record): its row in that table
+--   saved       optional function(record), for whatever else was put off
+--
+-- A record has its fields, its `id`, and `before`: the integer fields as they were stored, by position.
+return function(kind)
+  local fields, is_text = kind.fields, kind.is_text
+  local records, cache, changed = {}, {}, {}
+
+  local function load(id)
+    local stored = redis.call("HMGET", kind.prefix .. id, unpack(fields))
+    if not stored[1] then
+      return false
+    end
+    local record = { id = id, before = stored }
+    for position = 1, #fields do
+      local name, value = fields[position], stored[position]
+      if value and not is_text[name] then
+        value = tonumber(value)
+        if not value or value % 1 ~= 0 then
+          refuse("Internal", "the field %s of %s is not an integer", name, kind.prefix .. id)
+        end
+        stored[position] = value
+      end
+      record[name] = value or nil
+    end
+    return record
+  end
+
+  local function save(record)
+    if journal.ledger then
+      -- By these an audit knows which state the ledger's row should have.
+      record.ledger, record.revision = journal.ledger, (record.revision or 0) + 1
+      journal.add_snapshot(kind.table_name, kind.snapshot(record))
+    end
+    local key, before, changes = kind.prefix .. record.id, record.before, {}
+    for position = 1, #fields do
+      local name = fields[position]
+      local value = record[name]
+      if value == nil and before[position] then
+        redis.call("HDEL", key, name)
+      elseif value ~= nil and value ~= before[position] then
+        changes[#changes + 1] = name
+        changes[#changes + 1] = is_text[name] and value or util.digits(value)
+      end
+    end
+    if changes[1] then
+      redis.call("HSET", key, unpack(changes))
+    end
+    if kind.saved then
+      kind.saved(record)
+    end
+  end
+
+  local function save_all()
+    for _, record in ipairs(changed) do
+      save(record)
+    end
+  end
+
+  -- The record with this id, or false.
+  function records.find(id)
+    local record = cache[id]
+    if record == nil then
+      record = load(id)
+      cache[id] = record
+    end
+    return record
+  end
+
+  -- Adds a record that `find` did not find. It is stored once it has moved.
+  function records.add(record)
+    record.before = {}
+    cache[record.id] = record
+    return record
+  end
+
+  -- Says that the record has changed, and by what event.
+  function records.moved(record, event, user_id, hold_id, amount)
+    if not record.has_changed then
+      record.has_changed = true
+      journal = journal or require("store.journal")
+      changed[#changed + 1] = record
+      if #changed == 1 then
+        batch.finally(save_all)
+      end
+    end
+    if journal.ledger then
+      journal.add(event, record.id, user_id, hold_id, amount)
+    end
+  end
+
+  return records
+end

@@ -1,0 +1,7 @@
+-- Ends the present call with an error for its caller. Redis rolls nothing back, so an operation refuses
+-- before its first write.
+--
+-- code: the name of an `ErrorCode`. message, ...: as for string.format.
+return function(code, message, ...)
+  error({ code = require("codes")[code], message = string.format(message, ...) })
+end

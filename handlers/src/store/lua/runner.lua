@@ -1,0 +1,124 @@
+-- Runs a batch: each call in order, none harmed by another's failure.
+--
+-- Replies {1 if replicas should be waited for else 0, packed results}, or with the text of a failure.
+-- The results are the refusals, each {call's number, code, message}, and then a value for every call.
+
+local batch = require("store.batch")
+
+-- Above this size, the results of reads are not remembered for a replay, which reads again instead.
+local REMEMBERED_BYTES = 16384
+
+local calls, size = batch.calls, batch.size
+local functions, arities, writes = {}, {}, {}
+
+local function refusal_of(number, failure)
+  if type(failure) == "table" and failure.code then
+    return { number, failure.code, failure.message }
+  end
+  local cause = type(failure) == "table" and failure.err or failure
+  return { number, require("codes").Internal, "the call failed in Redis: " .. tostring(cause) }
+end
+
+local function load_operations()
+  for position, operation in ipairs(batch.operations) do
+    local subject, name, effect, arity = unpack(operation)
+    local obstacle = writes[position] and require("store.admission")[effect]
+    arities[position] = arity
+    functions[position] = not obstacle and require(subject .. "." .. name)
+      or function()
+        require("store.refuse")("Unavailable", "%s", obstacle)
+      end
+  end
+end
+
+-- Runs the calls, but for those that `skips` picks by operation. Fills `results` and `refusals`.
+local function run_calls(results, refusals, skips)
+  local once = batch.requests[1] and require("store.once")
+  local pcall, unpack = pcall, unpack
+  local at = 1
+  for number = 1, size do
+    local operation = calls[at]
+    local last = at + arities[operation]
+    if not skips[operation] then
+      local succeeded, result
+      if once then
+        succeeded, result = once(number, functions[operation], unpack(calls, at + 1, last))
+      else
+        succeeded, result = pcall(functions[operation], unpack(calls, at + 1, last))
+      end
+      if succeeded then
+        results[number] = result
+      else
+        refusals[#refusals + 1] = refusal_of(number, result)
+      end
+    end
+    at = last + 1
+  end
+end
+
+local function without_reads(results)
+  local kept, at = {}, 1
+  for number = 1, size do
+    local operation = calls[at]
+    if writes[operation] then
+      kept[number] = results[number]
+    end
+    at = at + arities[operation] + 1
+  end
+  return kept
+end
+
+local function pack(refusals, results)
+  return cmsgpack.pack(refusals, unpack(results, 1, size))
+end
+
+local function run()
+  local results, refusals = {}, {}
+  run_calls(results, refusals, {})
+  batch.finish()
+  local reply = pack(refusals, results)
+  if batch.writer then
+    local is_whole = #reply <= REMEMBERED_BYTES
+    local remembered = is_whole and reply or pack(refusals, without_reads(results))
+    batch.writer.remember(cmsgpack.pack(is_whole) .. remembered)
+  end
+  return reply
+end
+
+local function replay(remembered)
+  local offset, is_whole = cmsgpack.unpack_one(remembered)
+  local reply = remembered:sub(offset + 1)
+  if not is_whole then
+    local results = { cmsgpack.unpack(reply) }
+    local refusals = results[1]
+    results = { unpack(results, 2, size + 1) }
+    run_calls(results, refusals, writes)
+    reply = pack(refusals, results)
+  end
+  batch.writer.remember()
+  return reply
+end
+
+local function main()
+  local writer
+  for position, operation in ipairs(batch.operations) do
+    writes[position] = operation[3] ~= "read"
+    writer = writer or writes[position] and require("store.writer")
+  end
+  if writer and writer.is_stale then
+    return redis.error_reply("STALE a later batch has run")
+  elseif writer and batch.node.follows_failovers and (writer.failure or ""):find("^READONLY") then
+    -- This master was deposed, so the node is to look for the new one.
+    return redis.error_reply(writer.failure)
+  end
+  load_operations()
+  local reply = writer and writer.replay and replay(writer.replay) or run()
+  local has_written = batch.writer and not batch.writer.failure or batch.awaits_replicas
+  return { has_written and 1 or 0, reply }
+end
+
+return function()
+  -- To the node, an error reply means that nothing ran. So none may escape from a run that has begun.
+  local succeeded, reply = pcall(main)
+  return succeeded and reply or refusal_of(0, reply)[3]
+end

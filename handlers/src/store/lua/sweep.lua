@@ -1,0 +1,30 @@
+-- Works through a sorted set of deadlines. `settle(id)` expires what is due, and returns the id's next
+-- deadline if it has one. Returns whether anything was due, so that the node comes back at once.
+
+local batch = require("store.batch")
+local util = require("store.util")
+
+-- Few enough that a sweep does not hold up callers.
+local IDS_PER_RUN = "200"
+
+-- How long an id whose data is damaged is put off, so that it does not block the rest.
+local RETRY_MS = 60000
+
+return function(key, settle)
+  local due = redis.call("ZRANGEBYSCORE", key, "-inf", util.digits(batch.now()), "LIMIT", "0", IDS_PER_RUN)
+  if not due[1] or require("store.admission").money then
+    return false
+  end
+  for _, id in ipairs(due) do
+    local succeeded, deadline = pcall(settle, id)
+    if not succeeded then
+      deadline = batch.now() + RETRY_MS
+    end
+    if deadline then
+      redis.call("ZADD", key, util.digits(deadline), id)
+    else
+      redis.call("ZREM", key, id)
+    end
+  end
+  return true
+end

@@ -1,0 +1,52 @@
+-- Ways around the limits of Lua in Redis.
+
+local util = {}
+
+-- `unpack` fails near 8,000 values. This is even, so that pairs stay together.
+local CHUNK = 2000
+
+-- An integer's digits. Lua prints only 14 of them, and some releases of Redis write 1e+08.
+function util.digits(integer)
+  return string.format("%d", integer)
+end
+
+-- Runs `command key items...` for a list of any length.
+function util.write_all(command, key, items)
+  for first = 1, #items, CHUNK do
+    redis.call(command, key, unpack(items, first, math.min(first + CHUNK - 1, #items)))
+  end
+end
+
+-- The values of any number of a hash's fields, with `false` for those that it lacks.
+function util.read_all(key, fields)
+  local values = {}
+  for first = 1, #fields, CHUNK do
+    local chunk = redis.call("HMGET", key, unpack(fields, first, math.min(first + CHUNK - 1, #fields)))
+    if #fields <= CHUNK then
+      return chunk
+    end
+    for position = 1, #chunk do
+      values[first + position - 1] = chunk[position]
+    end
+  end
+  return values
+end
+
+-- Refuses a reply of more rows than the protocol allows.
+function util.limit_rows(rows)
+  local limit = require("limits").ROWS
+  if rows > limit then
+    require("store.refuse")("LimitExceeded", "the reply would have %d rows: the limit is %d", rows, limit)
+  end
+end
+
+-- The first and last index of up to `count` rows from `start`, out of `total`. Nothing if there are none.
+function util.window(start, count, total)
+  local rows = math.min(count, total - start)
+  if rows > 0 then
+    util.limit_rows(rows)
+    return start, start + rows - 1
+  end
+end
+
+return util

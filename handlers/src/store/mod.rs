@@ -1,0 +1,193 @@
+//! Redis. Every step goes through its partition's lane, which sends what is waiting as one script run.
+
+mod batch;
+mod config;
+pub(crate) mod keys;
+mod lane;
+mod link;
+mod operation;
+mod queue;
+mod record;
+mod scan;
+pub(crate) mod script;
+mod sweep;
+mod topology;
+mod url;
+mod writer;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use parking_lot::RwLock;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use ranknode_protocol::types::StoreStatus;
+use ranknode_protocol::{CallError, ErrorCode, Json};
+use serde::de::DeserializeOwned;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::time::timeout;
+
+pub use config::StoreConfig;
+pub(crate) use operation::{Effect, Operation, Step, decode};
+pub(crate) use record::{FORMAT, StoreRecord, new_uuid};
+pub(crate) use sweep::Sweep;
+pub use url::RedisUrl;
+
+use crate::Error;
+use lane::Lane;
+use queue::{Job, Recipient};
+use script::lua;
+use topology::Topology;
+
+/// Steps up to this much work go straight to a queue. Larger ones first wait for room.
+const SMALL_WORK: u32 = 16;
+
+/// The work of all the larger steps in the queues. It bounds the delay that they cause the small.
+const QUEUED_WORK: u32 = 20_000;
+
+/// How long a larger step waits for room.
+const ROOM_WAIT: Duration = Duration::from_secs(4);
+
+/// How long a partition has to answer a status check. Consul allows the whole check 3 s.
+const STATUS_WAIT: Duration = Duration::from_secs(2);
+
+static BACKLOG: Operation<Option<i64>> = Operation::new(lua!("lua/backlog"), Effect::Read);
+
+/// A connection to the Redis that holds the state. Clones share it.
+#[derive(Clone)]
+pub struct Store {
+    shared: Arc<Shared>,
+    lanes: Arc<[Lane]>,
+    room: Arc<Semaphore>,
+}
+
+/// What the lanes need.
+struct Shared {
+    config: StoreConfig,
+    topology: Topology,
+    record: RwLock<StoreRecord>,
+    batch_sizes: Histogram,
+}
+
+impl Store {
+    /// Connects, and makes the store if Redis has none yet.
+    pub async fn open(config: StoreConfig) -> Result<Self, Error> {
+        let proposed = StoreRecord::propose(&config)?;
+        let shared = Arc::new(Shared {
+            topology: Topology::discover(&config).await?,
+            record: RwLock::new(proposed),
+            batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
+            config,
+        });
+        let room = Arc::new(Semaphore::new(QUEUED_WORK as usize));
+        let with_lanes = |count: u16| Self {
+            lanes: (0..count).map(|partition| Lane::start(&shared, partition)).collect(),
+            shared: shared.clone(),
+            room: room.clone(),
+        };
+        // The first partition says how many there are.
+        let store = with_lanes(record::settle(&with_lanes(1)).await?);
+        record::spread(&store).await?;
+        Ok(store)
+    }
+
+    pub(crate) fn config(&self) -> &StoreConfig {
+        &self.shared.config
+    }
+
+    pub(crate) fn partitions(&self) -> Range<u16> {
+        0..self.lanes.len() as u16
+    }
+
+    pub(crate) fn queue_depth(&self) -> usize {
+        self.lanes.iter().map(|lane| lane.queue().depth()).sum()
+    }
+
+    pub(crate) fn batch_sizes(&self) -> Histogram {
+        self.shared.batch_sizes.clone()
+    }
+
+    /// Waits until a caller's step may be queued.
+    pub(crate) async fn room_for<T>(
+        &self,
+        step: &Step<T>,
+    ) -> Result<Option<OwnedSemaphorePermit>, CallError> {
+        let work = step.work().min(QUEUED_WORK);
+        if work <= SMALL_WORK {
+            return Ok(None);
+        }
+        if let Ok(room) = self.room.clone().try_acquire_many_owned(work) {
+            return Ok(Some(room));
+        }
+        // Boxed, lest every call's future carry a timer that few use.
+        match Box::pin(timeout(ROOM_WAIT, self.room.clone().acquire_many_owned(work))).await {
+            Ok(Ok(room)) => Ok(Some(room)),
+            _ => Err(ErrorCode::Unavailable.because(format!(
+                "the node is overloaded: this large call found no turn in {} s",
+                ROOM_WAIT.as_secs()
+            ))),
+        }
+    }
+
+    /// Queues a caller's step. It runs even if the future is dropped.
+    pub(crate) fn enqueue<T>(
+        &self,
+        step: Step<T>,
+        room: Option<OwnedSemaphorePermit>,
+        arrived: Instant,
+    ) -> Result<impl Future<Output = Result<Json, CallError>> + use<T>, CallError> {
+        let (sender, outcome) = oneshot::channel();
+        let recipient = Recipient::Caller { render: step.render(), sender, _room: room };
+        self.push(step, recipient, arrived)?;
+        Ok(outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned()))))
+    }
+
+    /// Queues a step for the node's own use at once, so that steps run in the order that they are asked.
+    pub(crate) fn ask<T: DeserializeOwned>(
+        &self,
+        step: Step<T>,
+    ) -> impl Future<Output = Result<T, CallError>> + use<T> {
+        let (sender, outcome) = oneshot::channel();
+        let queued = self.push(step, Recipient::Node(sender), Instant::now());
+        async move {
+            queued?;
+            decode(&outcome.await.map_err(|_| abandoned())??)
+        }
+    }
+
+    /// Runs a step in every partition, and returns the results in their order.
+    pub(crate) async fn ask_all<T: DeserializeOwned>(
+        &self,
+        step_in: impl Fn(u16) -> Step<T>,
+    ) -> Result<Vec<T>, CallError> {
+        let asked = self.partitions().map(|partition| self.ask(step_in(partition)));
+        join_all(asked).await.into_iter().collect()
+    }
+
+    /// How many partitions answer, and the ledger's backlog if it has one and all do.
+    pub(crate) async fn status(&self) -> (StoreStatus, Option<i64>) {
+        let check = async |partition| {
+            timeout(STATUS_WAIT, self.ask(BACKLOG.within(partition))).await.ok()?.ok()
+        };
+        let answers = join_all(self.partitions().map(check)).await;
+        let status = StoreStatus::new(
+            self.config().url.to_string(),
+            self.config().namespace.clone(),
+            self.partitions().end,
+            answers.iter().flatten().count() as u16,
+        );
+        (status, answers.into_iter().map(Option::flatten).sum())
+    }
+
+    fn push<T>(&self, step: Step<T>, recipient: Recipient, at: Instant) -> Result<(), CallError> {
+        let order = step.into_order();
+        let lane = &self.lanes[usize::from(order.home) % self.lanes.len()];
+        lane.queue().push(Job { order, recipient, arrived: at })
+    }
+}
+
+fn abandoned() -> CallError {
+    ErrorCode::OutcomeUnknown.because("the node stopped before Redis answered")
+}

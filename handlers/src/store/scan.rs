@@ -1,0 +1,35 @@
+//! Walks a partition's keys a page at a time, for an audit or a backup.
+
+use ranknode_protocol::CallError;
+use serde_bytes::ByteBuf;
+
+use super::script::lua;
+use super::{Effect, Operation, Store};
+
+static SCAN: Operation<(String, Vec<ByteBuf>)> =
+    Operation::internal(lua!("lua/scan"), Effect::Read);
+
+pub(crate) struct Scan<'a> {
+    store: &'a Store,
+    partition: u16,
+    start: &'a str,
+    cursor: Option<String>,
+}
+
+impl Store {
+    /// The keys of `partition` that begin with `start`. As with `SCAN`, one may come twice.
+    pub(crate) fn scan<'a>(&'a self, partition: u16, start: &'a str) -> Scan<'a> {
+        Scan { store: self, partition, start, cursor: Some("0".to_owned()) }
+    }
+}
+
+impl Scan<'_> {
+    /// The next keys, without the partition's prefix.
+    pub async fn next_page(&mut self) -> Result<Option<Vec<ByteBuf>>, CallError> {
+        let Some(cursor) = self.cursor.take() else { return Ok(None) };
+        let step = SCAN.within(self.partition).arg(self.start).arg(cursor);
+        let (next, keys) = self.store.ask(step).await?;
+        self.cursor = (next != "0").then_some(next);
+        Ok(Some(keys))
+    }
+}

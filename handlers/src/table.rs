@@ -1,0 +1,188 @@
+//! The method table. `#[method]` fills it, and dispatch, errors and `ListMethods` all come from it.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use futures_util::future::BoxFuture;
+use ranknode_protocol::params::Param;
+use ranknode_protocol::types::{MethodInfo, ParamInfo, Role};
+use ranknode_protocol::{CallError, ErrorCode, Json, Request};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+
+use crate::call::{Answer, Call};
+
+pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(inventory::iter::<Method>));
+
+/// A call that is under way.
+pub(crate) type Running = BoxFuture<'static, Result<Json, CallError>>;
+
+/// What `#[method]` records of a function.
+pub(crate) struct Method {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub role: Option<Role>,
+    /// The module and line, which give the order of `ListMethods`.
+    pub declared_at: (&'static str, u32),
+    pub params: &'static [fn(&str) -> ParamInfo],
+    pub param_names: &'static [&'static str],
+    pub returns: fn() -> serde_json::Value,
+    pub invoke: fn(Call, &mut dyn Iterator<Item = &str>) -> Result<Running, CallError>,
+}
+
+inventory::collect!(Method);
+
+pub(crate) struct Table {
+    entries: Vec<Entry>,
+    by_name: HashMap<&'static str, usize>,
+}
+
+pub(crate) struct Entry {
+    /// The position in the table, by which metrics are kept.
+    pub index: usize,
+    pub method: &'static Method,
+    pub info: MethodInfo,
+    required_params: usize,
+}
+
+impl Table {
+    fn new(methods: impl IntoIterator<Item = &'static Method>) -> Self {
+        let mut methods: Vec<_> = methods.into_iter().collect();
+        methods.sort_by_key(|method| method.declared_at);
+        let mut by_name = HashMap::new();
+        for (index, method) in methods.iter().enumerate() {
+            let earlier = by_name.insert(method.name, index);
+            assert!(earlier.is_none(), "two methods are named {}", method.name);
+        }
+        Self { entries: methods.into_iter().enumerate().map(Entry::new).collect(), by_name }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn find(&self, name: &str) -> Result<&Entry, CallError> {
+        let found = self.by_name.get(name).map(|&index| &self.entries[index]);
+        found.ok_or_else(|| ErrorCode::MethodNotFound.because(self.explain_unknown(name)))
+    }
+
+    fn explain_unknown(&self, name: &str) -> String {
+        /// Comparing takes time by length, and no method's name is near this long.
+        const COMPARED_CHARS: usize = 64;
+        const LEAST_SIMILARITY: f64 = 0.8;
+
+        if name.is_empty() {
+            return "the request has no func_name; ListMethods lists the methods".to_owned();
+        }
+        let name: String = name.chars().take(COMPARED_CHARS).collect();
+        let typed = name.to_lowercase().replace(['_', '-', ' '], "");
+        let names = self.entries.iter().map(|entry| entry.method.name);
+        let scored = names.map(|known| {
+            let folded = known.to_lowercase();
+            let few_edits = strsim::normalized_damerau_levenshtein(&typed, &folded);
+            (few_edits, strsim::jaro_winkler(&typed, &folded), known)
+        });
+        let nearest = scored
+            .filter(|&(_, similarity, _)| similarity >= LEAST_SIMILARITY)
+            .max_by(|one, other| (one.0 + one.1).total_cmp(&(other.0 + other.1)));
+        match nearest {
+            Some((.., known)) => format!("there is no method {name:?}; did you mean {known}?"),
+            None => format!("there is no method {name:?}; ListMethods lists the methods"),
+        }
+    }
+}
+
+impl Entry {
+    fn new((index, method): (usize, &'static Method)) -> Self {
+        let described = method.params.iter().zip(method.param_names);
+        let params: Vec<_> = described.map(|(describe, name)| describe(name)).collect();
+        let required_params = params.iter().filter(|param| !param.optional).count();
+        let (name, doc) = (method.name.to_owned(), method.doc.to_owned());
+        let info = MethodInfo::new(name, doc, method.role, params, (method.returns)());
+        Self { index, method, info, required_params }
+    }
+
+    /// Decodes the parameters and makes the method's future.
+    pub fn invoke(&self, call: Call, request: &Request) -> Result<Running, CallError> {
+        let mut params = request.params();
+        let (least, most) = (self.required_params, self.info.params.len());
+        if !(least..=most).contains(&params.len()) {
+            let expected = match (least, most) {
+                (1, 1) => "1 parameter".to_owned(),
+                _ if least == most => format!("{least} parameters"),
+                _ => format!("{least} or {most} parameters"),
+            };
+            let signature = self.info.signature();
+            return Err(ErrorCode::ParameterNotMatch
+                .because(format!("{signature} takes {expected}, got {}", params.len())));
+        }
+        (self.method.invoke)(call, &mut params).map_err(|error| error.within(self.info.signature()))
+    }
+}
+
+/// The return type of a method, which knows the schema of its value.
+pub(crate) trait Returns {
+    fn schema() -> serde_json::Value;
+}
+
+impl<T: JsonSchema> Returns for Answer<T> {
+    fn schema() -> serde_json::Value {
+        schema_of::<T>()
+    }
+}
+
+pub(crate) fn describe_param<T: Param>(name: &str) -> ParamInfo {
+    ParamInfo::new(name.to_owned(), T::omitted().is_some(), schema_of::<T>())
+}
+
+pub(crate) fn parse_param<T: Param>(name: &str, json: Option<&str>) -> Result<T, CallError> {
+    let missing = || ErrorCode::ParameterNotMatch.because("is missing");
+    json.map_or_else(|| T::omitted().ok_or_else(missing), T::parse)
+        .map_err(|error| error.within(name))
+}
+
+fn schema_of<T: JsonSchema>() -> serde_json::Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+#[cfg(test)]
+mod reference;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_misspelt_method_suggests_the_nearest() {
+        let advice = |name| TABLE.find(name).err().unwrap().message;
+        for (typed, meant) in [
+            ("addplayerexp", "AddPlayerExp"),
+            ("add_player_exp", "AddPlayerExp"),
+            ("Garb", "Grab"),
+            ("GetPlayerByRank", "GetPlayerByLvRank"),
+            ("SetPlayerLvRank", "GetPlayerByLvRank"),
+        ] {
+            assert!(advice(typed).ends_with(&format!("mean {meant}?")), "{}", advice(typed));
+        }
+        assert!(advice("zzz").contains("ListMethods"));
+    }
+
+    #[test]
+    #[should_panic(expected = "two methods are named Ping")]
+    fn a_duplicate_name_is_refused() {
+        let ping = TABLE.find("Ping").unwrap().method;
+        Table::new([ping, ping]);
+    }
+
+    #[test]
+    fn a_name_tells_the_client_whether_a_method_writes() {
+        for Entry { method, .. } in TABLE.entries() {
+            let only_reads = method.role <= Some(Role::Read) || method.name == "ReadEvents";
+            assert_eq!(Request::new(method.name).is_read_only(), only_reads, "{}", method.name);
+        }
+    }
+}
