@@ -1,1 +1,32 @@
-//! x
+//! An async client for ranknode, with typed calls, pipelining and failover.
+//!
+//! Every write gets a request id, so a call that meets a failure is tried again on another node and
+//! still takes effect once.
+//!
+//! ```no_run
+//! use ranknode_client::Client;
+//!
+//! # async fn example() -> Result<(), ranknode_client::Error> {
+//! let client = Client::builder().consul("127.0.0.1:8500").connect().await?;
+//! client.add_player_exp(4, 141).await?;
+//! for player in client.get_player_by_lv_rank(0, 10).await? {
+//!     println!("{} is at level {}", player.player_name, player.lv);
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod builder;
+mod calls;
+mod client;
+mod dialer;
+mod error;
+mod link;
+mod pool;
+
+pub use builder::ClientBuilder;
+pub use client::Client;
+pub use dialer::Stream;
+pub use error::Error;
+pub use ranknode_protocol::params::{Metadata, Name};
+pub use ranknode_protocol::{CallError, ErrorCode, Json, Request, Time, types};

@@ -1,1 +1,50 @@
-fn main() {}
+//! The ranknode command line.
+
+mod args;
+mod bench;
+mod call;
+mod events;
+mod exit;
+mod methods;
+mod nodes;
+mod output;
+mod pipe;
+mod prompt;
+mod query;
+mod top;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Args, Command};
+use exit::Exit;
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(Into::into).and_then(|runtime| {
+        let outcome = runtime.block_on(run(args));
+        // A read of standard input cannot be cancelled, and must not keep the process.
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.unwrap_or_else(|error| Exit::report(&error)).into()
+}
+
+async fn run(Args { target, command }: Args) -> anyhow::Result<Exit> {
+    match command {
+        None if io::stdin().is_terminal() => prompt::run(&target.connect().await?).await,
+        None => pipe::run(&target.connect().await?).await,
+        Some(Command::Query(query)) => query::run(&target.connect().await?, query).await,
+        Some(Command::Nodes) => nodes::list(&target).await,
+        Some(Command::Bench(args)) => bench::run(&target, args).await,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "ranknode-cli", &mut script);
+            output::print(String::from_utf8(script)?)?;
+            Ok(Exit::Success)
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The healthy nodes of the whole cluster, and changes to them.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::sleep;
+
+use crate::address::join;
+use crate::{Consul, Error, SERVICE};
+
+/// How long one blocking query waits for a change.
+const BLOCK: Duration = Duration::from_secs(30);
+
+/// The pause before each query but the first, so that a flapping or failing agent is not flooded.
+const PAUSE: Duration = Duration::from_millis(250);
+
+/// A node that Consul lists.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its `--node-id`.
+    pub id: String,
+    /// Its host and port.
+    pub address: String,
+}
+
+/// Follows the list of healthy nodes.
+pub struct NodeWatch {
+    consul: Consul,
+    /// Consul's index of the last list. `None` before the first query.
+    index: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Listing {
+    node: Host,
+    service: Service,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Host {
+    address: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub(crate) struct Service {
+    #[serde(rename = "ID")]
+    id: String,
+    pub address: String,
+    pub port: u16,
+}
+
+impl Consul {
+    /// Starts to follow the nodes whose checks pass.
+    pub fn watch(&self) -> NodeWatch {
+        NodeWatch { consul: self.clone(), index: None }
+    }
+}
+
+impl NodeWatch {
+    /// The healthy nodes: at once the first time, and then when they may have changed.
+    pub async fn next(&mut self) -> Result<Vec<Node>, Error> {
+        if self.index.is_some() {
+            sleep(PAUSE).await;
+        }
+        // After a failure the agent may have begun to count afresh.
+        let index = self.index.replace(0).unwrap_or(0);
+        let query = format!("passing=true&index={index}&wait={}s", BLOCK.as_secs());
+        // Consul adds up to a sixteenth at random.
+        let blocks_for = if index == 0 { Duration::ZERO } else { BLOCK + BLOCK / 16 };
+        let path = format!("health/service/{SERVICE}");
+        let answer = self.consul.get::<Vec<Listing>>(path, query, blocks_for).await?;
+        self.index = Some(answer.index.and_then(|index| index.parse().ok()).unwrap_or(0));
+        let mut nodes: Vec<_> = answer.response.into_iter().map(Listing::into_node).collect();
+        nodes.sort();
+        Ok(nodes)
+    }
+}
+
+impl Listing {
+    fn into_node(self) -> Node {
+        let Service { id, address, port } = self.service;
+        let host = if address.is_empty() { self.node.address } else { address };
+        Node { id, address: join(&host, port) }
+    }
+}

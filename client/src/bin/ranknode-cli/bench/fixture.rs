@@ -1,0 +1,217 @@
+//! The players, board, goods and envelopes that workloads use, under ids that no game has.
+
+use std::collections::HashMap;
+
+use anyhow::ensure;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use ranknode_client::types::{BoardOptions, Operator, PeriodOptions};
+use ranknode_client::{Client, Request};
+use ranknode_protocol::limits;
+use serde_json::json;
+
+use super::progress_bar;
+use super::workload::Workload;
+
+/// The shares of each envelope of the grab workload.
+pub const SHARES: u64 = limits::SHARES as u64;
+
+/// Player ids are drawn from below this, in blocks.
+const HIGHEST_PLAYER_ID: i64 = -1_000_000_000_000;
+const PLAYER_BLOCK: i64 = 100_000_000;
+
+/// The mix's players start so far in debt that they never enter the level ranking.
+const DEBT: i64 = -1_000_000_000_000;
+
+const PIPELINE: usize = 1_000;
+const PIPELINES_AT_ONCE: usize = 4;
+
+#[derive(Clone, Default)]
+pub struct Ids {
+    /// Unique to one workload's run.
+    pub run: String,
+    pub first_player: i64,
+    pub first_mixed_player: i64,
+    pub board: String,
+    /// What the ids of its envelopes start with.
+    pub envelopes: String,
+}
+
+pub struct Fixture {
+    /// `None` for the original, whose players are its own.
+    client: Option<Client>,
+    /// The first id and the number of each block of players, by whether they are ranked.
+    players: HashMap<bool, (i64, u64)>,
+    /// By the number of members.
+    boards: HashMap<u64, String>,
+    envelopes: Vec<(String, u64)>,
+}
+
+impl Fixture {
+    pub fn new(client: Option<Client>) -> Self {
+        Self { client, players: HashMap::new(), boards: HashMap::new(), envelopes: Vec::new() }
+    }
+
+    pub async fn prepare(
+        &mut self,
+        workload: Workload,
+        size: u64,
+        calls: u64,
+    ) -> anyhow::Result<Ids> {
+        let mut ids = Ids {
+            run: format!("{:08x}", rand::random::<u32>()),
+            first_player: 1,
+            ..Ids::default()
+        };
+        let Some(client) = &self.client.clone() else { return Ok(ids) };
+        ids.envelopes = format!("bench-{}", ids.run);
+        match workload {
+            Workload::Ping => {}
+            Workload::AddExp | Workload::Top | Workload::Pages => {
+                ids.first_player = self.add_players(client, size, true).await?;
+            }
+            Workload::Reserve => add_goods(client, 1).await?,
+            Workload::Grab => {
+                self.add_envelopes(client, &ids, calls.div_ceil(SHARES), SHARES).await?
+            }
+            Workload::Submit | Workload::Around => {
+                ids.board = self.add_board(client, &ids, size).await?
+            }
+            Workload::Mix => {
+                // Enough that no envelope runs out, though the grabs fall on them unevenly.
+                let shares = calls / size / 4 + 30;
+                ensure!(shares <= SHARES, "so many --calls need a larger --size");
+                ids.first_mixed_player = self.add_players(client, size, false).await?;
+                ids.board = self.add_board(client, &ids, size).await?;
+                add_goods(client, size).await?;
+                self.add_envelopes(client, &ids, size, shares).await?;
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Goods cannot be deleted, so every run uses the same ones. Closed envelopes leave Redis in time.
+    pub async fn clear(self) -> anyhow::Result<()> {
+        let Some(client) = &self.client else { return Ok(()) };
+        for (first, count) in self.players.into_values() {
+            send(client, "cleaning up", count, |one| {
+                Request::new("DeletePlayer").param(first + one as i64)
+            })
+            .await?;
+        }
+        for board in self.boards.into_values() {
+            client.delete_board(board).await?;
+        }
+        for (start, count) in self.envelopes {
+            send(client, "cleaning up", count, |one| {
+                Request::new("CloseEnvelope").param(format!("{start}-{one}"))
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    async fn add_players(
+        &mut self,
+        client: &Client,
+        count: u64,
+        are_ranked: bool,
+    ) -> anyhow::Result<i64> {
+        if let Some(&(first, _)) = self.players.get(&are_ranked) {
+            return Ok(first);
+        }
+        if are_ranked {
+            let is_set_aside = client
+                .status()
+                .await?
+                .store
+                .namespace
+                .is_some_and(|name| name.starts_with("bench"));
+            ensure!(
+                is_set_aside
+                    || client.get_range("lv", 0, 0, PeriodOptions::default()).await?.total == 0,
+                "this workload's players would show in the level ranking: use a node started with --namespace bench"
+            );
+        }
+        let first = HIGHEST_PLAYER_ID - PLAYER_BLOCK * rand::random_range(1..=10_000);
+        self.players.insert(are_ranked, (first, count));
+        send(client, "adding players", count, |one| {
+            let options = if are_ranked {
+                json!({ "lv": 2 + one % 50, "exp": one % 100 })
+            } else {
+                json!({ "exp": DEBT })
+            };
+            Request::new("SetPlayer")
+                .param(first + one as i64)
+                .param(format!("玩家{one}"))
+                .param(options)
+        })
+        .await?;
+        Ok(first)
+    }
+
+    async fn add_board(
+        &mut self,
+        client: &Client,
+        ids: &Ids,
+        members: u64,
+    ) -> anyhow::Result<String> {
+        if let Some(board) = self.boards.get(&members) {
+            return Ok(board.clone());
+        }
+        let board = format!("bench-{}", ids.run);
+        self.boards.insert(members, board.clone());
+        client.create_board(&board, BoardOptions::default().operator(Operator::Set)).await?;
+        send(client, "adding members", members, |one| {
+            Request::new("SubmitScore")
+                .param(&board)
+                .param(one)
+                .param(rand::random_range(1..1_000_000_000))
+        })
+        .await?;
+        Ok(board)
+    }
+
+    async fn add_envelopes(
+        &mut self,
+        client: &Client,
+        ids: &Ids,
+        count: u64,
+        shares: u64,
+    ) -> anyhow::Result<()> {
+        send(client, "adding envelopes", count, |one| {
+            let create = Request::new("CreateEnvelope").param(format!("{}-{one}", ids.envelopes));
+            create.param(shares * 100).param(shares).param(json!({ "sender_id": "bench" }))
+        })
+        .await?;
+        self.envelopes.push((ids.envelopes.clone(), count));
+        Ok(())
+    }
+}
+
+async fn add_goods(client: &Client, count: u64) -> anyhow::Result<()> {
+    let stock = |one| {
+        Request::new("SetStock").param(format!("bench-good-{one}")).param(limits::EXACT_INTEGER)
+    };
+    send(client, "adding goods", count, stock).await
+}
+
+async fn send(
+    client: &Client,
+    activity: &str,
+    count: u64,
+    request: impl Fn(u64) -> Request,
+) -> anyhow::Result<()> {
+    let bar = progress_bar(activity, count);
+    // These calls can safely be repeated, and millions of remembered ids would weigh on the measurement.
+    let client = client.with_request_id(
+        format!("bench-{:x}", rand::random::<u64>()),
+        std::time::Duration::from_secs(1),
+    );
+    let pipelines = stream::iter(0..count)
+        .map(request)
+        .chunks(PIPELINE)
+        .map(|requests| client.pipeline(requests));
+    let outcomes =
+        pipelines.buffered(PIPELINES_AT_ONCE).inspect(|outcomes| bar.inc(outcomes.len() as u64));
+    Ok(outcomes.flat_map(stream::iter).try_for_each(async |_| Ok(())).await?)
+}

@@ -1,0 +1,164 @@
+//! The requests of each workload, and what a right reply to each looks like.
+
+use std::io::Write;
+
+use clap::ValueEnum;
+use memchr::memmem;
+use rand::RngExt;
+use rand::rngs::SmallRng;
+
+use super::fixture::{Ids, SHARES};
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Workload {
+    /// Ping, which Redis never sees
+    Ping,
+    /// AddPlayerExp +41, for random players
+    AddExp,
+    /// GetPlayerByLvRank, from the top
+    Top,
+    /// GetPlayerByLvRank, from random places
+    Pages,
+    /// Reserve, of one good
+    Reserve,
+    /// Grab, where every call wins a share
+    Grab,
+    /// SubmitScore, which moves a random member
+    Submit,
+    /// GetAround, for random members
+    Around,
+    /// Reads and writes of players, a board, goods and envelopes, all at random
+    Mix,
+}
+
+impl Workload {
+    pub fn name(self) -> String {
+        self.to_possible_value().expect("none is skipped").get_name().to_owned()
+    }
+
+    pub fn uses_level_ranking(self) -> bool {
+        matches!(self, Self::AddExp | Self::Top | Self::Pages)
+    }
+}
+
+/// What the value of a successful reply must be.
+#[derive(Clone, Copy)]
+pub enum Expect {
+    StartsWith(&'static str),
+    Positive,
+    /// This many rows, each of which has the text once.
+    Rows(&'static str, u64),
+}
+
+pub enum Verdict {
+    Right,
+    /// The reply has an error code.
+    Failed,
+    Wrong,
+}
+
+impl Expect {
+    pub fn judge(self, reply: &[u8]) -> Verdict {
+        let Some(reply) = reply.strip_suffix(br#"],"errorcode":0}"#) else {
+            return Verdict::Failed;
+        };
+        let value = memchr::memchr(b'[', reply).map_or(&[][..], |bracket| &reply[bracket + 1..]);
+        let is_right = match self {
+            Self::StartsWith(text) => value.starts_with(text.as_bytes()),
+            Self::Positive => matches!(value.first(), Some(b'1'..=b'9')),
+            Self::Rows(text, rows) => memmem::find_iter(value, text).count() as u64 == rows,
+        };
+        if is_right { Verdict::Right } else { Verdict::Wrong }
+    }
+}
+
+pub struct Script {
+    pub workload: Workload,
+    pub ids: Ids,
+    pub size: u64,
+    pub rows: u64,
+    pub has_request_ids: bool,
+}
+
+impl Script {
+    /// Appends the call with this number. It needs no newline, which the original's callers never sent.
+    pub fn write(&self, number: u64, random: &mut SmallRng, out: &mut Vec<u8>) -> Expect {
+        let Ids { run, first_player, first_mixed_player, board, envelopes } = &self.ids;
+        let (one, rows) = (random.random_range(0..self.size), self.rows.min(self.size));
+        let score = random.random_range(1..1_000_000_000);
+        let player = |first: &i64| first + one as i64;
+        let entries = Expect::Rows(r#""rank""#, rows);
+
+        macro_rules! call {
+            ($writes:literal, $expect:expr, $method:literal, $($params:tt)*) => {{
+                out.extend_from_slice(concat!(r#"{"func_name":""#, $method, r#"","params":["#).as_bytes());
+                let _ = write!(out, $($params)*);
+                let _ = match $writes && self.has_request_ids {
+                    true => write!(out, r#"],"request_id":"{run}-{number}","request_ttl":60}}"#),
+                    false => out.write_all(b"]}"),
+                };
+                $expect
+            }};
+        }
+        // In the mix, the share of each call in percent.
+        let share = if self.workload == Workload::Mix { random.random_range(0..100) } else { 0 };
+        match (self.workload, share) {
+            (Workload::Ping, _) => call!(false, Expect::StartsWith(r#""pong""#), "Ping", ""),
+            (Workload::AddExp, _) => {
+                call!(
+                    true,
+                    Expect::StartsWith("true"),
+                    "AddPlayerExp",
+                    "{},41",
+                    player(first_player)
+                )
+            }
+            (Workload::Top | Workload::Pages, _) => {
+                let start =
+                    if self.workload == Workload::Top { 0 } else { one.min(self.size - rows) };
+                call!(false, Expect::Rows(r#""lv""#, rows), "GetPlayerByLvRank", "{start},{rows}")
+            }
+            (Workload::Reserve, _) => {
+                call!(true, Expect::Positive, "Reserve", r#""bench-good-0",1"#)
+            }
+            (Workload::Grab, _) => {
+                call!(
+                    true,
+                    Expect::Positive,
+                    "Grab",
+                    r#""bench-{number}","{envelopes}-{}""#,
+                    number / SHARES
+                )
+            }
+            (Workload::Submit, _) | (Workload::Mix, 0..15) => {
+                call!(
+                    true,
+                    Expect::Rows(r#""rank""#, 1),
+                    "SubmitScore",
+                    r#""{board}",{one},{score}"#
+                )
+            }
+            (Workload::Around, _) | (Workload::Mix, 15..20) => {
+                call!(false, entries, "GetAround", r#""{board}",{one},{rows}"#)
+            }
+            (_, 20..25) => call!(false, entries, "GetRange", r#""{board}",0,{rows}"#),
+            (_, 25..50) => {
+                call!(
+                    true,
+                    Expect::StartsWith("true"),
+                    "AddPlayerExp",
+                    "{},41",
+                    player(first_mixed_player)
+                )
+            }
+            (_, 50..60) => {
+                call!(false, Expect::StartsWith("{"), "GetPlayer", "{}", player(first_mixed_player))
+            }
+            (_, 60..80) => call!(true, Expect::Positive, "Reserve", r#""bench-good-{one}",1"#),
+            (_, 80..85) => {
+                call!(false, Expect::StartsWith("{"), "GetStock", r#""bench-good-{one}""#)
+            }
+            _ => call!(true, Expect::Positive, "Grab", r#""bench-{number}","{envelopes}-{one}""#),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! `call`: makes a request of words, by the types that the method declares.
+
+use anyhow::ensure;
+use ranknode_client::types::{MethodInfo, ParamInfo};
+use ranknode_client::{Client, Request};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::exit::Exit;
+use crate::output::print_reply;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  ranknode-cli call AddPlayerExp 4 41
+  ranknode-cli call Reserve sword 1 user_id=ann
+  ranknode-cli call GetRanks arena ann,bob")]
+pub struct Args {
+    /// The method, as `methods` lists it
+    pub method: String,
+
+    /// Its parameters, then its options as KEY=VALUE or as one JSON object. Text needs no quotes
+    #[arg(allow_negative_numbers = true)]
+    pub params: Vec<String>,
+
+    /// Makes a write take effect once, however often this command is run
+    #[arg(long, value_name = "ID")]
+    pub request_id: Option<String>,
+}
+
+pub async fn run(client: &Client, args: Args) -> anyhow::Result<Exit> {
+    // Without the list, as before Auth, the call itself gets the node's explanation.
+    let methods = client.list_methods().await.unwrap_or_default();
+    let method = methods.iter().find(|method| method.name == args.method);
+    let mut request = request_of(&args.method, method, &args.params)?;
+    if let Some(request_id) = args.request_id {
+        request = request.with_request_id(request_id);
+    }
+    Ok(print_reply(&args.method, client.call(request).await)?)
+}
+
+fn request_of(
+    name: &str,
+    method: Option<&MethodInfo>,
+    words: &[String],
+) -> anyhow::Result<Request> {
+    let params = method.map_or(&[][..], |method| &method.params);
+    let mut request = Request::new(name);
+    for (position, word) in words.iter().enumerate() {
+        let param = params.get(position);
+        if let Some(options) =
+            param.filter(|param| param.optional && word.contains('=') && !word.starts_with('{'))
+        {
+            return Ok(request.param(options_of(options, &words[position..])?));
+        }
+        request = request.param(value_of(word, param.map_or(&Value::Null, |param| &param.schema))?);
+    }
+    Ok(request)
+}
+
+fn options_of(options: &ParamInfo, words: &[String]) -> anyhow::Result<Box<RawValue>> {
+    let mut fields = std::collections::BTreeMap::new();
+    for word in words {
+        let (key, value) = word.split_once('=').unwrap_or_default();
+        ensure!(!key.is_empty(), "expected an option as KEY=VALUE, got {word:?}");
+        fields.insert(key, value_of(value, &options.schema["properties"][key.to_lowercase()])?);
+    }
+    Ok(to_raw_value(&fields)?)
+}
+
+/// A word is text where the schema takes text, so that the id `1e3` stays itself. Otherwise it is JSON,
+/// passed on as typed so that no digit is lost.
+fn value_of(word: &str, schema: &Value) -> serde_json::Result<Box<RawValue>> {
+    let takes = |kind: &str| {
+        schema["type"] == kind
+            || schema["type"].as_array().is_some_and(|kinds| kinds.contains(&kind.into()))
+    };
+    let as_json = RawValue::from_string(word.to_owned());
+    match as_json {
+        Ok(json) if word.starts_with('"') || word == "null" && takes("null") => Ok(json),
+        _ if takes("array") && !word.starts_with('[') => {
+            to_raw_value(&word.split(',').map(str::trim).collect::<Vec<_>>())
+        }
+        Ok(json) if !takes("string") => Ok(json),
+        _ => to_raw_value(word),
+    }
+}

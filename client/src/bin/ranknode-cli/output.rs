@@ -1,0 +1,62 @@
+//! Standard output. Players choose their names, so nothing they wrote may steer a terminal.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use bytes::BytesMut;
+use comfy_table::{CellAlignment, Table, presets};
+use ranknode_client::{Error, ErrorCode, Json};
+use ranknode_protocol::Reply;
+
+use crate::exit::Exit;
+
+pub fn print(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{line}")
+}
+
+/// Writes control characters, and those that reorder a line, as escapes. JSON stays the same JSON.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Prints a call's outcome as the line that a node sends for it.
+pub fn print_reply(func_name: &str, outcome: Result<Json, Error>) -> io::Result<Exit> {
+    let exit = outcome.as_ref().err().map_or(Exit::Success, Exit::of);
+    let outcome = outcome.map_err(|error| match error {
+        Error::Refused(refusal) => refusal,
+        Error::Unknown { .. } => ErrorCode::OutcomeUnknown.because(error.to_string()),
+        _ => ErrorCode::Unavailable.because(error.to_string()),
+    });
+    let mut line = BytesMut::new();
+    Reply::new(func_name, outcome).write_to(&mut line);
+    print(printable(String::from_utf8_lossy(&line).trim_end()))?;
+    Ok(exit)
+}
+
+/// Lays out rows by their width on screen. A heading that starts with `>` aligns its column right.
+pub fn table<const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    rows: impl IntoIterator<Item = [String; COLUMNS]>,
+) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_header(headings.map(|heading| heading.trim_start_matches('>')));
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| printable(&cell))));
+    for (column, heading) in table.column_iter_mut().zip(headings) {
+        column.set_padding((0, 2));
+        if heading.starts_with('>') {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}

@@ -1,0 +1,54 @@
+//! Requests from standard input, read as a node reads them, with one reply line for each.
+
+use futures_util::StreamExt;
+use ranknode_client::{Client, Error, ErrorCode};
+use ranknode_protocol::{Frame, FrameCodec};
+use tokio_util::codec::FramedRead;
+
+use crate::exit::Exit;
+use crate::output::print_reply;
+
+/// The requests that go out together, if so many are waiting.
+const PIPELINE: usize = 512;
+
+pub async fn run(client: &Client) -> anyhow::Result<Exit> {
+    let frames = FramedRead::with_capacity(tokio::io::stdin(), FrameCodec::default(), 64 << 10);
+    let (mut pipelines, mut exit) = (frames.ready_chunks(PIPELINE), Exit::Success);
+    while let Some(frames) = pipelines.next().await {
+        let mut frames = frames.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let hangup = frames.iter().position(|frame| matches!(frame, Frame::Hangup(_)));
+        frames.truncate(hangup.map_or(PIPELINE, |position| position + 1));
+        exit = exit.max(answer(client, frames).await?);
+        // Whatever follows would wait out the same deadline, and take effect out of order.
+        if hangup.is_some() || exit >= Exit::NoNode {
+            eprintln!("ranknode-cli: stopped here, and sent no further requests");
+            break;
+        }
+    }
+    Ok(exit)
+}
+
+pub async fn answer(client: &Client, frames: Vec<Frame>) -> anyhow::Result<Exit> {
+    let requests = frames.iter().filter_map(|frame| match frame {
+        Frame::Request(request) => Some(request.clone()),
+        _ => None,
+    });
+    let mut outcomes = client.pipeline(requests).await.into_iter();
+    let mut exit = Exit::Success;
+    for frame in frames {
+        let (func_name, outcome) = match frame {
+            Frame::Request(request) => {
+                (request.into_func_name(), outcomes.next().expect("one for each"))
+            }
+            Frame::Refused(error) | Frame::Hangup(Some(error)) => {
+                (String::new(), Err(Error::Refused(error)))
+            }
+            Frame::Hangup(None) => (
+                String::new(),
+                Err(Error::Refused(ErrorCode::JsonError.because("the input is not JSON requests"))),
+            ),
+        };
+        exit = exit.max(print_reply(&func_name, outcome)?);
+    }
+    Ok(exit)
+}

@@ -1,0 +1,35 @@
+//! The commands that work alike on the command line and at the prompt.
+
+use ranknode_client::Client;
+
+use crate::exit::Exit;
+use crate::{call, events, methods, nodes, top};
+
+#[derive(clap::Subcommand)]
+pub enum Query {
+    /// Call a method, and print its reply
+    Call(call::Args),
+    /// List the methods, or describe one
+    Methods { name: Option<String> },
+    /// Show a leaderboard as a table
+    Top(top::Args),
+    /// Show how a node is doing
+    Status,
+    /// Print the ledger's events as JSON Lines
+    Events(events::Args),
+}
+
+pub async fn run(client: &Client, query: Query) -> anyhow::Result<Exit> {
+    match query {
+        Query::Call(args) => return call::run(client, args).await,
+        Query::Methods { name } => methods::describe(client, name).await?,
+        Query::Top(args) => until_interrupted(top::show(client, args)).await?,
+        Query::Status => nodes::status(client).await?,
+        Query::Events(args) => until_interrupted(events::list(client, args)).await?,
+    }
+    Ok(Exit::Success)
+}
+
+async fn until_interrupted(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    tokio::select! { outcome = work => outcome, signal = tokio::signal::ctrl_c() => Ok(signal?) }
+}

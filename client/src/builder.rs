@@ -1,0 +1,90 @@
+//! The settings of a client.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ranknode_discovery::Consul;
+
+use crate::dialer::Dialer;
+use crate::pool::Pool;
+use crate::{Client, Error};
+
+/// Says where the nodes are. With no address and no Consul, that is `127.0.0.1:9528`.
+#[derive(Clone)]
+#[must_use]
+pub struct ClientBuilder {
+    addresses: Vec<String>,
+    consul: Option<String>,
+    token: Option<String>,
+    uses_tls: bool,
+    ca_file: Option<PathBuf>,
+    deadline: Duration,
+    patience: Duration,
+}
+
+impl Default for ClientBuilder {
+    fn default() -> Self {
+        Self {
+            addresses: Vec::new(),
+            consul: None,
+            token: None,
+            uses_tls: false,
+            ca_file: None,
+            deadline: Duration::from_secs(20),
+            // A node answers within 8 s whatever Redis does.
+            patience: Duration::from_secs(9),
+        }
+    }
+}
+
+impl ClientBuilder {
+    /// Adds a node at `HOST:PORT`, or at `HOST` on port 9528.
+    pub fn address(mut self, address: impl AsRef<str>) -> Self {
+        self.addresses.push(address.as_ref().trim().to_owned());
+        self
+    }
+
+    /// Adds the healthy nodes that this Consul agent knows, now and later.
+    ///
+    /// An empty address means `CONSUL_HTTP_ADDR`, then `127.0.0.1:8500`.
+    pub fn consul(mut self, agent: impl Into<String>) -> Self {
+        self.consul = Some(agent.into());
+        self
+    }
+
+    /// Sends `Auth` with this token on every connection.
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.token = Some(token.into());
+        self
+    }
+
+    /// Uses TLS, and trusts the authorities in this PEM file, or with `None` the system's.
+    pub fn tls(mut self, ca_file: Option<PathBuf>) -> Self {
+        (self.uses_tls, self.ca_file) = (true, ca_file);
+        self
+    }
+
+    /// Sets how long a call may take, with all its retries. 20 s by default.
+    pub fn deadline(mut self, deadline: Duration) -> Self {
+        self.deadline = deadline;
+        self
+    }
+
+    /// Sets how long a node that owes replies may be silent before its calls go elsewhere. 9 s by default.
+    pub fn patience(mut self, patience: Duration) -> Self {
+        self.patience = patience;
+        self
+    }
+
+    /// Returns a client once one node has answered, or an error as soon as all have failed.
+    pub async fn connect(mut self) -> Result<Client, Error> {
+        let consul = self.consul.as_deref().map(Consul::new).transpose();
+        let consul = consul.map_err(|error| Error::Setup(error.to_string()))?;
+        if self.addresses.is_empty() && consul.is_none() {
+            self.addresses.push("127.0.0.1".to_owned());
+        }
+        let dialer = Dialer::new(self.token, self.uses_tls, self.ca_file.as_deref())?;
+        let pool = Pool::start(dialer, self.addresses, consul, self.patience).await?;
+        Ok(Client::new(pool, self.deadline))
+    }
+}

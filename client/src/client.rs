@@ -1,0 +1,192 @@
+//! Sends calls, and sends them again until each has an answer or the deadline has passed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use ranknode_protocol::params::Name;
+use ranknode_protocol::{CallError, ErrorCode, Json, Request, limits};
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
+
+use crate::link::{Delivery, Errand};
+use crate::pool::Pool;
+use crate::{ClientBuilder, Error, Stream};
+
+/// How long past the deadline our own request ids are remembered, for an attempt that is held up.
+const REMEMBERED_AFTER_DEADLINE: Duration = Duration::from_secs(40);
+
+/// The longest pause before the second attempt. It doubles up to the longest of all.
+const FIRST_PAUSE: Duration = Duration::from_millis(4);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+/// A connection to each known node. Clones share them, and concurrent calls are pipelined on them.
+#[derive(Clone)]
+pub struct Client {
+    pool: Arc<Pool>,
+    deadline: Duration,
+    /// The caller's own request id, and how long it is to be remembered.
+    request_id: Option<(Name, Duration)>,
+}
+
+/// One request, over all its attempts.
+struct Call {
+    request: Request,
+    /// A write's.
+    request_id: Option<Name>,
+    /// An attempt may have taken effect.
+    is_in_doubt: bool,
+    /// The last attempt's, if the call has not ended.
+    outcome: Result<Json, Error>,
+    has_ended: bool,
+}
+
+impl Client {
+    /// The settings for a new client.
+    pub fn builder() -> ClientBuilder {
+        ClientBuilder::default()
+    }
+
+    pub(crate) fn new(pool: Pool, deadline: Duration) -> Self {
+        Self { pool: Arc::new(pool), deadline, request_id: None }
+    }
+
+    /// A client whose writes carry this id, which the nodes remember for `remembered_for`, a day at most.
+    ///
+    /// A write with the same id, method and ids then takes effect once, even from another process. So
+    /// one match's id can reward each of its players once.
+    #[must_use]
+    pub fn with_request_id(&self, request_id: impl Into<Name>, remembered_for: Duration) -> Self {
+        Self { request_id: Some((request_id.into(), remembered_for)), ..self.clone() }
+    }
+
+    /// The addresses of the nodes that are connected now.
+    pub fn nodes(&self) -> Vec<String> {
+        self.pool.connected_addresses()
+    }
+
+    /// A further connection to a node, with this client's TLS and token, for speaking the protocol by hand.
+    pub async fn open_stream(&self, address: &str) -> Result<Box<dyn Stream>, Error> {
+        self.pool.dialer().dial(address).await
+    }
+
+    /// Makes any call, and returns its value.
+    pub async fn call(&self, request: Request) -> Result<Json, Error> {
+        self.pipeline([request]).await.remove(0)
+    }
+
+    /// Sends calls together to one node, and returns their outcomes. They share one deadline.
+    ///
+    /// They take effect in order, except that one which has to be retried may follow later ones.
+    pub async fn pipeline(
+        &self,
+        requests: impl IntoIterator<Item = Request>,
+    ) -> Vec<Result<Json, Error>> {
+        let mut calls: Vec<_> = requests.into_iter().map(|request| self.prepare(request)).collect();
+        let attempts = async {
+            let (mut turn, mut pause) = (self.pool.next_turn(), FIRST_PAUSE);
+            while !self.attempt(&mut calls, turn).await {
+                sleep(pause.mul_f32(rand::random_range(0.5..1.0))).await;
+                (turn, pause) = (turn.wrapping_add(1), LONGEST_PAUSE.min(pause * 2));
+            }
+        };
+        let _ = timeout(self.deadline, attempts).await;
+        calls.into_iter().map(Call::into_outcome).collect()
+    }
+
+    fn prepare(&self, mut request: Request) -> Call {
+        // A node refuses an id that cannot be read.
+        let given = request.request_id();
+        let mut request_id = given.clone().ok().flatten();
+        if request.is_read_only() {
+            request_id = None;
+        } else if given == Ok(None) {
+            let (id, ttl) = self.request_id.clone().unwrap_or_else(|| {
+                let ttl = self.deadline.saturating_add(REMEMBERED_AFTER_DEADLINE);
+                let longest = Duration::from_secs(limits::REQUEST_TTL_SECONDS as u64);
+                (format!("{:032x}", rand::random::<u128>()).into(), ttl.min(longest))
+            });
+            request = request
+                .with_request_id(id.clone())
+                .with_request_ttl(ttl.as_secs_f64().ceil() as i64);
+            request_id = Some(id);
+        }
+        let outcome = Err(Error::Unavailable(String::new()));
+        Call { request, request_id, is_in_doubt: false, outcome, has_ended: false }
+    }
+
+    /// Returns whether every call has ended.
+    async fn attempt(&self, calls: &mut [Call], turn: usize) -> bool {
+        let mut open: Vec<_> = calls.iter_mut().filter(|call| !call.has_ended).collect();
+        let link = self.pool.link(turn);
+        let place = match &link {
+            Ok(link) => link.reserve().await.map_err(|_| lost()),
+            Err(error) => Err(error.clone()),
+        };
+        let place = match place {
+            Ok(place) => place,
+            Err(error) => {
+                open.iter_mut().for_each(|call| call.outcome = Err(error.clone()));
+                return open.is_empty() || !matches!(error, Error::Unavailable(_));
+            }
+        };
+
+        let mut requests = BytesMut::new();
+        open.iter().for_each(|call| call.request.write_to(&mut requests));
+        let (waiters, deliveries): (Vec<_>, Vec<_>) =
+            open.iter().map(|_| oneshot::channel()).unzip();
+        // Until it is heard of, a call is in doubt, as it must be if the deadline ends this attempt.
+        let were_in_doubt: Vec<_> =
+            open.iter_mut().map(|call| std::mem::replace(&mut call.is_in_doubt, true)).collect();
+        place.send(Errand { requests: requests.freeze(), waiters });
+        for ((call, delivery), was_in_doubt) in open.iter_mut().zip(deliveries).zip(were_in_doubt) {
+            match delivery.await {
+                Ok(Delivery::Answered(reply)) => call.hear(reply.outcome, was_in_doubt),
+                Ok(Delivery::NotSent) => {
+                    (call.is_in_doubt, call.outcome) = (was_in_doubt, Err(lost()))
+                }
+                Err(_) => call.outcome = Err(lost()),
+            }
+        }
+        open.iter().all(|call| call.has_ended)
+    }
+}
+
+impl Call {
+    fn hear(&mut self, outcome: Result<Json, CallError>, was_in_doubt: bool) {
+        use ErrorCode::*;
+
+        let code = outcome.as_ref().err().map(|error| error.code);
+        self.has_ended = !matches!(code, Some(Unavailable | OutcomeUnknown));
+        self.is_in_doubt = match code {
+            Some(OutcomeUnknown | Internal) => true,
+            // These come before the request id is looked up, so say nothing of an earlier attempt.
+            Some(Unavailable | Unauthorized | MethodNotFound) => was_in_doubt,
+            _ => false,
+        };
+        self.outcome = outcome.map_err(|error| match self.has_ended {
+            true => Error::Refused(error),
+            false => Error::Unavailable(error.message),
+        });
+    }
+
+    fn into_outcome(self) -> Result<Json, Error> {
+        let error = match self.outcome {
+            Ok(value) => return Ok(value),
+            Err(Error::Unavailable(cause)) if cause.is_empty() => {
+                Error::Unavailable("no reply came before the deadline".to_owned())
+            }
+            Err(error) => error,
+        };
+        Err(match self.request_id {
+            Some(request_id) if self.is_in_doubt => {
+                Error::Unknown { request_id, cause: error.to_string() }
+            }
+            _ => error,
+        })
+    }
+}
+
+fn lost() -> Error {
+    Error::Unavailable("the connection to the node was lost".to_owned())
+}

@@ -1,0 +1,103 @@
+//! Opens a connection to a node, and makes sure that the node answers.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::BytesMut;
+use ranknode_discovery::split_address;
+use ranknode_protocol::{ErrorCode, Reply, Request};
+use rustls::crypto::ring;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::{ClientConfig, RootCertStore};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tokio_rustls::TlsConnector;
+
+use crate::Error;
+
+const DEFAULT_PORT: u16 = 9528;
+
+/// How long a node has to accept a connection and answer its first request.
+const DIAL_WAIT: Duration = Duration::from_secs(3);
+
+/// More than any reply to `Auth` or `Ping`.
+const GREETING_BYTES: u64 = 4_096;
+
+/// A connection to a node, with or without TLS.
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
+pub(crate) struct Dialer {
+    token: Option<String>,
+    tls: Option<TlsConnector>,
+}
+
+impl Dialer {
+    pub fn new(
+        token: Option<String>,
+        uses_tls: bool,
+        ca_file: Option<&Path>,
+    ) -> Result<Self, Error> {
+        Ok(Self { token, tls: uses_tls.then(|| connector(ca_file)).transpose()? })
+    }
+
+    pub async fn dial(&self, address: &str) -> Result<Box<dyn Stream>, Error> {
+        let unreachable =
+            |cause: String| Error::Unavailable(format!("cannot reach {address}: {cause}"));
+        let (host, port) = split_address(address, DEFAULT_PORT).ok_or_else(|| {
+            Error::Setup(format!("expected a node's HOST or HOST:PORT, got {address:?}"))
+        })?;
+        let (stream, reply) = timeout(DIAL_WAIT, self.greet(host, port))
+            .await
+            .map_err(|_| unreachable(format!("no answer in {} s", DIAL_WAIT.as_secs())))?
+            .map_err(|error| unreachable(error.to_string()))?;
+        match reply.outcome {
+            Err(error) if error.code == ErrorCode::Unavailable => Err(unreachable(error.message)),
+            // A node that wants a token is alive, and says so to each call.
+            Err(error) if reply.func_name != "Ping" => Err(Error::Refused(error)),
+            _ => Ok(stream),
+        }
+    }
+
+    async fn greet(&self, host: &str, port: u16) -> io::Result<(Box<dyn Stream>, Reply)> {
+        let socket = TcpStream::connect((host, port)).await?;
+        socket.set_nodelay(true)?;
+        let mut stream: Box<dyn Stream> = match &self.tls {
+            None => Box::new(socket),
+            Some(tls) => {
+                let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
+                Box::new(tls.connect(name, socket).await?)
+            }
+        };
+        let (mut request, mut line) = (BytesMut::new(), Vec::new());
+        let auth = self.token.as_ref().map(|token| Request::new("Auth").param(token));
+        auth.unwrap_or_else(|| Request::new("Ping")).write_to(&mut request);
+        stream.write_all(&request).await?;
+        stream.flush().await?;
+        BufReader::new((&mut stream).take(GREETING_BYTES)).read_until(b'\n', &mut line).await?;
+        let reply = Reply::parse(&line.into()).map_err(|_| {
+            io::Error::other("it does not answer as a ranknode does; does it use TLS?")
+        })?;
+        Ok((stream, reply))
+    }
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is what sqlx uses")]
+fn connector(ca_file: Option<&Path>) -> Result<TlsConnector, Error> {
+    let authorities = match ca_file {
+        Some(path) => CertificateDer::pem_file_iter(path)
+            .and_then(Iterator::collect)
+            .map_err(|error| Error::Setup(format!("cannot read {}: {error}", path.display())))?,
+        None => rustls_native_certs::load_native_certs().certs,
+    };
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(authorities);
+    let config = ClientConfig::builder_with_provider(ring::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .map_err(|error| Error::Setup(error.to_string()))?;
+    Ok(Arc::new(config.with_root_certificates(roots).with_no_client_auth()).into())
+}
