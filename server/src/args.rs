@@ -1,0 +1,231 @@
+//! The command line. Every flag is also a `RANKNODE_*` variable.
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::{Parser, Subcommand, ValueEnum, value_parser};
+use jiff::{Span, SpanRelativeTo};
+use ranknode_handlers::StoreConfig;
+use tracing::level_filters::LevelFilter;
+
+use crate::access::Allowance;
+
+/// Serves leaderboards, red envelopes and flash sales as JSON over TCP.
+///
+/// With no flags it listens on loopback, and keeps its data in a Redis of its own in ./ranknode-data.
+#[derive(Parser)]
+#[command(version, subcommand_precedence_over_arg = true)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    /// How log lines are written, on standard error
+    #[arg(
+        long,
+        env = "RANKNODE_LOG_FORMAT",
+        default_value = "text",
+        global = true,
+        ignore_case = true
+    )]
+    pub log_format: LogFormat,
+
+    /// The least that is logged: debug, info, warn or error
+    #[arg(long, env = "RANKNODE_LOG_LEVEL", default_value = "info", global = true)]
+    pub log_level: LevelFilter,
+
+    #[command(flatten, next_help_heading = "Node")]
+    pub node: NodeArgs,
+
+    #[command(flatten, next_help_heading = "Store")]
+    pub store: StoreArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Job(Job),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Job {
+    /// Write a backup as JSON Lines. Writes are paused while it runs
+    Export {
+        /// The file to write [default: standard output]
+        file: Option<PathBuf>,
+    },
+    /// Load a backup into an empty store
+    Import {
+        /// The file to read [default: standard input]
+        file: Option<PathBuf>,
+    },
+    /// Check that every cent and unit is accounted for, and exit with 3 if not
+    Audit,
+    /// Make --ledger the store's ledger, in place of one that is lost
+    ReplaceLedger,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct NodeArgs {
+    /// Where callers connect
+    #[arg(long, env = "RANKNODE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9528", value_parser = socket_address)]
+    pub listen: SocketAddr,
+
+    /// Where /check and /metrics are served
+    #[arg(long, env = "RANKNODE_HTTP", value_name = "ADDR", default_value = "127.0.0.1:8081", value_parser = socket_address)]
+    pub http: SocketAddr,
+
+    /// Admit these addresses without Auth, as write or the role named: 10.0.0.0/8, 10.1.2.3=admin
+    #[arg(long, env = "RANKNODE_ALLOW", value_name = "CIDR[=ROLE]", value_delimiter = ',')]
+    pub allow: Vec<Allowance>,
+
+    /// A file of "ROLE TOKEN" lines for Auth, read again on SIGHUP
+    #[arg(long, env = "RANKNODE_TOKENS", value_name = "FILE")]
+    pub tokens: Option<PathBuf>,
+
+    /// Serve callers over TLS with this PEM certificate chain, read again on SIGHUP
+    #[arg(long, env = "RANKNODE_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    pub tls_cert: Option<PathBuf>,
+
+    /// The PEM private key of --tls-cert
+    #[arg(long, env = "RANKNODE_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    pub tls_key: Option<PathBuf>,
+
+    /// Register with a Consul agent [default ADDR: CONSUL_HTTP_ADDR, then 127.0.0.1:8500]
+    #[arg(long, env = "RANKNODE_CONSUL", hide_env_values = true, value_name = "ADDR", num_args = 0..=1, default_missing_value = "")]
+    pub consul: Option<String>,
+
+    /// The node's id in Consul [default: rankNode_1 on port 9528, else rankNode_PORT]
+    #[arg(long, env = "RANKNODE_NODE_ID", value_name = "ID")]
+    pub node_id: Option<String>,
+
+    /// The address that Consul gives to callers [default: the listen address]
+    #[arg(long, env = "RANKNODE_ADVERTISE", value_name = "HOST[:PORT]")]
+    pub advertise: Option<String>,
+
+    /// Add players 1 to 5 where they are absent [default: for a new private store]
+    #[arg(long, env = "RANKNODE_DEMO_PLAYERS", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub demo_players: Option<bool>,
+
+    /// The most callers at once. The limit on open files may lower it
+    #[arg(long, env = "RANKNODE_MAX_CONNECTIONS", value_name = "N", default_value_t = 16_384, value_parser = value_parser!(u32).range(1..))]
+    pub max_connections: u32,
+
+    /// The threads that serve callers
+    #[arg(long, env = "RANKNODE_THREADS", value_name = "N", default_value = "1")]
+    pub threads: NonZeroUsize,
+}
+
+/// The URLs are text here, since clap would repeat a wrong one, password and all.
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    /// The folder of the private Redis and its ledger
+    #[arg(
+        long,
+        env = "RANKNODE_DATA_DIR",
+        value_name = "DIR",
+        default_value = "ranknode-data",
+        global = true
+    )]
+    pub data_dir: PathBuf,
+
+    /// redis://, rediss://, redis+sentinel://HOSTS/NAME or redis+cluster://HOSTS [default: a private Redis]
+    #[arg(long, env = "RANKNODE_REDIS", hide_env_values = true, value_name = "URL", global = true)]
+    pub redis: Option<String>,
+
+    /// A PEM file of the authorities that rediss:// trusts [default: the system's]
+    #[arg(long, env = "RANKNODE_REDIS_CA", value_name = "FILE", global = true)]
+    pub redis_ca: Option<PathBuf>,
+
+    /// A prefix for every key, so that realms can share a Redis
+    #[arg(long, env = "RANKNODE_NAMESPACE", value_name = "NAME", global = true)]
+    pub namespace: Option<String>,
+
+    /// The partitions of a new store on a Cluster [default: 16]
+    #[arg(long, env = "RANKNODE_PARTITIONS", value_name = "N", global = true)]
+    pub partitions: Option<u16>,
+
+    /// The Redis replicas that must have a write before it is acknowledged
+    #[arg(
+        long,
+        env = "RANKNODE_MIN_REPLICAS",
+        value_name = "N",
+        default_value_t = 0,
+        global = true
+    )]
+    pub min_replicas: u16,
+
+    /// How long finished envelopes and holds stay in Redis
+    #[arg(long, env = "RANKNODE_RETENTION", value_name = "TIME", default_value = "7d", value_parser = duration, global = true)]
+    pub retention: Duration,
+
+    /// sqlite://, mysql://, postgres:// or none [default: ledger.db beside the private Redis, else none]
+    #[arg(
+        long,
+        env = "RANKNODE_LEDGER",
+        hide_env_values = true,
+        value_name = "URL",
+        global = true
+    )]
+    pub ledger: Option<String>,
+
+    /// The events that may wait for the ledger in a partition, before money writes are refused
+    #[arg(long, env = "RANKNODE_LEDGER_BACKLOG", value_name = "N", default_value_t = StoreConfig::BACKLOG_LIMIT, value_parser = value_parser!(u64).range(1..1 << 53), global = true)]
+    pub ledger_backlog: u64,
+}
+
+/// Takes `HOST:PORT`, a bare port on loopback, and Go's `:PORT` for every interface.
+fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let text = text.trim();
+    if let Ok(port) = text.parse() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    } else if let Some(Ok(port)) = text.strip_prefix(':').map(str::parse) {
+        return Ok((Ipv4Addr::UNSPECIFIED, port).into());
+    }
+    let found = text.to_socket_addrs().map_err(|error| format!("{error}: expected HOST:PORT"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "the host has no address".to_owned())
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let length = text.trim().parse::<Span>().ok();
+    let length = length.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    let length = length.and_then(|length| Duration::try_from(length).ok());
+    length.filter(|length| length.as_secs() > 0).ok_or("expected a time such as 90s, 12h or 7d")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_flag_has_its_variable() {
+        for flag in Args::command().get_arguments() {
+            let variable = format!("RANKNODE_{}", flag.get_long().unwrap().replace('-', "_"));
+            assert_eq!(flag.get_env().unwrap(), variable.to_uppercase().as_str());
+        }
+    }
+
+    #[test]
+    fn addresses_and_times_are_read_as_people_type_them() {
+        for (typed, meant) in
+            [("80", "127.0.0.1:80"), (":80", "0.0.0.0:80"), ("localhost:80 ", "127.0.0.1:80")]
+        {
+            assert_eq!(socket_address(typed).unwrap().to_string(), meant);
+        }
+        assert_eq!(duration("7d"), Ok(StoreConfig::RETENTION));
+        assert_eq!(duration("1 hour 30m"), Ok(Duration::from_secs(5_400)));
+        assert!(["7", "0s", "-1d"].into_iter().all(|typed| duration(typed).is_err()));
+    }
+}

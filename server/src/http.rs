@@ -1,0 +1,78 @@
+//! `/check` for Consul, and `/metrics` for Prometheus.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::header::CONTENT_TYPE;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use prometheus_client::encoding::text::encode;
+use prometheus_client::registry::Registry;
+use tokio::net::TcpListener;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::timeout;
+
+use crate::listener::{Gate, accept};
+
+/// A further connection ends the oldest, so that idle ones cannot keep out Consul's check.
+const CONNECTIONS: usize = 32;
+
+/// How long a connection has for its one request.
+const EXCHANGE_WAIT: Duration = Duration::from_secs(5);
+
+const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub async fn serve(listener: TcpListener, gate: Arc<Gate>, registry: Registry) {
+    let registry = Arc::new(registry);
+    let (mut tasks, mut open) = (JoinSet::new(), Vec::<AbortHandle>::new());
+    loop {
+        let (socket, _) = accept(&listener).await;
+        while tasks.try_join_next().is_some() {}
+        open.retain(|task| !task.is_finished());
+        if open.len() >= CONNECTIONS {
+            open.remove(0).abort();
+        }
+        let (gate, registry) = (gate.clone(), registry.clone());
+        open.push(tasks.spawn(async move {
+            let service =
+                service_fn(|request| respond(request.uri().path().to_owned(), &gate, &registry));
+            let mut builder = http1::Builder::new();
+            builder.keep_alive(false).half_close(true);
+            let _ = timeout(EXCHANGE_WAIT, builder.serve_connection(TokioIo::new(socket), service))
+                .await;
+        }));
+    }
+}
+
+/// Why the node should get no callers, if it should not. With one partition of many away it stays
+/// listed, since every other node lacks the same one.
+pub async fn ailment(gate: &Gate) -> Option<&'static str> {
+    if gate.stopping.is_cancelled() {
+        return Some("the node is stopping");
+    }
+    (gate.service.status().await.store.reachable_partitions == 0).then_some("Redis is away")
+}
+
+async fn respond(
+    path: String,
+    gate: &Gate,
+    registry: &Registry,
+) -> anyhow::Result<Response<String>> {
+    let (status, media_type, body) = match path.as_str() {
+        "/check" => match ailment(gate).await {
+            None => (StatusCode::OK, PLAIN_TEXT, "ok\n".to_owned()),
+            Some(cause) => (StatusCode::SERVICE_UNAVAILABLE, PLAIN_TEXT, format!("{cause}\n")),
+        },
+        "/metrics" => {
+            gate.service.status().await;
+            let mut text = String::new();
+            encode(&mut text, registry)?;
+            (StatusCode::OK, OPEN_METRICS, text)
+        }
+        _ => (StatusCode::NOT_FOUND, PLAIN_TEXT, "there are /check and /metrics\n".to_owned()),
+    };
+    Ok(Response::builder().status(status).header(CONTENT_TYPE, media_type).body(body)?)
+}

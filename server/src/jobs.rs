@@ -1,0 +1,124 @@
+//! The commands that work on a store and then end: export, import, audit and replace-ledger.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ranknode_handlers::{Ledger, Store};
+use tempfile::NamedTempFile;
+use tokio::fs::File;
+use tokio::io::{stdin, stdout};
+
+use crate::args::{Job, StoreArgs};
+use crate::stop_signal::StopSignal;
+use crate::storage::{Purpose, Storage};
+
+/// The exit code of an audit that found a mismatch. 1 is a failure to run, and 2 is a wrong flag.
+const MISMATCH: u8 = 3;
+
+pub async fn run(job: Job, args: StoreArgs) -> anyhow::Result<ExitCode> {
+    let mut stop = StopSignal::listen()?;
+    let purpose = if matches!(job, Job::Import { .. }) { Purpose::Fill } else { Purpose::Visit };
+    if let Job::Import { file: Some(path) } = &job
+        && path != "-"
+    {
+        // Before a private store is made for it.
+        path.metadata().with_context(|| unreadable(path))?;
+    }
+    let storage = Storage::start(args, purpose).await?;
+    let outcome = tokio::select! {
+        outcome = perform(job, &storage) => outcome,
+        () = stop.received() => Err(anyhow!("interrupted")),
+    };
+    storage.stop().await;
+    outcome
+}
+
+async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
+    let store = storage.open_store().await?;
+    let named = |file: Option<PathBuf>| file.filter(|path| path != "-");
+    match job {
+        Job::Export { file } => {
+            export(&store, storage.attach_ledger(&store).await?, named(file)).await?
+        }
+        Job::Import { file } => import(&store, named(file)).await?,
+        Job::Audit => return audit(&store, storage.attach_ledger(&store).await?).await,
+        Job::ReplaceLedger => {
+            let url = storage.ledger_url.as_ref().context("give the new ledger as --ledger URL")?;
+            Ledger::replace(&store, url).await?.close().await;
+            eprintln!("{url} is now the store's ledger: restart the nodes with it");
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn export(
+    store: &Store,
+    ledger: Option<Ledger>,
+    file: Option<PathBuf>,
+) -> anyhow::Result<()> {
+    let bar = progress_bar("exporting {wide_bar} {human_pos}/{human_len} keys, {eta} left")?;
+    let progress = |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    };
+    let keys = match file {
+        None => ranknode_handlers::export(store, ledger.as_ref(), stdout(), progress).await?,
+        Some(path) => {
+            // An earlier backup at this path is replaced only by a whole one.
+            let unwritable = || format!("cannot write {}", path.display());
+            let folder = std::path::absolute(&path)?.parent().with_context(unwritable)?.to_owned();
+            let draft =
+                NamedTempFile::with_prefix_in(".ranknode-", folder).with_context(unwritable)?;
+            let mut out = File::from_std(draft.reopen()?);
+            let keys =
+                ranknode_handlers::export(store, ledger.as_ref(), &mut out, progress).await?;
+            out.sync_all().await?;
+            draft.persist(&path).with_context(unwritable)?;
+            keys
+        }
+    };
+    bar.finish_and_clear();
+    eprintln!("exported {keys} keys");
+    Ok(())
+}
+
+async fn import(store: &Store, file: Option<PathBuf>) -> anyhow::Result<()> {
+    let bar = progress_bar("importing {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    let progress = |bytes| bar.set_position(bytes);
+    let chunks = match file {
+        None => ranknode_handlers::import(store, stdin(), progress).await?,
+        Some(path) => {
+            let file = File::open(&path).await.with_context(|| unreadable(&path))?;
+            bar.set_length(file.metadata().await?.len());
+            ranknode_handlers::import(store, file, progress).await?
+        }
+    };
+    bar.finish_and_clear();
+    eprintln!("imported {chunks} chunks of keys");
+    Ok(())
+}
+
+async fn audit(store: &Store, ledger: Option<Ledger>) -> anyhow::Result<ExitCode> {
+    // If nobody reads on, the exit code still tells.
+    let print = |line: &str| drop(writeln!(std::io::stdout(), "{line}"));
+    let audit = ranknode_handlers::audit(store, ledger.as_ref(), print).await?;
+    let events = audit.events.map_or("no ledger".to_owned(), |count| format!("events: {count}"));
+    print(&format!(
+        "envelopes: {}, goods: {}, {events}, mismatches: {}",
+        audit.envelopes, audit.goods, audit.mismatches
+    ));
+    Ok(if audit.mismatches == 0 { ExitCode::SUCCESS } else { MISMATCH.into() })
+}
+
+/// It is drawn only on a terminal.
+fn progress_bar(template: &str) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template(template)?;
+    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}

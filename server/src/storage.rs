@@ -1,0 +1,80 @@
+//! Turns the store flags into a Redis and a ledger to use.
+
+use anyhow::{bail, ensure};
+use ranknode_handlers::{Error, Ledger, LedgerUrl, RedisUrl, Store, StoreConfig};
+
+use crate::args::StoreArgs;
+use crate::private_redis::{DataFolder, PrivateRedis};
+
+/// What a private store is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// A node, which makes it if need be and must be the only one.
+    Serve,
+    /// A job that makes it if need be.
+    Fill,
+    /// A job that needs it to exist, and may run beside its node.
+    Visit,
+}
+
+pub struct Storage {
+    config: StoreConfig,
+    pub ledger_url: Option<LedgerUrl>,
+    /// The store is private, and has just been made.
+    pub is_new: bool,
+    redis: Option<PrivateRedis>,
+    _folder: Option<DataFolder>,
+}
+
+impl Storage {
+    pub async fn start(args: StoreArgs, purpose: Purpose) -> anyhow::Result<Self> {
+        let ledger_url = match args.ledger.as_deref().map(str::trim) {
+            Some("none") => None,
+            Some(url) => Some(url.parse()?),
+            None if args.redis.is_some() => None,
+            None => Some(LedgerUrl::sqlite(&args.data_dir.join("ledger.db"))?),
+        };
+        let (mut folder, mut redis, mut is_new) = (None, None, false);
+        let url = if let Some(url) = &args.redis {
+            url.parse()?
+        } else {
+            let path = args.data_dir.display();
+            ensure!(
+                args.min_replicas == 0,
+                "the private Redis has no replicas: --min-replicas needs --redis"
+            );
+            is_new = !DataFolder::has_store(&args.data_dir);
+            if is_new && purpose == Purpose::Visit {
+                bail!("there is no store in {path}: give the node's --data-dir or --redis");
+            }
+            let folder = folder.insert(DataFolder::open(&args.data_dir)?);
+            redis = folder.start_redis().await?;
+            if redis.is_none() && purpose != Purpose::Visit {
+                bail!("another ranknode is using {path}: stop it, or choose another --data-dir");
+            }
+            RedisUrl::unix(folder.socket())
+        };
+
+        let mut config = StoreConfig::new(url);
+        (config.ca_file, config.namespace) = (args.redis_ca, args.namespace);
+        (config.partitions, config.min_replicas) = (args.partitions, args.min_replicas);
+        (config.retention, config.backlog_limit) = (args.retention, args.ledger_backlog);
+        Ok(Self { config, ledger_url, is_new, redis, _folder: folder })
+    }
+
+    pub async fn open_store(&self) -> Result<Store, Error> {
+        Store::open(self.config.clone()).await
+    }
+
+    pub async fn attach_ledger(&self, store: &Store) -> Result<Option<Ledger>, Error> {
+        let Some(url) = &self.ledger_url else { return Ok(None) };
+        Ledger::attach(store, url).await.map(Some)
+    }
+
+    /// Stops the private Redis, if this process started one.
+    pub async fn stop(self) {
+        if let Some(redis) = self.redis {
+            redis.stop().await;
+        }
+    }
+}
