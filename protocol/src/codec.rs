@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
+use serde::de::IgnoredAny;
 use tokio_util::codec::Decoder;
 
 use crate::scanner::{ObjectScanner, Scan};
@@ -172,8 +173,12 @@ impl FrameCodec {
                 return Step::NeedMore;
             }
         };
+        // Valid JSON of the wrong shape is no broken line: like any request, it uses up only itself.
+        let is_json = || serde_json::from_slice::<IgnoredAny>(&buffer[..length]).is_ok();
+        let is_broken = |error: &CallError| error.code != ErrorCode::JsonError || !is_json();
+        self.line_is_refused =
+            matches!(scan, Scan::Closed(_)) && request.as_ref().is_err_and(is_broken);
         buffer.advance(length);
-        self.line_is_refused = request.is_err() && matches!(scan, Scan::Closed(_));
         if let Scan::Open = scan {
             self.state = State::SkippingObject(scanner);
         }

@@ -27,6 +27,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// How long `WAIT` gives the replicas, in milliseconds.
 const REPLICA_WAIT_MILLIS: u64 = 1_000;
 
+const USE_CLUSTER: &str = "is a Cluster: use redis+cluster://";
+
 pub(super) struct Writer {
     shared: Arc<Shared>,
     slot: u16,
@@ -102,8 +104,7 @@ impl Writer {
             }
             self.shared.topology.doubt();
             if is_last {
-                // The first batch opens the store, and whoever does that reports its failure.
-                if !std::mem::replace(&mut self.is_down, true) && self.sequence > 1 {
+                if !std::mem::replace(&mut self.is_down, true) && !self.is_opening() {
                     tracing::warn!(slot = self.slot, cause = failure.message, "calls are failing");
                 }
                 return Outcome { failure: Some(failure), ..outcome };
@@ -111,6 +112,11 @@ impl Writer {
             sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         }
+    }
+
+    /// The first batch opens the store, and whoever does that tells the operator of its failure.
+    fn is_opening(&self) -> bool {
+        self.sequence == 1
     }
 
     fn next_payload(&mut self, batch: &Batch) -> Vec<u8> {
@@ -146,7 +152,12 @@ impl Writer {
                 Ok([Value::Int(wrote), Value::BulkString(reply)]) => (wrote == 1, reply.into()),
                 other => return Err(broken(&other)),
             },
-            Value::BulkString(cause) => return Err(broken(&String::from_utf8_lossy(&cause))),
+            Value::BulkString(cause) => {
+                let cause = String::from_utf8_lossy(&cause);
+                let met_cluster =
+                    cause.contains("non local key") && !self.shared.config.url.is_cluster();
+                return Err(if met_cluster { self.refused(USE_CLUSTER) } else { broken(&cause) });
+            }
             other => return Err(broken(&other)),
         };
         let needed = if has_written { self.shared.config.min_replicas } else { 0 };
@@ -176,19 +187,23 @@ impl Writer {
     /// The runner catches its own errors, so an error reply from Redis means that nothing ran.
     fn classify(&self, error: RedisError, was_sent: bool) -> Setback {
         let url = &self.shared.config.url;
-        let refused = |advice| {
-            Setback::Final(ErrorCode::Unavailable.because(format!("Redis at {url} {advice}")))
-        };
+        let refused = |advice| self.refused(advice);
         match error.code() {
             Some("NOAUTH") => refused("needs a password: use --redis redis://:PASSWORD@HOST"),
             _ if error.kind() == ErrorKind::AuthenticationFailed => {
                 refused("refused the user or password: check them in --redis")
             }
             Some("NOPERM") => refused(&format!("denies this user what it needs: {error}")),
-            Some("MOVED") if !url.is_cluster() => refused("is a Cluster: use redis+cluster://"),
+            Some("MOVED") if !url.is_cluster() => refused(USE_CLUSTER),
             None if was_sent => Setback::InDoubt(error),
             _ => Setback::NotRun(error),
         }
+    }
+
+    fn refused(&self, advice: &str) -> Setback {
+        Setback::Final(
+            ErrorCode::Unavailable.because(format!("Redis at {} {advice}", self.shared.config.url)),
+        )
     }
 
     fn explain(&self, setback: &Setback) -> CallError {
@@ -199,7 +214,8 @@ impl Writer {
                 "the partition is moving between Redis masters".to_owned()
             }
             Setback::NotRun(error) | Setback::InDoubt(error) => {
-                format!("Redis at {} is unavailable: {error}", config.url)
+                let advice = if self.is_opening() { "; start it, or check --redis" } else { "" };
+                format!("Redis at {} is unavailable: {error}{advice}", config.url)
             }
             Setback::Unreplicated(_, replicas) => {
                 format!("{replicas} of {} Redis replicas confirmed the write", config.min_replicas)

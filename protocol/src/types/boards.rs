@@ -7,6 +7,7 @@ use crate::{Time, limits};
 
 /// A leaderboard's rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Board")]
 #[non_exhaustive]
 pub struct Board {
     /// The board's name.
@@ -25,6 +26,7 @@ pub struct Board {
 
 /// A member's place on a board.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Entry")]
 #[non_exhaustive]
 pub struct Entry {
     /// The place on the whole board, from 1.
@@ -41,6 +43,7 @@ pub struct Entry {
 
 /// Some entries of a board, as one snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Page")]
 #[non_exhaustive]
 pub struct Page {
     /// How many members the board ranks.
@@ -53,6 +56,7 @@ pub struct Page {
 
 /// One day, week or month of a board.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Period")]
 #[non_exhaustive]
 pub struct Period {
     /// Its name: `2026-03-01`, `2026-W09` or `2026-03`.

@@ -7,6 +7,7 @@ use crate::params::{Name, Seconds};
 
 /// A red envelope. Its amount is what was grabbed, plus what remains, plus what was refunded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Envelope")]
 #[non_exhaustive]
 pub struct Envelope {
     /// The envelope's id.
@@ -35,6 +36,7 @@ pub struct Envelope {
 
 /// The largest share of an envelope.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Luckiest")]
 #[non_exhaustive]
 pub struct Luckiest {
     /// Who grabbed it.
@@ -45,6 +47,7 @@ pub struct Luckiest {
 
 /// One user's share of an envelope.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Grab")]
 #[non_exhaustive]
 pub struct Grab {
     /// Who grabbed it.
@@ -57,6 +60,7 @@ pub struct Grab {
 
 /// Some of an envelope's grabs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Grabs")]
 #[non_exhaustive]
 pub struct Grabs {
     /// How many grabs there are in all.

@@ -6,6 +6,7 @@ use crate::params::options::choice;
 
 /// One movement of money or stock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Event")]
 #[non_exhaustive]
 pub struct Event {
     /// Unique to the event, and so a follower's idempotency key.
@@ -26,6 +27,7 @@ pub struct Event {
 
 /// The next events of the ledger.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Events")]
 #[non_exhaustive]
 pub struct Events {
     /// The events, in commit order.

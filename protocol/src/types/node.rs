@@ -18,6 +18,7 @@ choice! {
 
 /// A method, as `ListMethods` describes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "MethodInfo")]
 #[non_exhaustive]
 pub struct MethodInfo {
     /// The `func_name` that calls it.
@@ -47,6 +48,7 @@ impl MethodInfo {
 
 /// A parameter of a method.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "ParamInfo")]
 #[non_exhaustive]
 pub struct ParamInfo {
     /// Its name.
@@ -59,6 +61,7 @@ pub struct ParamInfo {
 
 /// How a node is doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Status")]
 #[non_exhaustive]
 pub struct Status {
     /// The release of ranknode.
@@ -73,6 +76,7 @@ pub struct Status {
 
 /// A node's Redis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "StoreStatus")]
 #[non_exhaustive]
 pub struct StoreStatus {
     /// Where it is, without credentials.

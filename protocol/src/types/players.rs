@@ -6,6 +6,7 @@ use crate::params::{Exp, Level};
 
 /// A player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Player")]
 #[non_exhaustive]
 pub struct Player {
     /// The player's id.

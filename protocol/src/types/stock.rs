@@ -7,6 +7,7 @@ use crate::params::{Name, Positive, Seconds};
 
 /// The stock of a good. Its total is what was released, plus what is held, plus what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Stock")]
 #[non_exhaustive]
 pub struct Stock {
     /// The good's id.
@@ -29,6 +30,7 @@ pub struct Stock {
 
 /// Units set aside while a buyer pays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "Hold")]
 #[non_exhaustive]
 pub struct Hold {
     /// The good.
