@@ -1,0 +1,150 @@
+//! How the suite's callers send a write, and learn for certain whether it took effect.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use ranknode_client::types::{
+    BoardOptions, Cadence, EventKind, Operator, PlayerOptions, StockOptions,
+};
+use ranknode_client::{Client, Error, ErrorCode, Request};
+use ranknode_testbed::PATIENCE;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+
+use crate::history::History;
+
+pub const PLAYERS: i64 = 200;
+pub const GOODS: usize = 48;
+pub const FIRST_TOTAL: i64 = 200;
+
+/// Short, so that faults often outlast it, and calls end as turned away or unknown.
+const DEADLINE: Duration = Duration::from_millis(1_500);
+
+pub struct Shared {
+    hasty: Client,
+    pub patient: Client,
+    pub entrances: Vec<String>,
+    pub history: Mutex<History>,
+    pub is_ending: AtomicBool,
+    pub calls: AtomicU64,
+    pub acknowledged: AtomicU64,
+    pub turned_away: AtomicU64,
+    pub once_unknown: AtomicU64,
+}
+
+impl Shared {
+    pub async fn prepare(entrances: Vec<String>) -> Self {
+        let builder =
+            entrances.iter().fold(Client::builder(), |builder, address| builder.address(address));
+        let hasty =
+            builder.clone().deadline(DEADLINE).patience(DEADLINE * 2 / 3).connect().await.unwrap();
+        let patient = builder.deadline(PATIENCE).connect().await.unwrap();
+        let mut history = History::default();
+        for player in 0..2 * PLAYERS {
+            patient.set_player(player, "player", PlayerOptions::default()).await.unwrap();
+            history.points.insert(player, (0, 0));
+        }
+        for good in (0..GOODS).map(good_id) {
+            patient.set_stock(&good, FIRST_TOTAL, StockOptions::default()).await.unwrap();
+            history.expect_event(EventKind::StockSet, &good, None, None, FIRST_TOTAL);
+            history.goods.insert(good, (FIRST_TOTAL, 0));
+        }
+        patient
+            .create_board("sums", BoardOptions::default().operator(Operator::Sum))
+            .await
+            .unwrap();
+        let daily = BoardOptions::default().period(Cadence::Daily).keep(1_000);
+        patient.create_board("days", daily).await.unwrap();
+        let (is_ending, calls, acknowledged, turned_away, once_unknown) = Default::default();
+        let history = Mutex::new(history);
+        Self {
+            hasty,
+            patient,
+            entrances,
+            history,
+            is_ending,
+            calls,
+            acknowledged,
+            turned_away,
+            once_unknown,
+        }
+    }
+
+    /// The value of a write that took effect, or `None` for one that is promised not to have.
+    pub async fn write(&self, method: &str, params: Value) -> Option<Value> {
+        let number = self.calls.fetch_add(1, Relaxed);
+        let request = request(method, &params).with_request_id(number as i64).with_request_ttl(120);
+        let (mut is_in_doubt, started) = (false, Instant::now());
+        loop {
+            match self.hasty.call(request.clone()).await {
+                Ok(value) => {
+                    self.acknowledged.fetch_add(1, Relaxed);
+                    return Some(value.parse().unwrap());
+                }
+                Err(Error::Unavailable(_)) if !is_in_doubt => {
+                    self.turned_away.fetch_add(1, Relaxed);
+                    return None;
+                }
+                Err(Error::Unknown { cause, .. } | Error::Unavailable(cause)) => {
+                    assert!(started.elapsed() < PATIENCE, "{method} {params} never ended: {cause}");
+                    self.once_unknown.fetch_add(u64::from(!is_in_doubt), Relaxed);
+                    is_in_doubt = true;
+                }
+                Err(error) => {
+                    self.history.lock().problems.push(format!("{method} {params}: {error}"));
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// Adds exp as the original's callers do, with no request id, until the suite ends.
+    pub async fn add_exp_without_ids(&self, entrance: &str, player: i64) {
+        while !self.is_ending.load(Relaxed) {
+            if let Ok(socket) = TcpStream::connect(entrance).await {
+                let mut socket = BufReader::new(socket);
+                while !self.is_ending.load(Relaxed) && self.add_one_point(&mut socket, player).await
+                {
+                }
+            }
+            sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    /// Returns whether the connection still works.
+    async fn add_one_point(&self, socket: &mut BufReader<TcpStream>, player: i64) -> bool {
+        let mut line = String::new();
+        let exchange = async {
+            let request = json!({ "func_name": "AddPlayerExp", "params": [player, 1] });
+            socket.write_all(request.to_string().as_bytes()).await?;
+            socket.read_line(&mut line).await
+        };
+        let _ = timeout(PATIENCE, exchange).await.expect("a node answers or hangs up");
+        self.calls.fetch_add(1, Relaxed);
+        let code =
+            serde_json::from_str::<Value>(&line).ok().and_then(|reply| reply["errorcode"].as_u64());
+        match code {
+            Some(0) => {
+                self.acknowledged.fetch_add(1, Relaxed);
+                self.history.lock().points.get_mut(&player).unwrap().0 += 1;
+                return true;
+            }
+            Some(code) if code == u64::from(ErrorCode::Unavailable.number()) => {
+                self.turned_away.fetch_add(1, Relaxed);
+            }
+            _ => self.history.lock().points.get_mut(&player).unwrap().1 += 1,
+        }
+        false
+    }
+}
+
+pub fn good_id(index: usize) -> String {
+    format!("good-{index}")
+}
+
+pub fn request(method: &str, params: &Value) -> Request {
+    params.as_array().unwrap().iter().fold(Request::new(method), Request::param)
+}

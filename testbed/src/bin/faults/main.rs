@@ -1,0 +1,106 @@
+//! The fault suite: concurrent callers make every kind of write through three nodes while things break,
+//! and then what they were told is checked against the store and the ledger.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how the suite fails")]
+
+mod caller;
+mod check;
+mod history;
+mod rig;
+mod writes;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use clap::{Parser, ValueEnum};
+use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use ranknode_testbed::{Engine, wait_until};
+use tokio::runtime::Runtime;
+use tokio::task::JoinSet;
+
+use caller::Shared;
+use rig::{Rig, Topology};
+
+const CALLERS: usize = 48;
+
+/// Checks that no write is lost or doubled through crashes, lost replies, failovers and reshardings.
+#[derive(Parser)]
+struct Args {
+    /// Picks the calls and the faults, though not how they interleave [default: at random]
+    #[arg(long)]
+    seed: Option<u64>,
+
+    /// The least number of writes on each topology
+    #[arg(long, default_value_t = 350_000)]
+    calls: u64,
+
+    /// The least number of faults on each topology. Every kind comes once before any comes again
+    #[arg(long, default_value_t = 70)]
+    faults: usize,
+
+    /// [default: all]
+    #[arg(long)]
+    topology: Vec<Topology>,
+
+    /// The ledger [default: sqlite on single, mysql on sentinel, postgres on cluster]
+    #[arg(long)]
+    sql: Option<Engine>,
+}
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let seed = args.seed.unwrap_or_else(|| rand::random::<u32>().into());
+    println!("seed {seed}");
+    let topologies =
+        if args.topology.is_empty() { Topology::value_variants() } else { &args.topology };
+    let passed = topologies.iter().filter(|&&topology| run(&args, topology, seed)).count();
+    if passed == topologies.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(args: &Args, topology: Topology, seed: u64) -> bool {
+    let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
+    let engine = args.sql.unwrap_or(topology.usual_ledger());
+    let (mut rig, runtime) = (Rig::start(topology, engine), Runtime::new().unwrap());
+    let shared = Arc::new(runtime.block_on(Shared::prepare(rig.entrances())));
+    let _context = runtime.enter();
+    let follower = tokio::spawn(check::follow(shared.clone()));
+    let callers: JoinSet<_> =
+        (0..CALLERS).map(|index| writes::make(shared.clone(), index, random.random())).collect();
+
+    let (mut faults, mut waiting) = (0, Vec::new());
+    while faults < args.faults || shared.calls.load(Relaxed) < args.calls {
+        if waiting.is_empty() {
+            waiting = rig.possible_faults();
+            waiting.shuffle(&mut random);
+        }
+        // So that each fault meets traffic, and the nodes are seen to recover by themselves.
+        let acknowledged = shared.acknowledged.load(Relaxed);
+        wait_until("calls to succeed again", || {
+            shared.acknowledged.load(Relaxed) > acknowledged + 300
+        });
+        std::thread::sleep(Duration::from_millis(random.random_range(0..200)));
+        rig.inflict(waiting.pop().unwrap(), &mut random);
+        faults += 1;
+    }
+    shared.is_ending.store(true, Relaxed);
+    runtime.block_on(callers.join_all());
+
+    let (mut problems, events) = runtime.block_on(check::against_store(&shared, follower));
+    problems.extend(rig.audit());
+    problems.iter().take(20).for_each(|problem| println!("  {problem}"));
+    println!(
+        "{topology:?} with {engine:?}: {} writes through {faults} faults in {} s; {} acknowledged, {} turned away, \
+         {} retried after an unknown outcome; {events} events; {} problems",
+        shared.calls.load(Relaxed),
+        started.elapsed().as_secs(),
+        shared.acknowledged.load(Relaxed),
+        shared.turned_away.load(Relaxed),
+        shared.once_unknown.load(Relaxed),
+        problems.len(),
+    );
+    problems.is_empty()
+}

@@ -1,0 +1,189 @@
+//! The two binaries under test.
+
+use std::env;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use ranknode_client::Client;
+
+use crate::{Process, Wire, free_port, http_get, wait_until};
+
+/// A running `ranknode`.
+pub struct Node {
+    /// The server. Its private store, if it has one, is `ranknode-data` in its folder.
+    pub process: Process,
+    /// Where callers connect.
+    pub address: String,
+    /// Where `/check` and `/metrics` are.
+    pub http: String,
+}
+
+impl Node {
+    /// A node on the Redis at `url`, with the demo players.
+    pub fn on(url: &str) -> Self {
+        Self::start(&["--redis", url, "--demo-players"])
+    }
+
+    /// A node with these flags, on free ports.
+    pub fn start(flags: &[&str]) -> Self {
+        Self::start_in_shell("", flags)
+    }
+
+    /// The same, after a shell has run `setup`, such as a `ulimit`.
+    pub fn start_in_shell(setup: &str, flags: &[&str]) -> Self {
+        let [address, http] = [(); 2].map(|()| format!("127.0.0.1:{}", free_port()));
+        let process = Process::start(|_| {
+            let mut command = without_settings("sh");
+            command
+                .arg("-ec")
+                .arg(format!("{setup}\nexec \"$@\""))
+                .arg("sh")
+                .arg(program("ranknode"));
+            command.args(["--listen", &address, "--http", &http]).args(flags);
+            command
+        });
+        let mut node = Self { process, address, http };
+        node.wait_until_listening(0);
+        node
+    }
+
+    /// Kills it if it runs, and starts it again.
+    pub fn restart(&mut self) {
+        let starts = starts_of(&self.process);
+        self.process.respawn();
+        self.wait_until_listening(starts);
+    }
+
+    fn wait_until_listening(&mut self, earlier_starts: usize) {
+        self.process.wait_until_ready(|process| starts_of(process) > earlier_starts);
+    }
+
+    /// A new connection.
+    pub fn wire(&self) -> Wire {
+        Wire::connect(&self.address)
+    }
+
+    /// A client of this node alone.
+    pub async fn client(&self) -> Client {
+        Client::builder().address(&self.address).connect().await.unwrap()
+    }
+
+    /// Runs `ranknode-cli` against it.
+    pub fn cli(&self, words: &[&str]) -> Run {
+        cli(&[&["--addr", &self.address], words].concat(), "")
+    }
+
+    /// The value of a series, such as `ranknode_connections`. 0 if it has none yet.
+    pub fn metric(&self, series: &str) -> f64 {
+        let (_, text) = http_get(&self.http, "/metrics").unwrap();
+        let value = text.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value.map_or(0.0, |value| value.parse().unwrap())
+    }
+
+    /// Waits until every event has reached the ledger.
+    pub fn wait_until_drained(&self) {
+        let mut wire = self.wire();
+        wait_until("the ledger", || {
+            wire.ok("Status", serde_json::json!([]))["ledger_backlog"] == 0
+        });
+    }
+}
+
+impl Drop for Node {
+    /// A private Redis outlives a node that is killed.
+    fn drop(&mut self) {
+        self.process.kill();
+        let socket = redis::ConnectionAddr::Unix(self.process.path("ranknode-data/redis.sock"));
+        if let Ok(mut redis) =
+            redis::Client::open(socket).and_then(|client| client.get_connection())
+        {
+            let _ = redis::cmd("SHUTDOWN").exec(&mut redis);
+        }
+    }
+}
+
+fn starts_of(process: &Process) -> usize {
+    process.log().matches("listening on").count()
+}
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Run {
+    /// Its exit code.
+    pub code: i32,
+    /// Its standard output.
+    pub out: String,
+    /// Its standard error.
+    pub err: String,
+}
+
+impl Run {
+    /// Runs a command to its end.
+    pub fn of(command: &mut Command, input: &str) -> Self {
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            child.wait_with_output().unwrap()
+        });
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        Self { code: output.status.code().unwrap_or(-1), out, err }
+    }
+
+    /// Its output, if it succeeded.
+    #[track_caller]
+    pub fn succeeded(self) -> String {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.out
+    }
+
+    /// Checks that it failed, with a last line of standard error that has `cause`.
+    #[track_caller]
+    pub fn failed_with(&self, cause: &str) {
+        assert!(
+            self.code != 0 && self.err.lines().last().is_some_and(|line| line.contains(cause)),
+            "{self:?}"
+        );
+    }
+}
+
+/// Runs `ranknode` to its end.
+pub fn ranknode(words: &[&str]) -> Run {
+    Run::of(without_settings(program("ranknode")).args(words), "")
+}
+
+/// Runs `ranknode-cli` to its end.
+pub fn cli(words: &[&str], input: &str) -> Run {
+    Run::of(without_settings(program("ranknode-cli")).args(words), input)
+}
+
+/// A binary or example of the workspace, built in the same profile as the running program.
+pub fn program(name: &str) -> PathBuf {
+    let running = env::current_exe().unwrap();
+    let found = running
+        .ancestors()
+        .skip(1)
+        .take(2)
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file());
+    found
+        .unwrap_or_else(|| panic!("{name} is not built: run cargo build --workspace --all-targets"))
+}
+
+/// The developer's own variables must not point a test at real servers.
+fn without_settings(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in
+        env::vars().filter(|(name, _)| name.starts_with("RANKNODE_") || name.starts_with("CONSUL_"))
+    {
+        command.env_remove(name);
+    }
+    command
+}

@@ -1,0 +1,111 @@
+//! A TCP proxy that loses and delays what it is told to.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::{sleep, spawn};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::free_port;
+
+/// Passes bytes between callers and one server.
+pub struct Proxy {
+    /// Where callers connect.
+    pub address: String,
+    rules: Arc<Mutex<Rules>>,
+}
+
+#[derive(Default)]
+struct Rules {
+    /// The text that marks a request, and how many such are still to lose their replies.
+    losing: (String, usize),
+    /// The text that marks a request to hold back, and for how long.
+    holding: Option<(String, Duration)>,
+    reply_delay: Duration,
+    is_closed: bool,
+}
+
+impl Proxy {
+    /// A proxy for the server at `target`.
+    pub fn to(target: &str) -> Self {
+        let address = format!("127.0.0.1:{}", free_port());
+        let (listener, rules) =
+            (TcpListener::bind(&address).unwrap(), Arc::<Mutex<Rules>>::default());
+        let (target, shared) = (target.to_owned(), rules.clone());
+        spawn(move || {
+            for caller in listener.incoming().flatten().take_while(|_| !shared.lock().is_closed) {
+                if let Ok(server) = TcpStream::connect(&target) {
+                    relay(caller, server, shared.clone());
+                }
+            }
+        });
+        Self { address, rules }
+    }
+
+    /// The next `count` requests that contain `marker` reach the server, but then the caller is cut off.
+    pub fn lose_replies_to(&self, marker: &str, count: usize) {
+        self.rules.lock().losing = (marker.to_owned(), count);
+    }
+
+    /// The number of replies that are still to be lost.
+    pub fn losses_left(&self) -> usize {
+        self.rules.lock().losing.1
+    }
+
+    /// The next request that contains `marker` arrives this much later, even if its caller has left.
+    pub fn hold_back(&self, marker: &str, delay: Duration) {
+        self.rules.lock().holding = Some((marker.to_owned(), delay));
+    }
+
+    /// Every reply from now on takes this much longer.
+    pub fn delay_replies(&self, delay: Duration) {
+        self.rules.lock().reply_delay = delay;
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.rules.lock().is_closed = true;
+        let _ = TcpStream::connect(&self.address);
+    }
+}
+
+fn relay(caller: TcpStream, server: TcpStream, rules: Arc<Mutex<Rules>>) {
+    let _ = caller.set_nodelay(true).and(server.set_nodelay(true));
+    let (caller, server, is_doomed) =
+        (Arc::new(caller), Arc::new(server), Arc::new(AtomicBool::new(false)));
+    let inbound = (caller.clone(), server.clone(), rules.clone(), is_doomed.clone());
+    spawn(move || {
+        let (caller, server, rules, is_doomed) = inbound;
+        pump(&caller, &server, |bytes| {
+            let has = |marker: &str| memchr::memmem::find(bytes, marker.as_bytes()).is_some();
+            let mut rules = rules.lock();
+            if rules.losing.1 > 0 && has(&rules.losing.0) {
+                rules.losing.1 -= 1;
+                is_doomed.store(true, SeqCst);
+            }
+            Some(rules.holding.take_if(|(marker, _)| has(marker)).unwrap_or_default().1)
+        });
+    });
+    spawn(move || {
+        pump(&server, &caller, |_| (!is_doomed.load(SeqCst)).then(|| rules.lock().reply_delay));
+        let _ = caller.shutdown(Shutdown::Both);
+    });
+}
+
+/// `judge` says how long to keep each piece, or with `None`, to stop.
+fn pump(mut from: &TcpStream, mut to: &TcpStream, judge: impl Fn(&[u8]) -> Option<Duration>) {
+    let mut buffer = vec![0; 256 << 10];
+    while let Ok(length @ 1..) = from.read(&mut buffer)
+        && let Some(delay) = judge(&buffer[..length])
+    {
+        sleep(delay);
+        if to.write_all(&buffer[..length]).is_err() {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Write);
+}

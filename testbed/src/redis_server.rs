@@ -1,0 +1,109 @@
+//! One Redis server.
+
+use std::process::Command;
+use std::time::Duration;
+
+use redis::{Cmd, Connection, FromRedisValue, RedisResult, cmd};
+
+use crate::{PATIENCE, Process, free_port};
+
+/// A `redis-server` whose data survives its being killed.
+pub struct Redis {
+    /// The server.
+    pub process: Process,
+    /// Its port.
+    pub port: u16,
+}
+
+impl Redis {
+    /// A server that appends every write to its file, and leaves syncing to the system.
+    pub fn start() -> Self {
+        Self::with("")
+    }
+
+    /// The same, with these further lines in its configuration.
+    pub fn with(settings: &str) -> Self {
+        let base = "save \"\"\nappendonly yes\nappendfsync no\nrepl-diskless-sync-delay 0";
+        Self::launch(&format!("{base}\n{settings}"), &[])
+    }
+
+    pub(crate) fn launch(settings: &str, flags: &[&str]) -> Self {
+        let port = free_port();
+        let process = Process::start(|folder| {
+            let file = folder.join("redis.conf");
+            std::fs::write(&file, format!("bind 127.0.0.1\nport {port}\n{settings}\n")).unwrap();
+            let mut command = Command::new("redis-server");
+            command.arg(file).args(flags);
+            command
+        });
+        let mut redis = Self { process, port };
+        redis.wait_until_ready();
+        redis
+    }
+
+    /// Kills it if it runs, and starts it again.
+    pub fn restart(&mut self) {
+        self.process.respawn();
+        self.wait_until_ready();
+    }
+
+    fn wait_until_ready(&mut self) {
+        let port = self.port;
+        self.process.wait_until_ready(|_| match query::<()>(port, &cmd("PING")) {
+            Ok(()) => true,
+            Err(error) => error.code() == Some("NOAUTH"),
+        });
+    }
+
+    /// Its host and port.
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
+    /// What `--redis` takes.
+    pub fn url(&self) -> String {
+        format!("redis://{}", self.address())
+    }
+
+    /// Runs a command whose words have no spaces.
+    #[track_caller]
+    pub fn run<T: FromRedisValue>(&self, command: &str) -> T {
+        self.try_run(command).unwrap_or_else(|error| panic!("{command}: {error}"))
+    }
+
+    /// The same, where it may fail.
+    pub fn try_run<T: FromRedisValue>(&self, command: &str) -> RedisResult<T> {
+        self.query(Cmd::new().arg(command.split(' ').collect::<Vec<_>>()))
+    }
+
+    /// Runs any command.
+    pub fn query<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
+        query(self.port, command)
+    }
+
+    /// A field of `INFO`, or nothing while the server is away.
+    pub fn info(&self, field: &str) -> String {
+        let text: String = self.try_run("INFO").unwrap_or_default();
+        text.lines()
+            .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))
+            .unwrap_or_default()
+            .to_owned()
+    }
+
+    /// Whether it is a master.
+    pub fn is_master(&self) -> bool {
+        self.info("role") == "master"
+    }
+
+    /// Whether it is a master with a replica that is up to date, or such a replica.
+    pub(crate) fn is_paired(&self) -> bool {
+        self.info("slave0").contains("state=online") || self.info("master_link_status") == "up"
+    }
+}
+
+fn query<T: FromRedisValue>(port: u16, command: &Cmd) -> RedisResult<T> {
+    let client = redis::Client::open(("127.0.0.1", port))?;
+    let mut connection: Connection = client.get_connection_with_timeout(Duration::from_secs(10))?;
+    connection.set_read_timeout(Some(PATIENCE))?;
+    command.query(&mut connection)
+}

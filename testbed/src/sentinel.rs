@@ -1,0 +1,98 @@
+//! A master and a replica, watched by three sentinels.
+
+use std::collections::HashMap;
+
+use crate::{Redis, wait_for, wait_until};
+
+/// A Redis that fails over within a few seconds.
+pub struct Sentinels {
+    /// The master and the replica, in either order.
+    pub servers: Vec<Redis>,
+    sentinels: Vec<Redis>,
+}
+
+impl Sentinels {
+    /// Returns once a failover is possible.
+    pub fn start() -> Self {
+        let master = Redis::start();
+        let replica = Redis::with(&format!("replicaof 127.0.0.1 {}", master.port));
+        wait_until("the replica", || master.is_paired());
+        let settings = format!(
+            "sentinel monitor main 127.0.0.1 {} 2\n\
+             sentinel down-after-milliseconds main 1500\n\
+             sentinel failover-timeout main 3000",
+            master.port
+        );
+        let sentinels = (0..3).map(|_| Redis::launch(&settings, &["--sentinel"])).collect();
+        let group = Self { servers: vec![master, replica], sentinels };
+        group.wait_until_settled();
+        group
+    }
+
+    /// What `--redis` takes.
+    pub fn url(&self) -> String {
+        let hosts: Vec<_> = self.sentinels.iter().map(Redis::address).collect();
+        format!("redis+sentinel://{}/main", hosts.join(","))
+    }
+
+    /// Kills the master, waits for the replica to take over, and brings the old master back.
+    pub fn crash_master(&mut self) {
+        let old = self.master();
+        self.servers[old].process.kill();
+        wait_until("a failover", || self.agreed_master() == Some(1 - old));
+        self.servers[old].restart();
+        self.demote(old);
+    }
+
+    /// Promotes the replica, while the old master still takes writes.
+    pub fn switch_master(&mut self) {
+        let old = self.master();
+        wait_until("a failover to begin", || {
+            self.sentinels[0].try_run::<()>("SENTINEL FAILOVER main").is_ok()
+        });
+        wait_until("a failover", || self.agreed_master() == Some(1 - old));
+        self.demote(old);
+    }
+
+    /// The master's position in `servers`.
+    pub fn master(&self) -> usize {
+        wait_for("the sentinels to agree", || self.agreed_master())
+    }
+
+    /// The sentinels would do the same, after 8 s.
+    fn demote(&self, old: usize) {
+        let follow = format!("REPLICAOF 127.0.0.1 {}", self.servers[1 - old].port);
+        wait_until("the old master to follow", || {
+            self.servers[old].try_run::<()>(&follow).is_ok()
+                && self.servers[old].try_run::<()>("CONFIG REWRITE").is_ok()
+        });
+        self.wait_until_settled();
+    }
+
+    fn agreed_master(&self) -> Option<usize> {
+        let views: Vec<_> = self.sentinels.iter().map(view_of_master).collect();
+        self.servers.iter().position(|server| {
+            views
+                .iter()
+                .all(|view| view["port"] == server.port.to_string() && view["flags"] == "master")
+        })
+    }
+
+    /// Waits until there is a master with a replica, and every sentinel knows it.
+    pub fn wait_until_settled(&self) {
+        let knows_all = |sentinel: &Redis| {
+            let replicas: Vec<HashMap<String, String>> = sentinel.run("SENTINEL REPLICAS main");
+            view_of_master(sentinel)["num-other-sentinels"] == "2"
+                && replicas.iter().any(|replica| replica["flags"] == "slave")
+        };
+        wait_until("the sentinels to settle", || {
+            self.servers.iter().all(Redis::is_paired)
+                && self.sentinels.iter().all(knows_all)
+                && self.agreed_master().is_some()
+        });
+    }
+}
+
+fn view_of_master(sentinel: &Redis) -> HashMap<String, String> {
+    sentinel.run("SENTINEL MASTER main")
+}

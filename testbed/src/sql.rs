@@ -1,0 +1,154 @@
+//! A database for a ledger.
+
+use std::os::unix::fs::chown;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, thread};
+
+use rustix::process::{Signal, getuid};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
+use tempfile::TempDir;
+
+use crate::process::run;
+use crate::{Process, free_port};
+
+/// Whom a server runs as, when the tests run as root.
+const NOBODY: u32 = 65_534;
+
+/// A kind of database.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Engine {
+    /// A file.
+    Sqlite,
+    /// A MariaDB server.
+    Mysql,
+    /// A PostgreSQL server.
+    Postgres,
+}
+
+/// An empty database.
+pub struct Sql {
+    /// The server. SQLite has none.
+    pub process: Option<Process>,
+    /// What `--ledger` takes.
+    pub url: String,
+    _folder: Option<TempDir>,
+}
+
+impl Sql {
+    /// Returns once it takes connections.
+    pub fn start(engine: Engine) -> Self {
+        let port = free_port();
+        let (process, url) = match engine {
+            Engine::Sqlite => {
+                let folder = TempDir::new().unwrap();
+                let url = format!("sqlite://{}", folder.path().join("ledger.db").display());
+                return Self { process: None, url, _folder: Some(folder) };
+            }
+            Engine::Mysql => (
+                Process::start(|folder| mariadb(folder, port)),
+                format!("mysql://game:secret@127.0.0.1:{port}/ledger"),
+            ),
+            Engine::Postgres => (
+                // Its "immediate shutdown", which unlike SIGKILL also ends its workers.
+                Process::start(|folder| postgres(folder, port)).killed_by(Signal::QUIT),
+                format!("postgres://game:secret@127.0.0.1:{port}/postgres"),
+            ),
+        };
+        let mut sql = Self { process: Some(process), url, _folder: None };
+        sql.wait_until_ready();
+        sql
+    }
+
+    /// Crashes the server.
+    pub fn kill(&mut self) {
+        self.process.as_mut().expect("a server").kill();
+    }
+
+    /// Kills the server if it runs, and starts it again.
+    pub fn restart(&mut self) {
+        self.process.as_mut().expect("a server").respawn();
+        self.wait_until_ready();
+    }
+
+    fn wait_until_ready(&mut self) {
+        self.process.as_mut().unwrap().wait_until_ready(|_| rows(&self.url, "SELECT 1").is_ok());
+    }
+
+    /// Runs a statement, and returns each row with its values joined by `|`.
+    #[track_caller]
+    pub fn rows(&self, statement: &str) -> Vec<String> {
+        rows(&self.url, statement).unwrap_or_else(|error| panic!("{statement}: {error}"))
+    }
+}
+
+fn rows(url: &str, statement: &str) -> sqlx::Result<Vec<String>> {
+    let fetch = async {
+        sqlx::any::install_default_drivers();
+        let mut connection = AnyConnection::connect(url).await?;
+        let rows = sqlx::query(AssertSqlSafe(statement)).fetch_all(&mut connection).await?;
+        connection.close().await?;
+        let describe = |row: &sqlx::any::AnyRow| {
+            let cell = |column| {
+                row.try_get::<i64, _>(column)
+                    .map(|number| number.to_string())
+                    .or_else(|_| row.try_get(column))
+            };
+            (0..row.len())
+                .map(|column| cell(column).unwrap_or_default())
+                .collect::<Vec<_>>()
+                .join("|")
+        };
+        Ok(rows.iter().map(describe).collect())
+    };
+    // On a thread of its own, since the caller may be inside a runtime.
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    thread::scope(|scope| scope.spawn(|| runtime().block_on(fetch)).join().unwrap())
+}
+
+fn mariadb(folder: &Path, port: u16) -> Command {
+    let setup = "CREATE DATABASE IF NOT EXISTS ledger;\n\
+                 GRANT ALL ON ledger.* TO game@'127.0.0.1' IDENTIFIED BY 'secret';\n";
+    fs::write(folder.join("setup.sql"), setup).unwrap();
+    let command = |program| {
+        let mut command = unprivileged(program, folder);
+        command.arg("--no-defaults").arg(format!("--datadir={}", folder.join("data").display()));
+        command
+            .args(["--innodb-log-file-size=16M", "--skip-name-resolve"])
+            .arg(format!("--tmpdir={}", folder.display()));
+        command
+    };
+    run(command("mariadb-install-db").arg("--skip-test-db"));
+    let mut server = command("mariadbd");
+    server.args(["--bind-address=127.0.0.1", "--socket=sql.sock"]).arg(format!("--port={port}"));
+    server.arg(format!("--init-file={}", folder.join("setup.sql").display()));
+    server
+}
+
+fn postgres(folder: &Path, port: u16) -> Command {
+    fs::write(folder.join("password"), "secret").unwrap();
+    run(unprivileged("initdb", folder)
+        .args(["--no-sync", "--locale=C", "--encoding=UTF8", "--auth=scram-sha-256"])
+        .args(["--username=game", "--pwfile=password", "data"]));
+    let mut server = unprivileged("postgres", folder);
+    server.args(["-D", "data", "-h", "127.0.0.1", "-k", "", "-p", &port.to_string()]);
+    server
+}
+
+/// The servers refuse to run as root, and Debian keeps them off a user's PATH.
+fn unprivileged(program: &str, folder: &Path) -> Command {
+    let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+    let folders = env::split_paths(&env::var_os("PATH").unwrap())
+        .chain([PathBuf::from("/usr/sbin")])
+        .chain(versions.map(|version| version.path().join("bin")))
+        .collect::<Vec<_>>();
+    let found = folders.iter().map(|folder| folder.join(program)).find(|path| path.exists());
+    let mut command = Command::new(found.unwrap_or_else(|| program.into()));
+    if getuid().is_root() {
+        chown(folder, Some(NOBODY), Some(NOBODY)).unwrap();
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command.current_dir(folder);
+    command
+}

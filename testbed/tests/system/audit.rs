@@ -1,0 +1,82 @@
+//! `ranknode audit` on data that is damaged on purpose.
+
+use ranknode_testbed::{Engine, Node, Redis, Sql, ranknode};
+use serde_json::json;
+
+/// Some damage, and what the audit must say of it.
+const IN_REDIS: [(&str, &str); 9] = [
+    (
+        "RPOP envelope:redEnvelopeId:1",
+        r#"envelope "1": remaining is 60, but the sum of its shares is 30"#,
+    ),
+    (
+        "HSET envelope:record:2 ghost 5:1",
+        r#"envelope "2": amount is 90, but grabbed + remaining + refunded is 95"#,
+    ),
+    (
+        "HSET ranknode:envelope:3 refunded 1",
+        r#"envelope "3": refunded is 1 in Redis, but 0 in SQL"#,
+    ),
+    ("DEL ranknode:envelope:4", r#"envelope "4": SQL has it, but Redis does not"#),
+    ("HSET ranknode:envelope:5 amount lots", r#"envelope "5": the field amount"#),
+    ("HSET goods:1 released 11", r#"good "1": total is 10, but released is 11 and held is 2"#),
+    ("HSET goods:2 released 2", r#"good "2": released is 2 in Redis, but 3 in SQL"#),
+    ("HSET goods:3 held 1", r#"good "3": held is 1, but the sum of its open holds is 2"#),
+    ("HSET goods:4 revision 0", r#"good "4": the revision is 0 in Redis"#),
+];
+
+const IN_SQL: [(&str, &str); 4] = [
+    (
+        "UPDATE events SET amount = 31 WHERE target_id = '6' AND kind = 'grabbed'",
+        r#"envelope "6": in SQL, amount is 90"#,
+    ),
+    (
+        "DELETE FROM events WHERE target_id = '6' AND kind = 'reserved'",
+        r#"good "6": in SQL, released is 3, but the sum of its events is 0"#,
+    ),
+    ("DELETE FROM goods WHERE good_id = '7'", r#"good "7": SQL has no row for it"#),
+    ("DELETE FROM events WHERE seq = 1", "the ledger recorded 5500 events, but has 5498"),
+];
+
+#[test]
+fn an_audit_names_each_mismatch_and_no_other() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let flags = ["--redis", &redis.url(), "--ledger", &sql.url];
+    let node = Node::start(&flags);
+    // More than one page of each.
+    node.wire().pipeline((0..1_100).flat_map(|id| {
+        [
+            ("CreateEnvelope", json!([id, 90, 3, { "split": "equal" }])),
+            ("Grab", json!(["u", id])),
+            ("SetStock", json!([id, 10])),
+            ("Reserve", json!([id, 3])),
+            ("Hold", json!([id, "h", 2])),
+        ]
+    }));
+    let audit = || ranknode(&[&["audit"], &flags[..]].concat());
+    assert_eq!(audit().succeeded(), "envelopes: 1100, goods: 1100, events: 5500, mismatches: 0\n");
+
+    IN_REDIS.iter().for_each(|(damage, _)| redis.run(damage));
+    IN_SQL.iter().for_each(|(damage, _)| drop(sql.rows(damage)));
+    let run = audit();
+    assert_eq!(run.code, 3, "{run:?}");
+    for (damage, finding) in IN_REDIS.iter().chain(&IN_SQL) {
+        assert!(run.out.contains(finding), "{damage}: {}", run.out);
+    }
+    let named = run.out.lines().filter_map(|line| line.split('"').nth(1)?.parse::<u32>().ok());
+    assert_eq!(named.max(), Some(7));
+}
+
+#[test]
+fn an_audit_beside_busy_callers_finds_nothing() {
+    let node = Node::start(&[]);
+    let folder = node.process.path("ranknode-data").display().to_string();
+    std::thread::scope(|scope| {
+        let load = scope
+            .spawn(|| node.cli(&["bench", "mix", "--size", "50", "--calls", "20000", "-c", "8"]));
+        while !load.is_finished() {
+            ranknode(&["audit", "--data-dir", &folder]).succeeded();
+        }
+        load.join().unwrap().succeeded();
+    });
+}

@@ -1,0 +1,154 @@
+//! `ranknode export` and `ranknode import`.
+
+use std::fs;
+
+use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
+use serde_json::{Value, json};
+
+use crate::{in_millis, one_node};
+
+const IDS: [&str; 6] = ["a", "b:c", "}x", "玩", "3:x", "7"];
+
+fn fill(wire: &mut Wire) {
+    wire.pipeline(
+        (0..3_000).map(|id| ("SetPlayer", json!([id * 7 % 3_000, "p", { "lv": 2 + id % 3 }]))),
+    );
+    wire.ok("BanMember", json!(["lv", 7, true]));
+    for id in IDS {
+        wire.pipeline([
+            ("CreateEnvelope", json!([id, 100_000, 5_000])),
+            ("Grab", json!(["u", id])),
+            ("SetStock", json!([id, 10, { "per_user_limit": 2 }])),
+            ("Hold", json!([id, "h:1", 2, { "user_id": "u" }])),
+            ("CancelHold", json!([id, "early"])),
+            ("CreateBoard", json!([id, { "period": "monthly", "timezone": "Europe/Berlin" }])),
+            (
+                "SubmitScore",
+                json!([id, "old", 1, { "at": in_millis(-40 * 86_400_000), "metadata": [1] }]),
+            ),
+            ("BanMember", json!([id, 5, true])),
+        ]);
+        wire.pipeline(
+            (6..600).rev().map(|member| ("SubmitScore", json!([id, member, member % 2]))),
+        );
+    }
+}
+
+fn read_all(wire: &mut Wire) -> Vec<Value> {
+    let reads = IDS.into_iter().flat_map(|id| {
+        [
+            ("GetEnvelope", json!([id])),
+            ("ListGrabs", json!([id, 0, 9])),
+            ("GetStock", json!([id])),
+            ("GetHold", json!([id, "h:1"])),
+            ("GetHold", json!([id, "early"])),
+            ("GetRange", json!([id, 0, 1_000])),
+            ("ListPeriods", json!([id])),
+        ]
+    });
+    wire.pipeline(reads.chain([("GetPlayerByLvRank", json!([0, 0])), ("ListBoards", json!([]))]))
+}
+
+/// Writes whose values rest on what reads do not show: shares, arrivals, limits, bans and request ids.
+fn go_on(wire: &mut Wire) -> Vec<Value> {
+    let writes = IDS.into_iter().flat_map(|id| {
+        [
+            ("Grab", json!(["v", id])),
+            ("Reserve", json!([id, 1, { "user_id": "u" }])),
+            ("SubmitScore", json!([id, "new", 1])),
+            ("BanMember", json!([id, 5, false])),
+        ]
+    });
+    let ranking = [
+        ("BanMember", json!(["lv", 7, false])),
+        ("AddPlayerExp", json!([0, 100])),
+        ("GetRanks", json!(["lv", [0, 7]])),
+    ];
+    let mut values = wire.pipeline(writes.chain(ranking));
+    values.push(grab_once(wire));
+    values
+}
+
+fn grab_once(wire: &mut Wire) -> Value {
+    wire.exchange(&json!({ "func_name": "Grab", "params": ["w", "玩"], "request_id": "r" }))
+}
+
+#[test]
+fn a_store_moves_from_one_redis_to_a_cluster_whole_with_its_ledger() {
+    let (redis, sql, cluster) = (Redis::start(), Sql::start(Engine::Sqlite), Cluster::start());
+    let source = ["--redis", &redis.url(), "--ledger", &sql.url];
+    let target = ["--redis", &cluster.url(), "--ledger", &sql.url, "--namespace", "eu"];
+    let mut old_node = Node::start(&source);
+    fill(&mut old_node.wire());
+    grab_once(&mut old_node.wire());
+    redis.run::<()>("SET someone-elses key");
+
+    let file = redis.process.path("backup.jsonl").display().to_string();
+    ranknode(&[&["export", &file], &source[..]].concat()).succeeded();
+    assert!(!fs::read_to_string(&file).unwrap().contains("someone-elses"));
+    ranknode(&[&["import", &file], &target[..]].concat()).succeeded();
+    old_node.process.kill();
+
+    let (old_node, new_node) = (Node::start(&source[..2]), Node::start(&target));
+    let (mut old, mut new) = (old_node.wire(), new_node.wire());
+    assert_eq!(read_all(&mut new), read_all(&mut old));
+    assert_eq!(go_on(&mut new), go_on(&mut old));
+    ranknode(&[&["audit"], &target[..]].concat()).succeeded();
+}
+
+#[test]
+fn a_backup_that_is_cut_short_leaves_a_store_that_no_node_serves() {
+    let (redis, _node, mut wire) = one_node();
+    fill(&mut wire);
+    let backup = ranknode(&["export", "--redis", &redis.url()]).succeeded();
+    let target = Redis::start();
+    let import = |text: &str| {
+        let file = target.process.path("backup.jsonl");
+        fs::write(&file, text).unwrap();
+        ranknode(&["import", file.to_str().unwrap(), "--redis", &target.url()])
+    };
+    import("hello").failed_with("not a ranknode backup");
+    import(&backup.replacen(r#""format":1"#, r#""format":2"#, 1)).failed_with("upgrade ranknode");
+    import(&backup[..backup.trim_end().rfind('\n').unwrap()]).failed_with("cut short");
+    ranknode(&["--listen", "0", "--http", "0", "--redis", &target.url()])
+        .failed_with("import into this store has not finished");
+
+    // As an editor on Windows would save it.
+    import(&format!("\u{feff}{}", backup.replace('\n', "\r\n"))).succeeded();
+    assert_eq!(read_all(&mut Node::start(&["--redis", &target.url()]).wire()), read_all(&mut wire));
+    import(&backup).failed_with("the store has data");
+}
+
+#[test]
+fn a_backup_under_load_is_of_one_moment() {
+    let node = Node::start(&[]);
+    let [folder, file, copy] = ["ranknode-data", "backup.jsonl", "copy"]
+        .map(|name| node.process.path(name).display().to_string());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            node.cli(&[
+                "bench",
+                "mix",
+                "--size",
+                "500",
+                "--calls",
+                "1000000",
+                "--seconds",
+                "5",
+                "-c",
+                "8",
+            ])
+        });
+        wait_until("the load", || {
+            node.metric(r#"ranknode_calls_total{method="Grab",code="0"}"#) > 100.0
+        });
+        ranknode(&["export", &file, "--data-dir", &folder]).succeeded();
+        assert_eq!(node.wire().ok("AddPlayerExp", json!([1, 1])), true);
+    });
+    ranknode(&["import", &file, "--data-dir", &copy]).succeeded();
+    assert!(
+        ranknode(&["audit", "--data-dir", &copy])
+            .succeeded()
+            .starts_with("envelopes: 500, goods: 500")
+    );
+}

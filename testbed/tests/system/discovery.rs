@@ -1,0 +1,94 @@
+//! Consul: registration, and a client that knows nothing else.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use ranknode_client::Client;
+use ranknode_testbed::{Consul, Node, Redis, cli, wait_until};
+use rustix::process::Signal;
+use serde_json::json;
+use tokio::task::JoinSet;
+
+use crate::fields;
+
+fn listed_node(redis: &Redis, consul: &Consul) -> Node {
+    // A proxy that the agent must not be reached through, and a token as a file would give it.
+    let setup = "export http_proxy=http://127.0.0.1:1 CONSUL_HTTP_TOKEN='anonymous\n'";
+    Node::start_in_shell(
+        setup,
+        &["--redis", &redis.url(), "--consul", &consul.address(), "--demo-players"],
+    )
+}
+
+#[test]
+fn a_node_registers_as_the_original_did_until_it_stops() {
+    let (redis, mut consul) = (Redis::start(), Consul::start());
+    let mut node = listed_node(&redis, &consul);
+    wait_until("the registration", || consul.healthy_nodes() == 1);
+    let port: u16 = node.address.rsplit(':').next().unwrap().parse().unwrap();
+    let id = format!("rankNode_{port}");
+    let entry = consul.get("/v1/agent/services")[&id].take();
+    assert_eq!(
+        fields(&entry, "Service Tags Address Port"),
+        json!(["rankNode", ["serverNode"], "127.0.0.1", port])
+    );
+    let check = || consul.get("/v1/agent/checks")[format!("service:{id}")]["Output"].to_string();
+    wait_until("the first check", || {
+        check().contains(&format!("http://{}/check: 200 OK", node.http))
+    });
+    let table = cli(&["--consul", &consul.address(), "nodes"], "").succeeded();
+    assert!(
+        table.contains(&format!("{id}  {}", node.address)) && table.ends_with("up\n"),
+        "{table}"
+    );
+
+    consul.restart();
+    wait_until("the node to register again", || consul.healthy_nodes() == 1);
+    assert!(node.process.end_with(Signal::TERM).success());
+    assert_eq!(consul.get("/v1/agent/services"), json!({}));
+    assert_eq!(cli(&["--consul", &consul.address(), "call", "Ping"], "").code, 3);
+}
+
+#[test]
+fn a_client_that_knows_only_consul_loses_no_call_to_a_crash_a_rolling_restart_or_consuls_end() {
+    let (redis, mut consul) = (Redis::start(), Consul::start());
+    let mut nodes = vec![listed_node(&redis, &consul)];
+    wait_until("the registration", || consul.healthy_nodes() == 1);
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let client = runtime.block_on(Client::builder().consul(consul.address()).connect()).unwrap();
+    let (is_done, mut callers) = (Arc::new(AtomicBool::new(false)), JoinSet::new());
+    for (client, is_done) in (0..8).map(|_| (client.clone(), is_done.clone())) {
+        let call_on = async move {
+            let mut calls = 0;
+            while !is_done.load(Relaxed) {
+                assert!(client.add_player_exp(1, 1).await.unwrap());
+                calls += 1;
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+            calls
+        };
+        callers.spawn_on(call_on, runtime.handle());
+    }
+    let wait_until_called = |node: &Node| {
+        let calls = || node.metric(r#"ranknode_calls_total{method="AddPlayerExp",code="0"}"#);
+        let before = calls();
+        wait_until("a share of the calls", || calls() > before + 50.0);
+    };
+
+    nodes.extend([(); 2].map(|()| listed_node(&redis, &consul)));
+    nodes.iter().for_each(wait_until_called);
+    nodes.remove(0).process.kill();
+    for node in &mut nodes {
+        assert!(node.process.end_with(Signal::TERM).success());
+        node.restart();
+        wait_until_called(node);
+    }
+    consul.process.kill();
+    nodes.iter().for_each(wait_until_called);
+
+    is_done.store(true, Relaxed);
+    let calls: i64 = runtime.block_on(callers.join_all()).iter().sum();
+    let player = runtime.block_on(client.get_player(1)).unwrap().unwrap();
+    assert_eq!((player.lv - 1) * 100 + player.exp, calls);
+}

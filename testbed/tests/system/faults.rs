@@ -1,0 +1,26 @@
+//! A short run of the fault suite, in which every kind of fault comes once.
+
+use std::process::Command;
+
+use ranknode_testbed::Run;
+
+fn survives(topology: &str) {
+    let flags = ["--seed", "1", "--calls", "5000", "--faults", "11", "--topology", topology];
+    let report = Run::of(Command::new(env!("CARGO_BIN_EXE_faults")).args(flags), "").succeeded();
+    assert!(report.ends_with("; 0 problems\n"), "{report}");
+}
+
+#[test]
+fn nothing_is_lost_or_doubled_on_one_redis() {
+    survives("single");
+}
+
+#[test]
+fn nothing_is_lost_or_doubled_on_sentinel() {
+    survives("sentinel");
+}
+
+#[test]
+fn nothing_is_lost_or_doubled_on_a_cluster() {
+    survives("cluster");
+}

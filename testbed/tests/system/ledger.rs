@@ -1,0 +1,186 @@
+//! The SQL ledger and its feed, on each database.
+
+use ranknode_testbed::{Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
+use serde_json::{Value, json};
+
+use crate::{column, fields, one_node, race};
+
+/// Ids that a careless database would run, or take for the same.
+const AWKWARD: [&str; 5] = ["g", "G", "g ", "'; DROP TABLE events; --?", "玩😀"];
+
+fn node_with(redis: &Redis, sql: &Sql, flags: &[&str]) -> Node {
+    Node::start(&[&["--redis", &redis.url(), "--ledger", &sql.url], flags].concat())
+}
+
+fn all_events(wire: &mut Wire) -> Vec<Value> {
+    let (mut events, mut cursor) = (Vec::new(), Value::Null);
+    loop {
+        let mut page = wire.ok("ReadEvents", json!([cursor, 700]));
+        cursor = page["next"].take();
+        match page["events"].as_array().unwrap().as_slice() {
+            [] => return events,
+            more => events.extend_from_slice(more),
+        }
+    }
+}
+
+fn records_everything_once(engine: Engine) {
+    let (redis, mut sql) = (Redis::start(), Sql::start(engine));
+    let mut nodes = [(); 3].map(|()| node_with(&redis, &sql, &["--ledger-backlog", "5000"]));
+    records_each_kind_of_event(&nodes[0], &sql);
+    survives_the_killing_of_drainers(&mut nodes, &sql);
+    if sql.process.is_some() {
+        lets_calls_go_on_while_it_is_down(&mut nodes, &mut sql);
+    }
+    let report = ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
+    assert!(report.starts_with("envelopes: 1, goods: 6, events: "), "{report}");
+}
+
+fn records_each_kind_of_event(node: &Node, sql: &Sql) {
+    let mut wire = node.wire();
+    let hold =
+        |id, life| ("Hold", json!(["sword", id, 2, { "user_id": "bob", "ttl_seconds": life }]));
+    wire.pipeline([
+        ("CreateEnvelope", json!(["e", 90, 3, { "sender_id": "ann", "split": "equal" }])),
+        ("Grab", json!(["bob", "e"])),
+        ("CloseEnvelope", json!(["e"])),
+        ("SetStock", json!(["sword", 100_000, { "closes_at": "2200-01-01T00:00:00Z" }])),
+        ("Reserve", json!(["sword", 3])),
+        hold("a", 60),
+        ("ConfirmHold", json!(["sword", "a"])),
+        ("RefundHold", json!(["sword", "a"])),
+        hold("b", 60),
+        ("CancelHold", json!(["sword", "b"])),
+        hold("c", 1),
+    ]);
+    wait_until("the hold to expire", || all_events(&mut wire).len() == 12);
+    let events = all_events(&mut wire);
+    let kinds = "envelope_created grabbed envelope_refunded stock_set reserved hold_created hold_confirmed \
+                 hold_refunded hold_created hold_cancelled hold_created hold_expired";
+    assert_eq!(column(&json!(events), "kind"), json!(kinds.split(' ').collect::<Vec<_>>()));
+    assert_eq!(
+        fields(&events[4], "target_id user_id hold_id amount"),
+        json!(["sword", null, null, 3])
+    );
+    assert_eq!(
+        fields(&events[11], "target_id user_id hold_id amount"),
+        json!(["sword", "bob", "c", 2])
+    );
+    assert_eq!(events[1]["at"], wire.ok("GetGrab", json!(["bob", "e"]))["at"]);
+
+    assert_eq!(
+        sql.rows("SELECT envelope_id, user_id, amount FROM grabs WHERE at > '2020-01-01'"),
+        ["e|bob|30"]
+    );
+    assert_eq!(
+        sql.rows("SELECT sender_id, amount, grabbed_count, refunded, state FROM envelopes"),
+        ["ann|90|1|60|closed"]
+    );
+    assert_eq!(
+        sql.rows("SELECT good_id, total, released, held FROM goods WHERE closes_at > '2199-12-31'"),
+        ["sword|100000|3|0"]
+    );
+
+    wire.pipeline(AWKWARD.iter().zip(1..).map(|(id, total)| ("SetStock", json!([id, total]))));
+    node.wait_until_drained();
+    assert_eq!(sql.rows("SELECT good_id FROM goods WHERE total < 10 ORDER BY total"), AWKWARD);
+}
+
+fn survives_the_killing_of_drainers(nodes: &mut [Node; 3], sql: &Sql) {
+    for round in 0..6 {
+        race(nodes, 500, |_| ("Reserve", json!(["sword", 1])));
+        std::thread::sleep(std::time::Duration::from_millis(40 * round));
+        nodes.iter_mut().for_each(|node| node.process.kill());
+        nodes.iter_mut().for_each(Node::restart);
+    }
+    nodes[0].wait_until_drained();
+    assert_eq!(
+        sql.rows("SELECT COUNT(*), COUNT(DISTINCT event_id), MAX(seq) FROM events"),
+        ["3017|3017|3017"]
+    );
+    assert_eq!(all_events(&mut nodes[1].wire()).len(), 3_017);
+    assert_eq!(sql.rows("SELECT released FROM goods WHERE good_id = 'sword'"), ["3003"]);
+}
+
+fn lets_calls_go_on_while_it_is_down(nodes: &mut [Node; 3], sql: &mut Sql) {
+    sql.kill();
+    nodes[0].restart();
+    race(nodes, 5_000, |_| ("Reserve", json!(["sword", 1])));
+    let mut wire = nodes[0].wire();
+    wire.refused(
+        "Reserve",
+        json!(["sword", 1]),
+        8,
+        "the ledger is behind: its backlog is at the limit of 5000",
+    );
+    wire.refused("ReadEvents", json!([null, 1]), 8, "ledger");
+    wire.ok("SetPlayer", json!([1, "no money moves"]));
+    assert_eq!(nodes[1].metric("ranknode_ledger_backlog"), 5_000.0);
+    sql.restart();
+    nodes[0].wait_until_drained();
+    assert_eq!(sql.rows("SELECT released FROM goods WHERE good_id = 'sword'"), ["8003"]);
+    assert_eq!(wire.ok("Reserve", json!(["sword", 1])), 1);
+}
+
+#[test]
+fn sqlite_records_everything_once() {
+    records_everything_once(Engine::Sqlite);
+}
+
+#[test]
+fn mariadb_records_everything_once() {
+    records_everything_once(Engine::Mysql);
+}
+
+#[test]
+fn postgres_records_everything_once() {
+    records_everything_once(Engine::Postgres);
+}
+
+#[test]
+fn a_ledger_covers_what_moves_after_it_is_attached_whichever_node_moves_it() {
+    let (redis, _plain_node, mut wire) = one_node();
+    wire.pipeline([
+        ("SetStock", json!(["g", 10])),
+        ("Reserve", json!(["g", 4])),
+        ("SetStock", json!(["untouched", 1])),
+        ("CreateEnvelope", json!(["e", 90, 3])),
+        ("Grab", json!(["a", "e"])),
+    ]);
+    wire.refused("ReadEvents", json!([null, 1]), 5, "no ledger");
+    let sql = Sql::start(Engine::Sqlite);
+    let node = node_with(&redis, &sql, &[]);
+    wire.pipeline([("Reserve", json!(["g", 1])), ("Grab", json!(["b", "e"]))]);
+    node.wait_until_drained();
+    assert_eq!(
+        sql.rows("SELECT good_id, total, released, released_before FROM goods"),
+        ["g|10|5|4"]
+    );
+    assert_eq!(sql.rows("SELECT COUNT(*) FROM events"), ["2"]);
+    ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
+    node.wire().refused("ReadEvents", json!(["3", 1]), 5, "past this ledger's end");
+    node.wire().refused("ReadEvents", json!(["soon", 1]), 3, "cursor");
+}
+
+#[test]
+fn a_store_has_one_ledger_until_it_is_replaced() {
+    let (redis, other_redis) = (Redis::start(), Redis::start());
+    let [sql, other_sql] = [Engine::Sqlite; 2].map(Sql::start);
+    let old_node = node_with(&redis, &sql, &[]);
+    let run = |command, redis: &Redis, sql: &Sql| {
+        ranknode(&[command, "--redis", &redis.url(), "--ledger", &sql.url])
+    };
+    run("audit", &redis, &other_sql).failed_with("this store has another ledger");
+    run("audit", &other_redis, &sql).failed_with("belongs to another store");
+
+    run("replace-ledger", &redis, &other_sql).succeeded();
+    old_node.wire().ok("SetStock", json!(["g", 1]));
+    wait_until("the old node to notice", || {
+        old_node.process.log().contains("given another ledger")
+    });
+    node_with(&redis, &other_sql, &[]).wait_until_drained();
+    assert_eq!(
+        [&sql, &other_sql].map(|sql| sql.rows("SELECT COUNT(*) FROM events")),
+        [["0"], ["1"]]
+    );
+}
