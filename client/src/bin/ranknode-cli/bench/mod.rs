@@ -60,7 +60,7 @@ pub struct Args {
     request_ids: bool,
 
     /// Measure the Go original at --addr. It has no ids to spare: this changes its players 1 to --size
-    #[arg(long, requires = "addr", conflicts_with_all = ["depth", "rate", "request_ids"])]
+    #[arg(long,  conflicts_with_all = ["depth", "rate", "request_ids"])]
     original: bool,
 
     /// Print one JSON object for each workload, instead of a table
@@ -74,6 +74,7 @@ pub async fn run(target: &Target, args: Args) -> anyhow::Result<Exit> {
         !args.original || args.workloads.iter().all(is_for_players),
         "the original has only add-exp, top and pages"
     );
+    ensure!(!args.original || !target.addr.is_empty(), "--original needs --addr");
     let client = if args.original { None } else { Some(target.connect().await?) };
     let mut fixture = Fixture::new(client.clone());
     let mut reports = Vec::new();

@@ -1,0 +1,68 @@
+//! How fast a backlog drains into SQLite, and how soon an event can be read.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use ranknode_testbed::Node;
+use serde_json::{Value, json};
+
+use crate::rig::{Rig, Setting, bench};
+use crate::{figure, median};
+
+pub fn measure(rounds: usize) {
+    println!("\n| SQLite ledger | |\n|---|--:|");
+    for (name, words) in [
+        ("grabs", "grab --calls 500000"),
+        ("the mix, over 10,000 goods and envelopes", "mix --calls 500000"),
+    ] {
+        let rate = median((0..rounds).map(|_| drain_rate(words)).collect());
+        println!("| a backlog of {name}: events/s | {} |", figure(rate));
+    }
+    let delays = (0..rounds).map(|_| longest_delay());
+    println!(
+        "| at 20,000 grabs a second: the longest that an event took to be read, in ms | {:.0} |",
+        delays.fold(0.0, f64::max)
+    );
+}
+
+/// The time runs from the start of the draining node.
+fn drain_rate(words: &str) -> f64 {
+    let mut rig = Rig::start(Setting::Ledger);
+    rig.node.process.kill();
+    let filler = Node::start(&["--redis", &rig.redis.url()]);
+    bench(&filler.address, words);
+    let (backlog, started) = (filler.metric("ranknode_ledger_backlog"), Instant::now());
+    rig.node.restart();
+    rig.node.wait_until_drained();
+    let rate = backlog / started.elapsed().as_secs_f64();
+    assert_eq!(rig.sql.unwrap().rows("SELECT COUNT(*) FROM events"), [backlog.to_string()]);
+    rate
+}
+
+/// From an event's time in Redis to its arrival at a follower, over 10 s.
+fn longest_delay() -> f64 {
+    let rig = Rig::start(Setting::Ledger);
+    let (mut wire, mut cursor, mut grabs, mut longest) = (rig.node.wire(), Value::Null, 0, 0);
+    thread::scope(|scope| {
+        let load = scope.spawn(|| rig.bench("grab --rate 20000 --calls 200000"));
+        while grabs < 200_000 {
+            let mut page = wire.ok("ReadEvents", json!([cursor, 2_000]));
+            let (events, now) = (page["events"].as_array().unwrap(), Timestamp::now());
+            for event in events.iter().filter(|event| event["kind"] == "grabbed") {
+                let at: Timestamp = event["at"].as_str().unwrap().parse().unwrap();
+                (grabs, longest) =
+                    (grabs + 1, longest.max(now.as_millisecond() - at.as_millisecond()));
+            }
+            if events.is_empty() {
+                thread::sleep(Duration::from_millis(20));
+            }
+            cursor = page["next"].take();
+        }
+        assert!(
+            load.join().unwrap()[0].calls_per_second > 19_500.0,
+            "the load fell short of its rate"
+        );
+    });
+    longest as f64
+}

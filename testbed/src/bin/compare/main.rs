@@ -1,0 +1,92 @@
+//! Measures ranknode beside its peers, and prints the tables of docs/performance.md.
+
+#![allow(clippy::unwrap_used, reason = "a measurement that fails must not be reported")]
+
+mod chart;
+mod footprint;
+mod ledger;
+mod peers;
+mod rig;
+mod throughput;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+/// Starts its own Redis and node for each table. Peers take turns, and each figure is a median.
+#[derive(Parser)]
+#[command(name = "scripts/bench")]
+struct Args {
+    /// [default: all]
+    parts: Vec<Part>,
+
+    /// The turns that each peer gets
+    #[arg(long, default_value_t = 5)]
+    rounds: usize,
+
+    /// A running Go original that has players 1 to 100,000, all of which this changes
+    #[arg(long, value_name = "HOST:PORT", requires = "original_redis")]
+    original: Option<String>,
+
+    /// The original's Redis, whose persistence this sets to match ours
+    #[arg(long, value_name = "URL")]
+    original_redis: Option<String>,
+
+    /// Draw the first table in this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// The core methods, with no fsync and no ledger
+    Core,
+    /// The same with fsync, with request ids, and with the ledger
+    Guarantees,
+    /// One caller, scattered keys, Ping, and ten times the players
+    Spread,
+    /// Boards of 50,000 and 5,000,000 members
+    Boards,
+    /// How fast events reach SQLite
+    Ledger,
+    /// A node's memory
+    Memory,
+}
+
+fn main() {
+    let args = Args::parse();
+    let original = args
+        .original
+        .clone()
+        .zip(args.original_redis.as_deref())
+        .map(|(node, redis)| peers::Original::warm_up(node, redis));
+    let bench = throughput::Bench { rounds: args.rounds.max(1), original };
+    for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
+        match part {
+            Part::Core => {
+                let rows = bench.core();
+                args.chart
+                    .iter()
+                    .for_each(|path| std::fs::write(path, chart::draw(&rows)).unwrap());
+            }
+            Part::Guarantees => bench.guarantees(),
+            Part::Spread => bench.spread(),
+            Part::Boards => footprint::boards(bench.rounds),
+            Part::Ledger => ledger::measure(bench.rounds),
+            Part::Memory => footprint::node_memory(),
+        }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Rounds to three significant digits, which is more than two runs agree on, and groups them.
+fn figure(value: f64) -> String {
+    let step = 10_f64.powf(value.log10().floor() - 2.0).max(1.0);
+    let digits = format!("{:.0}", (value / step).round() * step);
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
