@@ -143,7 +143,7 @@ impl Client {
             match delivery.await {
                 Ok(Delivery::Answered(reply)) => call.hear(reply.outcome, was_in_doubt),
                 Ok(Delivery::NotSent) => {
-                    (call.is_in_doubt, call.outcome) = (was_in_doubt, Err(lost()))
+                    (call.is_in_doubt, call.outcome) = (was_in_doubt, Err(lost()));
                 }
                 Err(_) => call.outcome = Err(lost()),
             }

@@ -125,7 +125,7 @@ impl Shared {
     fn add(self: &Arc<Self>, address: String) -> DropGuard {
         let (serial, leaving) = (self.serials.fetch_add(1, Relaxed), self.closing.child_token());
         self.members.send_modify(|members| {
-            drop(members.insert(serial, (address.clone(), State::Dialling)))
+            drop(members.insert(serial, (address.clone(), State::Dialling)));
         });
         let (shared, guard) = (self.clone(), leaving.clone().drop_guard());
         tokio::spawn(async move {

@@ -41,7 +41,7 @@ async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
     let named = |file: Option<PathBuf>| file.filter(|path| path != "-");
     match job {
         Job::Export { file } => {
-            export(&store, storage.attach_ledger(&store).await?, named(file)).await?
+            export(&store, storage.attach_ledger(&store).await?, named(file)).await?;
         }
         Job::Import { file } => import(&store, named(file)).await?,
         Job::Audit => return audit(&store, storage.attach_ledger(&store).await?).await,

@@ -81,7 +81,7 @@ fn sigterm_answers_every_call_that_took_effect_and_stops_the_private_redis() {
     let mut node = Node::start(&[]);
     let (redis, mut idle) = (private_redis(&node), node.wire());
     let acknowledged = count_acknowledged(&mut node, |node| {
-        assert!(node.process.end_with(Signal::TERM).success())
+        assert!(node.process.end_with(Signal::TERM).success());
     });
     assert_eq!(idle.line(), "");
     assert!(test_kill_process(redis).is_err());

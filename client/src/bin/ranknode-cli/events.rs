@@ -37,7 +37,7 @@ pub async fn list(client: &Client, args: Args) -> anyhow::Result<()> {
     loop {
         match client.read_events(cursor.0.as_deref(), PAGE).await {
             Err(Error::Unavailable(cause)) if args.follow => {
-                eprintln!("waiting: {}", printable(&cause))
+                eprintln!("waiting: {}", printable(&cause));
             }
             page => {
                 let page = page?;

@@ -106,8 +106,9 @@ impl Shared {
         while !self.is_ending.load(Relaxed) {
             if let Ok(socket) = TcpStream::connect(entrance).await {
                 let mut socket = BufReader::new(socket);
-                while !self.is_ending.load(Relaxed) && self.add_one_point(&mut socket, player).await
-                {
+                let mut is_open = true;
+                while is_open && !self.is_ending.load(Relaxed) {
+                    is_open = self.add_one_point(&mut socket, player).await;
                 }
             }
             sleep(Duration::from_millis(100)).await;

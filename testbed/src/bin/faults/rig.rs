@@ -137,7 +137,7 @@ impl Rig {
             }
             (Fault::FlushScripts, store) => store.master(slot).run("SCRIPT FLUSH"),
             (Fault::CutRedisConnections, store) => {
-                store.master(slot).run("CLIENT KILL TYPE normal")
+                store.master(slot).run("CLIENT KILL TYPE normal");
             }
             (Fault::RestartRedis, Store::Single(redis, _)) => {
                 redis.process.kill();
@@ -154,11 +154,11 @@ impl Rig {
                 cluster.wait_until_settled();
             }
             (Fault::LoseRedisReplies, Store::Single(_, proxy)) => {
-                proxy.lose_replies_to("add_exp", 10)
+                proxy.lose_replies_to("add_exp", 10);
             }
             (Fault::DelayRedisReplies, Store::Single(_, proxy)) => delay(proxy, outage),
             (Fault::HoldBackBatch, Store::Single(_, proxy)) => {
-                proxy.hold_back("add_exp", Duration::from_secs(2) + outage)
+                proxy.hold_back("add_exp", Duration::from_secs(2) + outage);
             }
             (Fault::CrashMaster, Store::Sentinel(sentinels)) => sentinels.crash_master(),
             (Fault::SwitchMaster, Store::Sentinel(sentinels)) => sentinels.switch_master(),

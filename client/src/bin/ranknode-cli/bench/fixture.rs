@@ -71,10 +71,10 @@ impl Fixture {
             }
             Workload::Reserve => add_goods(client, 1).await?,
             Workload::Grab => {
-                self.add_envelopes(client, &ids, calls.div_ceil(SHARES), SHARES).await?
+                self.add_envelopes(client, &ids, calls.div_ceil(SHARES), SHARES).await?;
             }
             Workload::Submit | Workload::Around => {
-                ids.board = self.add_board(client, &ids, size).await?
+                ids.board = self.add_board(client, &ids, size).await?;
             }
             Workload::Mix => {
                 // Enough that no envelope runs out, though the grabs fall on them unevenly.

@@ -5,7 +5,7 @@ CREATE TABLE ledger (
     id VARCHAR(64),
     store_id VARCHAR(64),
     last_seq BIGINT NOT NULL
-) ENGINE = InnoDB, CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */;
+) CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */ ENGINE = InnoDB;
 INSERT INTO ledger (one, last_seq) VALUES (1, 0);
 
 CREATE TABLE events (
@@ -18,11 +18,19 @@ CREATE TABLE events (
     amount BIGINT NOT NULL,
     at_ms BIGINT NOT NULL,
     at DATETIME(3) AS (TIMESTAMP '1970-01-01 00:00:00' + INTERVAL at_ms * 1000 MICROSECOND)
-) ENGINE = InnoDB, CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */;
+) CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */ ENGINE = InnoDB;
 CREATE INDEX events_by_target ON events (target_id, seq);
 
 CREATE VIEW grabs AS
-SELECT target_id AS envelope_id, user_id, amount, at, at_ms, seq FROM events WHERE kind = 'grabbed';
+SELECT
+    target_id AS envelope_id,
+    user_id,
+    amount,
+    at,
+    at_ms,
+    seq
+FROM events
+WHERE kind = 'grabbed';
 
 CREATE TABLE envelopes (
     envelope_id VARCHAR(128) NOT NULL,
@@ -43,7 +51,7 @@ CREATE TABLE envelopes (
     created_at DATETIME(3) AS (TIMESTAMP '1970-01-01 00:00:00' + INTERVAL created_at_ms * 1000 MICROSECOND),
     expires_at DATETIME(3) AS (TIMESTAMP '1970-01-01 00:00:00' + INTERVAL expires_at_ms * 1000 MICROSECOND),
     PRIMARY KEY (envelope_id, created_at_ms)
-) ENGINE = InnoDB, CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */;
+) CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */ ENGINE = InnoDB;
 
 CREATE TABLE goods (
     good_id VARCHAR(128) NOT NULL PRIMARY KEY,
@@ -60,4 +68,4 @@ CREATE TABLE goods (
     held_before BIGINT NOT NULL,
     opens_at DATETIME(3) AS (TIMESTAMP '1970-01-01 00:00:00' + INTERVAL opens_at_ms * 1000 MICROSECOND),
     closes_at DATETIME(3) AS (TIMESTAMP '1970-01-01 00:00:00' + INTERVAL closes_at_ms * 1000 MICROSECOND)
-) ENGINE = InnoDB, CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */;
+) CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */ ENGINE = InnoDB;

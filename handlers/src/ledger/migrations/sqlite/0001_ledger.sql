@@ -20,7 +20,15 @@ CREATE TABLE events (
 CREATE INDEX events_by_target ON events (target_id);
 
 CREATE VIEW grabs AS
-SELECT target_id AS envelope_id, user_id, amount, at, at_ms, seq FROM events WHERE kind = 'grabbed';
+SELECT
+    target_id AS envelope_id,
+    user_id,
+    amount,
+    at,
+    at_ms,
+    seq
+FROM events
+WHERE kind = 'grabbed';
 
 CREATE TABLE envelopes (
     envelope_id TEXT NOT NULL,
