@@ -4,9 +4,12 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::TryFutureExt;
+use futures_util::future::Either;
 use ranknode_protocol::params::Name;
 use ranknode_protocol::{CallError, Json, Request};
 use serde::Serialize;
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::Service;
 use crate::session::Caller;
@@ -61,14 +64,28 @@ impl Call {
     ///
     /// The caller's next request starts as soon as the step has its place in the queue. Until a method
     /// gets here, or ends, later requests wait.
-    pub async fn run<T>(self, mut step: Step<T>) -> Answer<T> {
+    pub fn run<T>(self, mut step: Step<T>) -> impl Future<Output = Answer<T>> {
         if let Some((request_id, ttl)) = &self.request_id {
             step.once(self.method, request_id, *ttl);
         }
-        let store = self.service().store();
-        let room = store.room_for(&step).await?;
-        let outcome = store.enqueue(step, room, self.arrived)?;
+        // Thousands of calls wait at once, so the usual one holds no more than its place in the queue.
+        let outcome = match step.is_large() {
+            false => Either::Left(self.enqueue(step, None)),
+            true => Either::Right(Box::pin(async move {
+                let room = self.service().store().room_for(&step).await?;
+                self.enqueue(step, Some(room)).await
+            })),
+        };
+        outcome.map_ok(|json| Rendered(json, PhantomData))
+    }
+
+    fn enqueue<T>(
+        &self,
+        step: Step<T>,
+        room: Option<OwnedSemaphorePermit>,
+    ) -> impl Future<Output = Result<Json, CallError>> + use<T> {
+        let outcome = self.service().store().enqueue(step, room, self.arrived);
         self.caller.mark_queued();
-        outcome.await.map(|json| Rendered(json, PhantomData))
+        outcome
     }
 }

@@ -115,9 +115,10 @@ impl FrameCodec {
         buffer.advance(blank);
         self.skipped = 0;
 
-        if buffer.first() == Some(&b'{') {
-            self.state = State::Object(ObjectScanner::default(), 0);
-            return Step::Again;
+        match buffer.first() {
+            None => return Step::NeedMore,
+            Some(b'{') => return self.read_object(ObjectScanner::default(), 0, buffer),
+            Some(_) => {}
         }
         if buffer.starts_with(BYTE_ORDER_MARK) {
             buffer.advance(BYTE_ORDER_MARK.len());

@@ -48,28 +48,35 @@ impl Reply {
 
     /// Appends the reply to `out`, as one line.
     pub fn write_to(&self, out: &mut BytesMut) {
-        out.put_slice(br#"{"func_name":"#);
+        out.extend_from_slice(br#"{"func_name":"#);
         write_string(out, &self.func_name);
         match &self.outcome {
             Ok(value) => {
                 const END: &[u8] = b"],\"errorcode\":0}\n";
-                out.put_slice(br#","data":["#);
+                out.extend_from_slice(br#","data":["#);
                 // Reserved together, lest the last few bytes double the buffer of a large page.
                 out.reserve(value.as_bytes().len() + END.len());
-                out.put_slice(value.as_bytes());
-                out.put_slice(END);
+                out.extend_from_slice(value.as_bytes());
+                out.extend_from_slice(END);
             }
             Err(error) => {
-                out.put_slice(br#","data":null,"errorcode":"#);
-                out.put_slice(itoa::Buffer::new().format(error.code.number()).as_bytes());
-                out.put_slice(br#","error":"#);
+                out.extend_from_slice(br#","data":null,"errorcode":"#);
+                out.extend_from_slice(itoa::Buffer::new().format(error.code.number()).as_bytes());
+                out.extend_from_slice(br#","error":"#);
                 write_string(out, &error.message);
-                out.put_slice(b"}\n");
+                out.extend_from_slice(b"}\n");
             }
         }
     }
 }
 
 fn write_string(out: &mut BytesMut, text: &str) {
-    json::write(out.writer(), text).expect("a string has a JSON form");
+    // A method's name has nothing to escape, and every reply has one.
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        for part in ["\"", text, "\""] {
+            out.extend_from_slice(part.as_bytes());
+        }
+    } else {
+        json::write(out.writer(), text).expect("a string has a JSON form");
+    }
 }

@@ -109,21 +109,14 @@ impl Store {
         self.shared.batch_sizes.clone()
     }
 
-    /// Waits until a caller's step may be queued.
+    /// Waits until a caller's large step may be queued.
     pub(crate) async fn room_for<T>(
         &self,
         step: &Step<T>,
-    ) -> Result<Option<OwnedSemaphorePermit>, CallError> {
-        let work = step.work().min(QUEUED_WORK);
-        if work <= SMALL_WORK {
-            return Ok(None);
-        }
-        if let Ok(room) = self.room.clone().try_acquire_many_owned(work) {
-            return Ok(Some(room));
-        }
-        // Boxed, lest every call's future carry a timer that few use.
-        match Box::pin(timeout(ROOM_WAIT, self.room.clone().acquire_many_owned(work))).await {
-            Ok(Ok(room)) => Ok(Some(room)),
+    ) -> Result<OwnedSemaphorePermit, CallError> {
+        let room = self.room.clone().acquire_many_owned(step.work().min(QUEUED_WORK));
+        match timeout(ROOM_WAIT, room).await {
+            Ok(Ok(room)) => Ok(room),
             _ => Err(ErrorCode::Unavailable.because(format!(
                 "the node is overloaded: this large call found no turn in {} s",
                 ROOM_WAIT.as_secs()
@@ -137,11 +130,11 @@ impl Store {
         step: Step<T>,
         room: Option<OwnedSemaphorePermit>,
         arrived: Instant,
-    ) -> Result<impl Future<Output = Result<Json, CallError>> + use<T>, CallError> {
+    ) -> impl Future<Output = Result<Json, CallError>> + use<T> {
         let (sender, outcome) = oneshot::channel();
         let recipient = Recipient::Caller { render: step.render(), sender, _room: room };
-        self.push(step, recipient, arrived)?;
-        Ok(outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned()))))
+        self.push(step, recipient, arrived);
+        outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned())))
     }
 
     /// Queues a step for the node's own use at once, so that steps run in the order that they are asked.
@@ -150,11 +143,8 @@ impl Store {
         step: Step<T>,
     ) -> impl Future<Output = Result<T, CallError>> + use<T> {
         let (sender, outcome) = oneshot::channel();
-        let queued = self.push(step, Recipient::Node(sender), Instant::now());
-        async move {
-            queued?;
-            decode(&outcome.await.map_err(|_| abandoned())??)
-        }
+        self.push(step, Recipient::Node(sender), Instant::now());
+        async move { decode(&outcome.await.map_err(|_| abandoned())??) }
     }
 
     /// Runs a step in every partition, and returns the results in their order.
@@ -181,10 +171,10 @@ impl Store {
         (status, answers.into_iter().map(Option::flatten).sum())
     }
 
-    fn push<T>(&self, step: Step<T>, recipient: Recipient, at: Instant) -> Result<(), CallError> {
+    fn push<T>(&self, step: Step<T>, recipient: Recipient, at: Instant) {
         let order = step.into_order();
         let lane = &self.lanes[usize::from(order.home) % self.lanes.len()];
-        lane.queue().push(Job { order, recipient, arrived: at })
+        lane.queue().push(Job { order, recipient, arrived: at });
     }
 }
 

@@ -55,10 +55,11 @@ impl Queue {
         self.jobs.lock().len()
     }
 
-    pub fn push(&self, job: Job) -> Result<(), CallError> {
+    /// If the queue is full, the job's recipient is told so.
+    pub fn push(&self, job: Job) {
         let mut jobs = self.jobs.lock();
         if jobs.len() >= QUEUED_STEPS {
-            return Err(ErrorCode::Unavailable.because(format!(
+            return job.recipient.fail(ErrorCode::Unavailable.because(format!(
                 "the node is overloaded: {QUEUED_STEPS} calls, the limit, are waiting for Redis"
             )));
         }
@@ -66,7 +67,6 @@ impl Queue {
         if jobs.len() == 1 {
             self.filled.notify_one();
         }
-        Ok(())
     }
 
     /// Waits until there may be something to take.

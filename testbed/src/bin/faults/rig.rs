@@ -137,7 +137,7 @@ impl Rig {
             }
             (Fault::FlushScripts, store) => store.master(slot).run("SCRIPT FLUSH"),
             (Fault::CutRedisConnections, store) => {
-                store.master(slot).run("CLIENT KILL TYPE normal");
+                store.master(slot).run::<()>("CLIENT KILL TYPE normal");
             }
             (Fault::RestartRedis, Store::Single(redis, _)) => {
                 redis.process.kill();

@@ -82,7 +82,7 @@ impl Caller {
                 json!([player]),
                 "/player_name",
                 name,
-            )
+            );
         };
         self.shared.write("SetPlayer", json!([player, name])).await?;
         expect(json!(name));
@@ -236,7 +236,7 @@ impl Caller {
                 json!([board, 0, 0]),
                 "/total",
                 total,
-            )
+            );
         };
         expect(Value::Null);
         self.shared.write("CreateBoard", json!([board])).await?;
