@@ -108,7 +108,9 @@ impl FrameCodec {
     }
 
     fn start(&mut self, buffer: &mut BytesMut) -> Step {
-        let blank = buffer.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        // Telnet follows a bare carriage return with a NUL, and C programs may send their string's.
+        let is_blank = |byte: &&u8| byte.is_ascii_whitespace() || **byte == 0;
+        let blank = buffer.iter().take_while(is_blank).count();
         if buffer[..blank].contains(&b'\n') {
             self.line_is_refused = false;
         }

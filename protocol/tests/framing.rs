@@ -52,6 +52,11 @@ fn a_request_uses_up_only_itself() {
 }
 
 #[test]
+fn a_nul_between_requests_is_blank() {
+    assert_frames(format!("{PING}\r\0\r\n{PING}\0"), &["Ping()"; 2]);
+}
+
+#[test]
 fn a_pretty_printed_request_may_start_lines_with_braces() {
     assert_frames(
         "{\n\"func_name\": \"A\",\n\"x\":\n{},\n\"params\": [\n{},\n{}\n]\n}\n",

@@ -125,7 +125,7 @@ options! {
 options! {
     /// The options of `SubmitScore`.
     ScoreOptions {
-        /// Any JSON value, up to 2 KiB. It replaces the stored one, unless `best` discards the score.
+        /// Any JSON but `null`, up to 2 KiB. It replaces the stored one, unless `best` discards the score.
         metadata: Metadata,
         /// When the score was made, which puts a late one in its own period. Now by default.
         at: Time,

@@ -26,7 +26,7 @@ options! {
     PlayerOptions {
         /// The level. 1 for a new player.
         lv: Level,
-        /// Experience toward the next level. 0 for a new player.
+        /// Experience, 0 for a new player. From 100 it makes levels at the next `AddPlayerExp`.
         exp: Exp,
         /// Whether the player is online. `true` for a new player.
         online: bool,
