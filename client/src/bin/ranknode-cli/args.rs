@@ -26,8 +26,6 @@ pub struct Args {
 pub enum Command {
     #[command(flatten)]
     Query(Query),
-    /// List the nodes, and how each is doing
-    Nodes,
     /// Measure calls a second and latency, on ids of its own
     Bench(bench::Args),
     /// Print a shell's completion script

@@ -3,6 +3,7 @@
 use anyhow::ensure;
 use ranknode_client::types::{MethodInfo, ParamInfo};
 use ranknode_client::{Client, Request};
+use ranknode_protocol::limits::DEFAULT_REQUEST_TTL_SECONDS;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -22,9 +23,13 @@ pub struct Args {
     #[arg(allow_negative_numbers = true)]
     pub params: Vec<String>,
 
-    /// Makes a write take effect once, however often this command is run
+    /// Makes a write take effect once, however often this command is run within --request-ttl
     #[arg(long, value_name = "ID")]
     pub request_id: Option<String>,
+
+    /// How long the request id is remembered, a day at most
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_REQUEST_TTL_SECONDS, requires = "request_id")]
+    pub request_ttl: i64,
 }
 
 pub async fn run(client: &Client, args: Args) -> anyhow::Result<Exit> {
@@ -33,7 +38,7 @@ pub async fn run(client: &Client, args: Args) -> anyhow::Result<Exit> {
     let method = methods.iter().find(|method| method.name == args.method);
     let mut request = request_of(&args.method, method, &args.params)?;
     if let Some(request_id) = args.request_id {
-        request = request.with_request_id(request_id);
+        request = request.with_request_id(request_id).with_request_ttl(args.request_ttl);
     }
     Ok(print_reply(&args.method, client.call(request).await)?)
 }

@@ -20,6 +20,7 @@ use clap::{CommandFactory, Parser};
 
 use args::{Args, Command};
 use exit::Exit;
+use query::Query;
 
 fn main() -> ExitCode {
     let args = Args::parse();
@@ -35,10 +36,11 @@ fn main() -> ExitCode {
 
 async fn run(Args { target, command }: Args) -> anyhow::Result<Exit> {
     match command {
-        None if io::stdin().is_terminal() => prompt::run(&target.connect().await?).await,
+        None if io::stdin().is_terminal() => prompt::run(&target, &target.connect().await?).await,
         None => pipe::run(&target.connect().await?).await,
-        Some(Command::Query(query)) => query::run(&target.connect().await?, query).await,
-        Some(Command::Nodes) => nodes::list(&target).await,
+        // It has something to show even when no node answers.
+        Some(Command::Query(Query::Nodes)) => nodes::list(&target).await,
+        Some(Command::Query(query)) => query::run(&target, &target.connect().await?, query).await,
         Some(Command::Bench(args)) => bench::run(&target, args).await,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -11,6 +11,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor, Helper, Highlighter, Hinter, Validator};
 
+use crate::args::Target;
 use crate::exit::Exit;
 use crate::output::print;
 use crate::pipe;
@@ -28,7 +29,7 @@ struct Line {
     query: Query,
 }
 
-pub async fn run(client: &Client) -> anyhow::Result<Exit> {
+pub async fn run(target: &Target, client: &Client) -> anyhow::Result<Exit> {
     let config = Config::builder().completion_type(CompletionType::List).max_history_size(1_000)?;
     let mut editor = Editor::<Words, FileHistory>::with_config(config.build())?;
     editor.set_helper(Some(Words(client.list_methods().await.unwrap_or_default())));
@@ -50,12 +51,11 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
             "" => {}
             "quit" | "exit" => return Ok(Exit::Success),
             line => {
-                // A token stays out of the file.
-                if !line.to_lowercase().contains("auth") {
+                if !may_have_token(line) {
                     editor.add_history_entry(line)?;
                     let _ = editor.append_history(&history);
                 }
-                if let Err(error) = perform(client, line).await {
+                if let Err(error) = perform(target, client, line).await {
                     Exit::report(&error);
                 }
             }
@@ -63,17 +63,26 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
     }
 }
 
-async fn perform(client: &Client, line: &str) -> anyhow::Result<Exit> {
+/// Such a line stays out of the history file.
+fn may_have_token(line: &str) -> bool {
+    line.split(|character: char| !character.is_alphabetic())
+        .any(|word| word.eq_ignore_ascii_case("auth"))
+}
+
+async fn perform(target: &Target, client: &Client, line: &str) -> anyhow::Result<Exit> {
     if line.starts_with('{') {
         let frame = Request::parse(line.as_bytes()).map_or_else(Frame::Refused, Frame::Request);
         return pipe::answer(client, vec![frame]).await;
     }
     let mut words = split(line)?;
-    if !commands().any(|command| command == words[0]) {
+    let is_command = |word: &String| commands().any(|command| command == *word);
+    if !is_command(&words[0]) {
         words.insert(0, "call".to_owned());
+    } else if words[0] == "help" && !words.get(1).is_none_or(is_command) {
+        words[0] = "methods".to_owned();
     }
     match Line::try_parse_from(words) {
-        Ok(line) => query::run(client, line.query).await,
+        Ok(line) => query::run(target, client, line.query).await,
         Err(usage) => Ok(usage.print().map(|()| Exit::Usage)?),
     }
 }
@@ -132,7 +141,7 @@ impl Completer for Words {
         let before: Vec<_> = line[..start].split_whitespace().collect();
         let mut choices: Vec<_> = match before[..] {
             [] => methods.chain(commands().map(|command| command + " ")).collect(),
-            ["call" | "methods"] => methods.collect(),
+            ["call" | "methods" | "help"] => methods.collect(),
             ["call", name, ..] | [name, ..] => {
                 let params = self
                     .0
@@ -152,6 +161,14 @@ impl Completer for Words {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_auth_is_kept_from_the_history() {
+        assert!(
+            ["Auth x", "call auth x", r#"{"func_name":"Auth"}"#].into_iter().all(may_have_token)
+        );
+        assert!(!may_have_token("SetPlayer 12 author"));
+    }
 
     #[test]
     fn json_needs_no_quotes_at_the_prompt() {

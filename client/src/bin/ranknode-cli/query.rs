@@ -2,6 +2,7 @@
 
 use ranknode_client::Client;
 
+use crate::args::Target;
 use crate::exit::Exit;
 use crate::{call, events, methods, nodes, top};
 
@@ -13,17 +14,20 @@ pub enum Query {
     Methods { name: Option<String> },
     /// Show a leaderboard as a table
     Top(top::Args),
+    /// List the nodes, and how each is doing
+    Nodes,
     /// Show how a node is doing
     Status,
     /// Print the ledger's events as JSON Lines
     Events(events::Args),
 }
 
-pub async fn run(client: &Client, query: Query) -> anyhow::Result<Exit> {
+pub async fn run(target: &Target, client: &Client, query: Query) -> anyhow::Result<Exit> {
     match query {
         Query::Call(args) => return call::run(client, args).await,
         Query::Methods { name } => methods::describe(client, name).await?,
         Query::Top(args) => until_interrupted(top::show(client, args)).await?,
+        Query::Nodes => return nodes::list(target).await,
         Query::Status => nodes::status(client).await?,
         Query::Events(args) => until_interrupted(events::list(client, args)).await?,
     }
