@@ -174,7 +174,7 @@ impl Caller {
         let advice = match self.role() {
             Some(role) if role >= needed => return Ok(()),
             Some(role) => format!("this connection has {role}"),
-            None => "call Auth(token) first".to_owned(),
+            None => "call Auth(token) first, as a client does that is given a token".to_owned(),
         };
         Err(ErrorCode::Unauthorized.because(format!("{method} needs the {needed} role: {advice}")))
     }

@@ -65,7 +65,7 @@ pub enum Job {
     },
     /// Check that every cent and unit is accounted for, and exit with 3 if not
     Audit,
-    /// Make --ledger the store's ledger, in place of one that is lost
+    /// Make --ledger the store's ledger, in place of one that is lost. With none, stop recording events
     ReplaceLedger,
 }
 

@@ -41,13 +41,31 @@ async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
     let named = |file: Option<PathBuf>| file.filter(|path| path != "-");
     match job {
         Job::Export { file } => {
-            export(&store, storage.attach_ledger(&store).await?, named(file)).await?;
+            export(&store, storage.open_ledger(&store).await?, named(file)).await?;
         }
-        Job::Import { file } => import(&store, named(file)).await?,
-        Job::Audit => return audit(&store, storage.attach_ledger(&store).await?).await,
+        Job::Import { file } => {
+            import(&store, named(file)).await?;
+            if storage.declines_ledger {
+                Ledger::remove(&store).await?;
+            } else if let Some(url) = &storage.ledger_url
+                && Ledger::adopt(&store, url).await?
+            {
+                eprintln!(
+                    "the store's ledger is now {url}: earlier events stay in the one that it had"
+                );
+            }
+        }
+        Job::Audit => return audit(&store, storage.open_ledger(&store).await?).await,
+        Job::ReplaceLedger if storage.declines_ledger => {
+            let dropped = Ledger::remove(&store).await?;
+            eprintln!("the store now has no ledger; {dropped} waiting events were dropped");
+        }
         Job::ReplaceLedger => {
-            let url = storage.ledger_url.as_ref().context("give the new ledger as --ledger URL")?;
-            Ledger::replace(&store, url).await?.close().await;
+            let url = storage
+                .ledger_url
+                .as_ref()
+                .context("give the new ledger as --ledger URL, or --ledger none")?;
+            Ledger::replace(&store, url).await?;
             eprintln!("{url} is now the store's ledger: restart the nodes with it");
         }
     }

@@ -76,7 +76,7 @@ impl Node {
         if self.args.demo_players.unwrap_or(storage.is_new) {
             add_demo_players(&store).await?;
         }
-        let ledger = storage.attach_ledger(&store).await?;
+        let ledger = storage.open_ledger(&store).await?;
         let mut registry = Registry::with_prefix("ranknode");
         let service = Service::start(store, ledger.clone(), self.tokens, &mut registry)?;
         let store = service.status().await.store;

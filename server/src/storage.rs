@@ -6,10 +6,10 @@ use ranknode_handlers::{Error, Ledger, LedgerUrl, RedisUrl, Store, StoreConfig};
 use crate::args::StoreArgs;
 use crate::private_redis::{DataFolder, PrivateRedis};
 
-/// What a private store is wanted for.
+/// What a store is wanted for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// A node, which makes it if need be and must be the only one.
+    /// A node, which makes it if need be and must be the only one on a private store.
     Serve,
     /// A job that makes it if need be.
     Fill,
@@ -19,7 +19,10 @@ pub enum Purpose {
 
 pub struct Storage {
     config: StoreConfig,
+    purpose: Purpose,
     pub ledger_url: Option<LedgerUrl>,
+    /// The ledger was given as `none`, which is more than leaving it out.
+    pub declines_ledger: bool,
     /// The store is private, and has just been made.
     pub is_new: bool,
     redis: Option<PrivateRedis>,
@@ -28,8 +31,10 @@ pub struct Storage {
 
 impl Storage {
     pub async fn start(args: StoreArgs, purpose: Purpose) -> anyhow::Result<Self> {
-        let ledger_url = match args.ledger.as_deref().map(str::trim) {
-            Some("none") => None,
+        let ledger = args.ledger.as_deref().map(str::trim);
+        let declines_ledger = ledger == Some("none");
+        let ledger_url = match ledger {
+            _ if declines_ledger => None,
             Some(url) => Some(url.parse()?),
             None if args.redis.is_some() => None,
             None => Some(LedgerUrl::sqlite(&args.data_dir.join("ledger.db"))?),
@@ -59,16 +64,22 @@ impl Storage {
         (config.ca_file, config.namespace) = (args.redis_ca, args.namespace);
         (config.partitions, config.min_replicas) = (args.partitions, args.min_replicas);
         (config.retention, config.backlog_limit) = (args.retention, args.ledger_backlog);
-        Ok(Self { config, ledger_url, is_new, redis, _folder: folder })
+        Ok(Self { config, purpose, ledger_url, declines_ledger, is_new, redis, _folder: folder })
     }
 
     pub async fn open_store(&self) -> Result<Store, Error> {
-        Store::open(self.config.clone()).await
+        match self.purpose {
+            Purpose::Visit => Store::open_existing(self.config.clone()).await,
+            Purpose::Serve | Purpose::Fill => Store::open(self.config.clone()).await,
+        }
     }
 
-    pub async fn attach_ledger(&self, store: &Store) -> Result<Option<Ledger>, Error> {
-        let Some(url) = &self.ledger_url else { return Ok(None) };
-        Ledger::attach(store, url).await.map(Some)
+    pub async fn open_ledger(&self, store: &Store) -> Result<Option<Ledger>, Error> {
+        match (&self.ledger_url, self.purpose) {
+            (None, _) => Ok(None),
+            (Some(url), Purpose::Serve) => Ledger::attach(store, url).await.map(Some),
+            (Some(url), _) => Ledger::visit(store, url).await,
+        }
     }
 
     /// Stops the private Redis, if this process started one.

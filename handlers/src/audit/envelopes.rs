@@ -38,6 +38,7 @@ impl Subject for Envelope {
         "CASE e.kind WHEN 'grabbed' THEN 1 END",
         "CASE e.kind WHEN 'grabbed' THEN e.amount END",
         "CASE e.kind WHEN 'envelope_refunded' THEN e.amount END",
+        "CASE e.kind WHEN 'envelope_created' THEN e.amount END",
     ];
 
     fn inspection() -> &'static Operation<Option<Self>> {
@@ -86,7 +87,13 @@ impl Subject for Envelope {
     }
 
     fn check_row(row: &EnvelopeRow, sums: &[i64], findings: &mut Findings) {
-        let &[grabs, grabbed, refunded] = sums else { unreachable!("one for each of SUMS") };
+        let &[grabs, grabbed, refunded, created] = sums else {
+            unreachable!("one for each of SUMS")
+        };
+        // An envelope that is older than the ledger has no such event.
+        if created != 0 {
+            findings.expect_equal(("in SQL, amount", row.amount), ("what was put in", created));
+        }
         let parts = [row.grabbed_amount_before, grabbed, row.remaining, row.refunded];
         findings.expect_equal(
             ("in SQL, amount", row.amount),

@@ -8,7 +8,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use tokio::time::sleep;
 
 use super::backed_up;
-use super::line::{Chunk, Header, Line};
+use super::line::{Chunk, Header, LedgerPosition, Line};
 use crate::store::keys::Family;
 use crate::store::script::lua;
 use crate::store::{Effect, Operation, new_uuid};
@@ -29,6 +29,8 @@ const LATER_ITEMS: i64 = 2_000;
 type Dumped = (String, Vec<ByteBuf>, i64);
 
 static PAUSE: Operation<bool> = Operation::internal(lua!("pause"), Effect::Maintenance);
+static POSITION: Operation<Option<LedgerPosition>> =
+    Operation::internal(lua!("position"), Effect::Read);
 static DUMP: Operation<Option<Dumped>> = Operation::internal(lua!("dump"), Effect::Read);
 
 /// Writes a backup of `store` to `out`, and returns the number of keys.
@@ -120,7 +122,9 @@ struct BackupWriter<'a, W> {
 impl<W: AsyncWrite + Unpin> BackupWriter<'_, W> {
     async fn write_keys(&mut self, mut progress: impl FnMut(u64)) -> Result<(), Error> {
         let (store, record) = (self.store, self.store.record());
-        let header = Header { format: record.format, id: new_uuid(), store_id: record.id };
+        let positions = store.ask_all(|partition| POSITION.within(partition)).await?;
+        let ledger = positions.into_iter().flatten().max_by_key(|position| position.last_seq);
+        let header = Header { format: record.format, id: new_uuid(), store_id: record.id, ledger };
         self.write(&Line::RanknodeBackup(header)).await?;
         for partition in store.partitions() {
             let mut scan = store.scan(partition, "");

@@ -8,7 +8,7 @@ use tokio::io::AsyncRead;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
 use super::backed_up;
-use super::line::{Chunk, Header, Line, Text};
+use super::line::{Chunk, Header, LedgerPosition, Line, Text};
 use crate::store::keys::{Placement, home_of};
 use crate::store::script::lua;
 use crate::store::{Effect, FORMAT, Operation, Step};
@@ -65,7 +65,7 @@ pub async fn import(
         return Err(reader.damaged("there is more after the backup's end"));
     }
     send(store, pending).await?;
-    mark(store, &store_id, None).await?;
+    mark(store, &store_id, None, None).await?;
     Ok(chunks)
 }
 
@@ -81,34 +81,38 @@ async fn begin(store: &Store, header: &Header) -> Result<String, Error> {
     if record.importing.as_ref() != Some(&header.id) {
         require_empty(store).await?;
     }
-    // With the id that it had, the data goes on with the ledger that it had.
-    let store_id = if record.ledger.is_some() { record.id } else { header.store_id.clone() };
-    mark(store, &store_id, Some(&header.id)).await?;
+    // The data goes on with the ledger that it had, unless this store was given one while it was empty.
+    let (store_id, ledger) = match record.ledger {
+        Some(_) => (record.id, None),
+        None => (header.store_id.clone(), header.ledger.as_ref()),
+    };
+    mark(store, &store_id, ledger, Some(&header.id)).await?;
     Ok(store_id)
 }
 
 async fn require_empty(store: &Store) -> Result<(), Error> {
-    for partition in store.partitions() {
-        let mut scan = store.scan(partition, "");
-        while let Some(keys) = scan.next_page().await? {
-            if let Some(key) = keys.iter().find(|key| backed_up(key).is_some()) {
-                return Err(Error::Backup(format!(
-                    "the store has data, such as {:?}: import into an empty Redis, --namespace or --data-dir",
-                    String::from_utf8_lossy(key)
-                )));
-            }
-        }
+    match store.find_key(|key| backed_up(key).is_some()).await? {
+        Some(key) => Err(Error::Backup(format!(
+            "the store has data, such as {:?}: import into an empty Redis, --namespace or --data-dir",
+            String::from_utf8_lossy(&key)
+        ))),
+        None => Ok(()),
     }
-    Ok(())
 }
 
-async fn mark(store: &Store, store_id: &str, importing: Option<&String>) -> Result<(), Error> {
+async fn mark(
+    store: &Store,
+    store_id: &str,
+    ledger: Option<&LedgerPosition>,
+    importing: Option<&String>,
+) -> Result<(), Error> {
     // The first partition last, since a node that starts believes that one.
     for partition in store.partitions().rev() {
-        store.ask(MARK.within(partition).arg(store_id).arg(importing)).await?;
+        store.ask(MARK.within(partition).arg(store_id).arg(ledger).arg(importing)).await?;
     }
     store.update_record(|record| {
         (record.id, record.importing) = (store_id.to_owned(), importing.cloned());
+        record.ledger = ledger.map(|ledger| ledger.id.clone()).or(record.ledger.take());
     });
     Ok(())
 }

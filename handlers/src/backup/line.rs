@@ -20,6 +20,14 @@ pub(super) struct Header {
     pub format: u32,
     pub id: String,
     pub store_id: String,
+    pub ledger: Option<LedgerPosition>,
+}
+
+/// The store's ledger, and the last of its events that the backup includes.
+#[derive(Serialize, Deserialize)]
+pub(super) struct LedgerPosition {
+    pub id: String,
+    pub last_seq: i64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,6 +8,9 @@ local keys = require("keys")
 return function(name, member, banned)
   local board = boards.existing(name)
   if board == boards.LEVELS then
+    if member ~= "0" and not member:find("^-?[1-9]%d*$") then
+      require("store.refuse")("ParameterNotMatch", "member: on the board lv it is a player's id, such as 4")
+    end
     return require("players.ranking").set_banned(member, banned)
   elseif redis.call(banned and "SADD" or "SREM", keys.bans .. name, member) == 0 then
     return false

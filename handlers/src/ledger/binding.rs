@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use serde::Serialize;
 use sqlx::{AnyConnection, query, query_as};
 
 use super::{Database, Dialect};
@@ -13,17 +14,44 @@ use crate::{Error, Store};
 /// How long the migrations and the claim may take.
 const PREPARE_WAIT: Duration = Duration::from_secs(60);
 
-static BIND: Operation<String> = Operation::internal(lua!("bind"), Effect::Maintenance);
+static BIND: Operation<Option<String>> = Operation::internal(lua!("bind"), Effect::Maintenance);
+static UNBIND: Operation<u64> = Operation::internal(lua!("unbind"), Effect::Maintenance);
+
+/// What a ledger is opened for, which decides what it may become to the store.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Intent {
+    /// It must be the store's already, and nothing changes.
+    Visit,
+    /// It becomes the store's if that has none.
+    Serve,
+    /// It becomes the store's in place of any other.
+    Adopt,
+    /// The same, and it is accepted even with events that a restored store lacks.
+    Replace,
+}
+
+/// Returns how many waiting events are dropped.
+pub(super) async fn unbind(store: &Store) -> Result<u64, Error> {
+    let dropped = store.ask_all(|partition| UNBIND.within(partition)).await?;
+    store.update_record(|record| record.ledger = None);
+    Ok(dropped.into_iter().sum())
+}
 
 /// Brings the schema up to date, and binds the two where they are free. Returns the ledger's id.
 pub(super) async fn bind(
     store: &Store,
     database: &Database,
-    replaces: bool,
+    intent: Intent,
 ) -> Result<String, Error> {
     let (record, dialect) = (store.record(), database.dialect);
-    let claimant = (replaces || record.ledger.is_none()).then(|| record.id.clone());
-    let (id, store_id) =
+    let claims = match intent {
+        Intent::Visit => false,
+        Intent::Serve => record.ledger.is_none(),
+        Intent::Adopt | Intent::Replace => true,
+    };
+    let claimant = claims.then(|| record.id.clone());
+    let (id, store_id, last_seq) =
         database.within(PREPARE_WAIT, |sql| prepare(sql, dialect, claimant).boxed()).await?;
     if store_id.is_some_and(|store_id| store_id != record.id) {
         return Err(Error::Setup(
@@ -40,7 +68,8 @@ pub(super) async fn bind(
     let id = id.ok_or_else(another)?;
     // In turn, so that of two ledgers that race, one gets every partition.
     for partition in store.partitions() {
-        if store.ask(BIND.within(partition).arg(&id).arg(replaces)).await? != id {
+        let bind = BIND.within(partition).arg(&id).arg(last_seq).arg(intent);
+        if store.ask(bind).await?.as_ref() != Some(&id) {
             return Err(another());
         }
     }
@@ -48,12 +77,13 @@ pub(super) async fn bind(
     Ok(id)
 }
 
-/// Returns the ids of the ledger and of its store, after giving a free ledger to `claimant`.
+/// Returns the ids of the ledger and of its store, and its last event's number, after giving a free
+/// ledger to `claimant`.
 async fn prepare(
     sql: &mut AnyConnection,
     dialect: Dialect,
     claimant: Option<String>,
-) -> Result<(Option<String>, Option<String>), Error> {
+) -> Result<(Option<String>, Option<String>, i64), Error> {
     let migrator = dialect.migrator();
     let mut migrated = migrator.run_direct(None, &mut *sql, false).await;
     if migrated.is_err() && dialect == Dialect::Sqlite {
@@ -65,5 +95,5 @@ async fn prepare(
         let claim = dialect.statement("UPDATE ledger SET id = ?, store_id = ? WHERE id IS NULL");
         query(claim).bind(new_uuid()).bind(store_id).execute(&mut *sql).await?;
     }
-    Ok(query_as("SELECT id, store_id FROM ledger").fetch_one(sql).await?)
+    Ok(query_as("SELECT id, store_id, last_seq FROM ledger").fetch_one(sql).await?)
 }

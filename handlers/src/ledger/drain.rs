@@ -67,17 +67,18 @@ impl Ledger {
         }
         let trim =
             TRIM.within(partition).arg(entries.iter().map(|(name, _)| name).collect::<Vec<_>>());
-        {
+        let last_seq = {
             let mut was_failing = self.0.turn.lock().await;
             let database = self.database();
-            database
+            let last_seq = database
                 .within(COMMIT_WAIT, |sql| recording::record(sql, dialect, entries).boxed())
                 .await?;
             if std::mem::take(&mut *was_failing) {
                 tracing::info!("the ledger takes events again");
             }
-        }
-        store.ask(trim).await?;
+            last_seq
+        };
+        store.ask(trim.arg(last_seq)).await?;
         Ok(has_more)
     }
 }

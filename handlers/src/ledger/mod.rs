@@ -18,6 +18,7 @@ pub(crate) use dialect::Dialect;
 pub use url::LedgerUrl;
 
 use crate::{Error, Store};
+use binding::Intent;
 
 /// A store's SQL ledger. Clones share it.
 #[derive(Clone)]
@@ -53,11 +54,30 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Makes the database at `url` the store's ledger in place of one that is lost.
-    pub async fn replace(store: &Store, url: &LedgerUrl) -> Result<Self, Error> {
-        let ledger = Self::new(store, url)?;
-        ledger.0.id.get_or_try_init(|| binding::bind(store, ledger.database(), true)).await?;
-        Ok(ledger)
+    /// Opens the store's ledger for an audit or an export. `None` if the store has none.
+    pub async fn visit(store: &Store, url: &LedgerUrl) -> Result<Option<Self>, Error> {
+        if store.record().ledger.is_none() {
+            return Ok(None);
+        }
+        Self::bound(store, url, Intent::Visit).await.map(Some)
+    }
+
+    /// Gives an imported store the ledger at `url`. Returns whether that replaces the backup's.
+    pub async fn adopt(store: &Store, url: &LedgerUrl) -> Result<bool, Error> {
+        let before = store.record().ledger;
+        Self::bound(store, url, Intent::Adopt).await?.close().await;
+        Ok(before.is_some() && before != store.record().ledger)
+    }
+
+    /// Makes the database at `url` the store's ledger, whatever it had.
+    pub async fn replace(store: &Store, url: &LedgerUrl) -> Result<(), Error> {
+        Self::bound(store, url, Intent::Replace).await?.close().await;
+        Ok(())
+    }
+
+    /// Leaves the store with no ledger. Returns how many events were waiting for one, and are dropped.
+    pub async fn remove(store: &Store) -> Result<u64, Error> {
+        binding::unbind(store).await
     }
 
     /// Ends its connections to the database.
@@ -70,8 +90,17 @@ impl Ledger {
         Ok(Self(Arc::new(Shared { store, database, id: OnceCell::new(), turn: Mutex::default() })))
     }
 
+    async fn bound(store: &Store, url: &LedgerUrl, intent: Intent) -> Result<Self, Error> {
+        let ledger = Self::new(store, url)?;
+        ledger.0.id.get_or_try_init(|| binding::bind(store, ledger.database(), intent)).await?;
+        Ok(ledger)
+    }
+
     pub(crate) async fn id(&self) -> Result<&String, Error> {
-        self.0.id.get_or_try_init(|| binding::bind(&self.0.store, self.database(), false)).await
+        self.0
+            .id
+            .get_or_try_init(|| binding::bind(&self.0.store, self.database(), Intent::Serve))
+            .await
     }
 
     pub(crate) fn database(&self) -> &Database {

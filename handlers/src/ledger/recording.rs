@@ -28,11 +28,12 @@ struct Movements<'a> {
     goods: Vec<GoodRow>,
 }
 
+/// Returns the number of the ledger's last event.
 pub(super) async fn record(
     sql: &mut AnyConnection,
     dialect: Dialect,
     entries: Vec<JournalEntry>,
-) -> Result<(), Error> {
+) -> Result<i64, Error> {
     let mut sql = sql.begin().await?;
     // This lock lasts until the commit, so events become visible in the order of their numbers, and a
     // follower that has seen one can never find an earlier one later.
@@ -69,7 +70,8 @@ pub(super) async fn record(
     upsert(&mut sql, dialect, envelopes.into_values().collect()).await?;
     upsert(&mut sql, dialect, goods.into_values().collect()).await?;
     query(dialect.statement("UPDATE ledger SET last_seq = ?")).bind(seq).execute(&mut *sql).await?;
-    Ok(sql.commit().await?)
+    sql.commit().await?;
+    Ok(seq)
 }
 
 fn event_id(batch: &str, number: u32) -> String {

@@ -91,6 +91,9 @@ async fn cancel_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Hold> {
 }
 
 /// Puts a hold's units back on sale if it is confirmed. Returns the hold as it then is.
+///
+/// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on
+/// it cannot be refunded, and its id makes a new hold.
 #[method(write)]
 async fn refund_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Hold> {
     call.run(REFUND.on(&good_id).id(hold_id)).await

@@ -74,6 +74,15 @@ struct Shared {
 impl Store {
     /// Connects, and makes the store if Redis has none yet.
     pub async fn open(config: StoreConfig) -> Result<Self, Error> {
+        Self::connect(config, false).await
+    }
+
+    /// Connects to a store that is there, so that a mistyped URL or namespace is not taken for an empty one.
+    pub async fn open_existing(config: StoreConfig) -> Result<Self, Error> {
+        Self::connect(config, true).await
+    }
+
+    async fn connect(config: StoreConfig, must_exist: bool) -> Result<Self, Error> {
         let proposed = StoreRecord::propose(&config)?;
         let shared = Arc::new(Shared {
             topology: Topology::discover(&config).await?,
@@ -88,7 +97,14 @@ impl Store {
             room: room.clone(),
         };
         // The first partition says how many there are.
-        let store = with_lanes(record::settle(&with_lanes(1)).await?);
+        let first = with_lanes(1);
+        if must_exist && first.find_key(|key| keys::Family::of(key).is_some()).await?.is_none() {
+            return Err(Error::Setup(format!(
+                "there is no store at {}: give the node's --redis and --namespace",
+                shared.config.url
+            )));
+        }
+        let store = with_lanes(record::settle(&first).await?);
         record::spread(&store).await?;
         Ok(store)
     }

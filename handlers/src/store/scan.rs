@@ -21,6 +21,22 @@ impl Store {
     pub(crate) fn scan<'a>(&'a self, partition: u16, start: &'a str) -> Scan<'a> {
         Scan { store: self, partition, start, cursor: Some("0".to_owned()) }
     }
+
+    /// Any one key that `is_wanted`.
+    pub(crate) async fn find_key(
+        &self,
+        is_wanted: fn(&[u8]) -> bool,
+    ) -> Result<Option<ByteBuf>, CallError> {
+        for partition in self.partitions() {
+            let mut scan = self.scan(partition, "");
+            while let Some(keys) = scan.next_page().await? {
+                if let Some(key) = keys.into_iter().find(|key| is_wanted(key)) {
+                    return Ok(Some(key));
+                }
+            }
+        }
+        Ok(None)
+    }
 }
 
 impl Scan<'_> {

@@ -25,7 +25,11 @@ const IN_REDIS: [(&str, &str); 9] = [
     ("HSET goods:4 revision 0", r#"good "4": the revision is 0 in Redis"#),
 ];
 
-const IN_SQL: [(&str, &str); 4] = [
+const IN_SQL: [(&str, &str); 5] = [
+    (
+        "UPDATE events SET amount = 99 WHERE target_id = '7' AND kind = 'envelope_created'",
+        r#"envelope "7": in SQL, amount is 90, but what was put in is 99"#,
+    ),
     (
         "UPDATE events SET amount = 31 WHERE target_id = '6' AND kind = 'grabbed'",
         r#"envelope "6": in SQL, amount is 90"#,

@@ -152,3 +152,50 @@ fn a_backup_under_load_is_of_one_moment() {
             .starts_with("envelopes: 500, goods: 500")
     );
 }
+
+/// A backup of a store with one envelope, whose node still runs.
+fn back_up_an_envelope(redis: &Redis, sql: &Sql) -> (Node, String) {
+    let node = Node::start(&["--redis", &redis.url(), "--ledger", &sql.url]);
+    node.wire().ok("CreateEnvelope", json!(["e", 90, 3]));
+    let file = redis.process.path("backup.jsonl").display().to_string();
+    ranknode(&["export", &file, "--redis", &redis.url()]).succeeded();
+    (node, file)
+}
+
+#[test]
+fn an_imported_store_records_for_its_ledger_from_the_first_call() {
+    let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
+    let (_, file) = back_up_an_envelope(&redis, &sql);
+    ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
+    Node::start(&["--redis", &target.url()]).wire().ok("Grab", json!(["ann", "e"]));
+    Node::start(&["--redis", &target.url(), "--ledger", &sql.url]).wait_until_drained();
+    assert_eq!(sql.rows("SELECT user_id FROM grabs"), ["ann"]);
+}
+
+#[test]
+fn a_ledger_that_is_ahead_of_a_restored_store_is_refused_until_it_is_accepted() {
+    let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
+    let (old_node, file) = back_up_an_envelope(&redis, &sql);
+    let flags = ["--redis", &target.url(), "--ledger", &sql.url];
+    let run = |words: &[&str]| ranknode(&[words, &flags].concat());
+    run(&["import", &file]).succeeded();
+    old_node.wire().ok("Grab", json!(["ann", "e"]));
+    old_node.wait_until_drained();
+
+    run(&["--listen", "0", "--http", "0"]).failed_with("events after seq 1");
+    run(&["replace-ledger"]).succeeded();
+    assert_eq!(Node::start(&flags).wire().ok("GetEnvelope", json!(["e"]))["remaining"], 90);
+}
+
+#[test]
+fn a_mistyped_namespace_is_not_taken_for_an_empty_store() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let (_node, file) = back_up_an_envelope(&redis, &sql);
+    let backup = fs::read(&file).unwrap();
+    for words in [&["export", &file][..], &["audit"]] {
+        ranknode(&[words, &["--redis", &redis.url(), "--namespace", "typo"]].concat())
+            .failed_with("there is no store");
+    }
+    assert_eq!(fs::read(&file).unwrap(), backup);
+    assert_eq!(redis.run::<Vec<String>>("KEYS typo:*"), [] as [String; 0]);
+}

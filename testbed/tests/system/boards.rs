@@ -114,6 +114,7 @@ fn the_level_ranking_is_a_board_whose_bans_hide_players() {
     assert_eq!(entry["metadata"], wire.ok("GetPlayer", json!([2])));
     wire.refused("SubmitScore", json!(["lv", 1, 1]), 5, "built in");
     wire.refused("DeleteBoard", json!(["lv"]), 5, "built in");
+    wire.refused("BanMember", json!(["lv", "01", true]), 3, "a player's id");
 
     wire.pipeline([("BanMember", json!(["lv", 1, true])), ("AddPlayerExp", json!([1, 100]))]);
     assert_eq!(column(&wire.ok("GetPlayerByLvRank", json!([0, 9])), "player_id"), json!([2]));

@@ -171,7 +171,8 @@ fn a_store_has_one_ledger_until_it_is_replaced() {
         ranknode(&[command, "--redis", &redis.url(), "--ledger", &sql.url])
     };
     run("audit", &redis, &other_sql).failed_with("this store has another ledger");
-    run("audit", &other_redis, &sql).failed_with("belongs to another store");
+    let _plain_node = Node::start(&["--redis", &other_redis.url()]);
+    run("replace-ledger", &other_redis, &sql).failed_with("belongs to another store");
 
     run("replace-ledger", &redis, &other_sql).succeeded();
     old_node.wire().ok("SetStock", json!(["g", 1]));
@@ -183,4 +184,29 @@ fn a_store_has_one_ledger_until_it_is_replaced() {
         [&sql, &other_sql].map(|sql| sql.rows("SELECT COUNT(*) FROM events")),
         [["0"], ["1"]]
     );
+}
+
+#[test]
+fn an_audit_or_an_export_gives_no_store_a_ledger() {
+    let ((redis, _node, mut wire), sql) = (one_node(), Sql::start(Engine::Sqlite));
+    for command in ["audit", "export"] {
+        ranknode(&[command, "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
+    }
+    assert_eq!(wire.ok("Status", json!([]))["ledger_backlog"], Value::Null);
+}
+
+#[test]
+fn a_store_can_give_up_its_ledger() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    drop(node_with(&redis, &sql, &[]));
+    let node = Node::start(&["--redis", &redis.url(), "--ledger-backlog", "1"]);
+    node.wire().ok("SetStock", json!(["g", 5]));
+    node.wire().refused("Reserve", json!(["g", 1]), 8, "the ledger is behind");
+
+    ranknode(&["replace-ledger", "--redis", &redis.url()]).failed_with("--ledger none");
+    let run = ranknode(&["replace-ledger", "--redis", &redis.url(), "--ledger", "none"]);
+    assert!(run.err.contains("1 waiting events were dropped"), "{run:?}");
+    for _ in 0..2 {
+        assert_eq!(node.wire().ok("Reserve", json!(["g", 1])), 1);
+    }
 }
