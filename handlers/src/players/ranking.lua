@@ -3,28 +3,15 @@
 --
 -- A banned player's score waits in the hash of bans, where "" means unranked.
 
-local batch = require("store.batch")
 local keys = require("keys")
 local util = require("store.util")
 
 local ranking = {}
 
-local arrivals
 local has_bans
 
-local function save_arrivals()
-  for lv, count in pairs(arrivals) do
-    redis.call("HSET", keys.level_arrivals, util.digits(lv), util.digits(count))
-  end
-end
-
 local function next_score(lv)
-  if not arrivals then
-    arrivals = {}
-    batch.finally(save_arrivals)
-  end
-  local count = (arrivals[lv] or redis.call("HGET", keys.level_arrivals, util.digits(lv)) or 0) + 1
-  arrivals[lv] = count
+  local count = redis.call("HINCRBY", keys.level_arrivals, util.digits(lv), "1")
   return string.format("%.17g", lv + 0.5 - count / 2 ^ 33)
 end
 
