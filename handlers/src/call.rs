@@ -9,11 +9,10 @@ use futures_util::future::Either;
 use ranknode_protocol::params::Name;
 use ranknode_protocol::{CallError, Json, Request};
 use serde::Serialize;
-use tokio::sync::OwnedSemaphorePermit;
 
 use crate::Service;
 use crate::session::Caller;
-use crate::store::Step;
+use crate::store::{Place, Step};
 
 /// The result of a method whose value is a `T`.
 pub(crate) type Answer<T> = Result<Rendered<T>, CallError>;
@@ -69,11 +68,11 @@ impl Call {
             step.once(self.method, request_id, *ttl);
         }
         // Thousands of calls wait at once, so the usual one holds no more than its place in the queue.
-        let outcome = match step.is_large() {
-            false => Either::Left(self.enqueue(step, None)),
-            true => Either::Right(Box::pin(async move {
-                let room = self.service().store().room_for(&step).await?;
-                self.enqueue(step, Some(room)).await
+        let outcome = match self.service().store().rooms().try_enter(step.work()) {
+            Some(place) => Either::Left(self.enqueue(step, place)),
+            None => Either::Right(Box::pin(async move {
+                let place = self.service().store().rooms().enter(step.work()).await?;
+                self.enqueue(step, place).await
             })),
         };
         outcome.map_ok(|json| Rendered(json, PhantomData))
@@ -82,9 +81,9 @@ impl Call {
     fn enqueue<T>(
         &self,
         step: Step<T>,
-        room: Option<OwnedSemaphorePermit>,
+        place: Place,
     ) -> impl Future<Output = Result<Json, CallError>> + use<T> {
-        let outcome = self.service().store().enqueue(step, room, self.arrived);
+        let outcome = self.service().store().enqueue(step, place, self.arrived);
         self.caller.mark_queued();
         outcome
     }

@@ -8,6 +8,7 @@ mod link;
 mod operation;
 mod queue;
 mod record;
+mod room;
 mod scan;
 pub(crate) mod script;
 mod sweep;
@@ -26,29 +27,22 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use ranknode_protocol::types::StoreStatus;
 use ranknode_protocol::{CallError, ErrorCode, Json};
 use serde::de::DeserializeOwned;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 pub use config::StoreConfig;
 pub(crate) use operation::{Effect, Operation, Step, decode};
 pub(crate) use record::{FORMAT, StoreRecord, new_uuid};
+pub(crate) use room::Place;
 pub(crate) use sweep::Sweep;
 pub use url::RedisUrl;
 
 use crate::Error;
 use lane::Lane;
 use queue::{Job, Recipient};
+use room::Rooms;
 use script::lua;
 use topology::Topology;
-
-/// Steps up to this much work go straight to a queue. Larger ones first wait for room.
-const SMALL_WORK: u32 = 16;
-
-/// The work of all the larger steps in the queues. It bounds the delay that they cause the small.
-const QUEUED_WORK: u32 = 20_000;
-
-/// How long a larger step waits for room.
-const ROOM_WAIT: Duration = Duration::from_secs(4);
 
 /// How long a partition has to answer a status check. Consul allows the whole check 3 s.
 const STATUS_WAIT: Duration = Duration::from_secs(2);
@@ -60,7 +54,7 @@ static BACKLOG: Operation<Option<i64>> = Operation::new(lua!("lua/backlog"), Eff
 pub struct Store {
     shared: Arc<Shared>,
     lanes: Arc<[Lane]>,
-    room: Arc<Semaphore>,
+    rooms: Rooms,
 }
 
 /// What the lanes need.
@@ -90,11 +84,10 @@ impl Store {
             batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
             config,
         });
-        let room = Arc::new(Semaphore::new(QUEUED_WORK as usize));
         let with_lanes = |count: u16| Self {
             lanes: (0..count).map(|partition| Lane::start(&shared, partition)).collect(),
             shared: shared.clone(),
-            room: room.clone(),
+            rooms: Rooms::new(),
         };
         // The first partition says how many there are.
         let first = with_lanes(1);
@@ -125,30 +118,19 @@ impl Store {
         self.shared.batch_sizes.clone()
     }
 
-    /// Waits until a caller's large step may be queued.
-    pub(crate) async fn room_for<T>(
-        &self,
-        step: &Step<T>,
-    ) -> Result<OwnedSemaphorePermit, CallError> {
-        let room = self.room.clone().acquire_many_owned(step.work().min(QUEUED_WORK));
-        match timeout(ROOM_WAIT, room).await {
-            Ok(Ok(room)) => Ok(room),
-            _ => Err(ErrorCode::Unavailable.because(format!(
-                "the node is overloaded: this large call found no turn in {} s",
-                ROOM_WAIT.as_secs()
-            ))),
-        }
+    pub(crate) fn rooms(&self) -> &Rooms {
+        &self.rooms
     }
 
     /// Queues a caller's step. It runs even if the future is dropped.
     pub(crate) fn enqueue<T>(
         &self,
         step: Step<T>,
-        room: Option<OwnedSemaphorePermit>,
+        place: Place,
         arrived: Instant,
     ) -> impl Future<Output = Result<Json, CallError>> + use<T> {
         let (sender, outcome) = oneshot::channel();
-        let recipient = Recipient::Caller { render: step.render(), sender, _room: room };
+        let recipient = Recipient::Caller { render: step.render(), sender, _place: place };
         self.push(step, recipient, arrived);
         outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned())))
     }

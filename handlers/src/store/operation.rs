@@ -178,12 +178,7 @@ impl<T> Step<T> {
         self.order.once = Some(Box::new(Once { key, fingerprint, ttl_seconds }));
     }
 
-    /// Whether it needs [room](super::Store::room_for) before it is queued.
-    pub fn is_large(&self) -> bool {
-        self.order.work > super::SMALL_WORK
-    }
-
-    pub(super) fn work(&self) -> u32 {
+    pub fn work(&self) -> u32 {
         self.order.work
     }
 

@@ -6,9 +6,10 @@ use std::time::Instant;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use ranknode_protocol::{CallError, ErrorCode, Json};
-use tokio::sync::{Notify, OwnedSemaphorePermit, oneshot};
+use tokio::sync::{Notify, oneshot};
 
 use super::operation::{Order, Render};
+use super::room::Place;
 
 /// The steps that may wait in one partition. More are refused at once.
 const QUEUED_STEPS: usize = 65_536;
@@ -26,11 +27,7 @@ pub(super) struct Job {
 }
 
 pub(super) enum Recipient {
-    Caller {
-        render: Render,
-        sender: oneshot::Sender<Result<Json, CallError>>,
-        _room: Option<OwnedSemaphorePermit>,
-    },
+    Caller { render: Render, sender: oneshot::Sender<Result<Json, CallError>>, _place: Place },
     Node(oneshot::Sender<Result<Bytes, CallError>>),
 }
 

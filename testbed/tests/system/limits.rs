@@ -5,6 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use ranknode_testbed::{Node, Redis, Wire, http_get, wait_until};
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::one_node;
@@ -104,4 +105,17 @@ fn callers_past_the_limit_on_files_are_told_so_and_the_check_still_passes() {
     drop(callers);
     wait_until("the seats to be freed", || node.metric("ranknode_connections") == 0.0);
     assert!(is_served(&mut node.wire()));
+}
+
+#[test]
+fn a_flood_of_small_pages_does_not_fill_the_queue() {
+    let (redis, node, mut bystander) = one_node();
+    redis.process.signal(Signal::STOP);
+    let page = r#"{"func_name":"GetPlayerByLvRank","params":[0,16]}"#;
+    let mut flood: Vec<_> = (0..40).map(|_| node.wire()).collect();
+    flood.iter_mut().for_each(|wire| wire.send(page.repeat(128)));
+    // Their room has 20,000 rows, which is 1,250 of these pages.
+    assert!(node.metric("ranknode_queue_depth") < 1_300.0);
+    redis.process.signal(Signal::CONT);
+    wait_until("a write to be served", || is_served(&mut bystander));
 }
