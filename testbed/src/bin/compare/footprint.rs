@@ -1,32 +1,55 @@
-//! What size costs: huge boards in Redis, and idle connections in a node.
+//! What size costs: time on a huge board, and memory in Redis and in a node.
 
 use std::thread;
 use std::time::Duration;
 
 use ranknode_testbed::Node;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::figure;
 use crate::rig::{Rig, Setting};
 use crate::throughput::medians;
 
 pub fn boards(rounds: usize) {
-    println!(
-        "\n| members, 64 × 1 | SubmitScore calls/s | GetAround 10 calls/s | Redis bytes a member |\n|--:|--:|--:|--:|"
-    );
+    println!("\n| members, 64 × 1 | SubmitScore calls/s | GetAround 10 calls/s |\n|--:|--:|--:|");
     for members in [50_000, 5_000_000] {
         let rig = Rig::start(Setting::Plain);
-        let bytes = |field| rig.redis.info(field).parse::<f64>().unwrap();
-        let before = bytes("used_memory");
         let turns = rig
             .bench(&format!("{}--size {members} --calls 100000", "submit around ".repeat(rounds)));
         let [submit, around] = [0, 1]
             .map(|first| figure(medians(turns.iter().skip(first).step_by(2)).calls_per_second));
-        // The board is gone by now, so the peak stands for it. That includes the batches that filled it.
-        let each = (bytes("used_memory_peak") - before) / f64::from(members);
-        println!("| {} | {submit} | {around} | {each:.0} |", figure(members.into()));
+        println!("| {} | {submit} | {around} |", figure(members.into()));
     }
+}
+
+pub fn redis_memory() {
+    const EACH: u32 = 100_000;
+    let row = |name: &str, fill: &dyn Fn(&Rig)| {
+        let rig = Rig::start(Setting::Plain);
+        let mut wire = rig.node.wire();
+        wire.ok("CreateBoard", json!(["board"]));
+        wire.ok("SetStock", json!(["good", EACH]));
+        let used = || rig.redis.info("used_memory").parse::<f64>().unwrap();
+        let before = used();
+        fill(&rig);
+        println!("| {name} | {:.0} |", (used() - before) / f64::from(EACH));
+    };
+    let repeat = |rig: &Rig, method, params: fn(u32) -> Value| {
+        rig.node.wire().pipeline((10_000_000..).take(EACH as usize).map(|id| (method, params(id))));
+    };
+
+    println!("\n| in Redis, with ids of 8 digits | bytes |\n|---|--:|");
+    row("a ranked player", &|rig| repeat(rig, "SetPlayer", |id| json!([id, "玩家", { "lv": 2 }])));
+    row("a board's member, in each period, without metadata", &|rig| {
+        repeat(rig, "SubmitScore", |id| json!(["board", id, id]));
+    });
+    row("a grabbed share", &|rig| {
+        rig.node.wire().ok("CreateEnvelope", json!(["envelope", EACH * 100, EACH]));
+        repeat(rig, "Grab", |id| json!([id, "envelope"]));
+    });
+    row("a hold", &|rig| repeat(rig, "Hold", |id| json!(["good", id, 1, { "user_id": id }])));
+    row("a request id", &|rig| drop(rig.bench(&format!("reserve --request-ids --calls {EACH}"))));
 }
 
 pub fn node_memory() {

@@ -49,7 +49,7 @@ enum Part {
     Boards,
     /// How fast events reach SQLite
     Ledger,
-    /// A node's memory
+    /// Memory in Redis and in a node
     Memory,
 }
 
@@ -73,7 +73,10 @@ fn main() {
             Part::Spread => bench.spread(),
             Part::Boards => footprint::boards(bench.rounds),
             Part::Ledger => ledger::measure(bench.rounds),
-            Part::Memory => footprint::node_memory(),
+            Part::Memory => {
+                footprint::redis_memory();
+                footprint::node_memory();
+            }
         }
     }
 }
