@@ -34,6 +34,7 @@ impl Service {
             tracing::warn!("the store has a ledger, so events wait for a node that has --ledger");
         }
         let mut upkeep = JoinSet::new();
+        upkeep.spawn(store.clone().keep_record_fresh());
         for partition in store.partitions() {
             upkeep.spawn(store.clone().keep_sweeping(partition));
             if let Some(ledger) = &ledger {

@@ -15,7 +15,7 @@ use crate::{CallError, ErrorCode};
 pub struct Time(Timestamp);
 
 impl Time {
-    /// The instant this many milliseconds after 1970 began, if it is before the year 10000.
+    /// The instant this many milliseconds after 1970 began, if it is not in the last day of 9999 or later.
     pub fn from_millis(millis: i64) -> Option<Self> {
         Timestamp::from_millisecond(millis).ok().filter(|_| millis >= 0).map(Self)
     }
@@ -33,7 +33,7 @@ impl FromStr for Time {
         let parsed = text.parse::<Timestamp>().ok();
         parsed.and_then(|instant| Self::from_millis(instant.as_millisecond())).ok_or_else(|| {
             ErrorCode::ParameterNotMatch.because(format!(
-                "expected an RFC 3339 time from 1970 on, with an offset, such as \
+                "expected an RFC 3339 time from 1970 to 9999-12-29, with an offset, such as \
                  2026-03-01T08:00:00+08:00, got {}",
                 crate::params::excerpt(text)
             ))

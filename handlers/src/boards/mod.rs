@@ -75,7 +75,8 @@ async fn delete_board(call: Call, board: Name) -> Answer<bool> {
 /// Submits a score, which the board's operator applies. Returns the member's entry.
 ///
 /// Ties go to the first to reach the score, and a call that changes no score changes no rank. A banned
-/// member, and a period that is final or no longer kept, conflict.
+/// member, and a period that is final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as
+/// now, and a later one is errorcode 3.
 #[method(write)]
 async fn submit_score(
     call: Call,

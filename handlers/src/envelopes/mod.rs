@@ -26,7 +26,8 @@ inventory::submit!(Sweep(&SWEEP));
 
 /// Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the envelope.
 ///
-/// The same call again changes nothing, and other parameters for the same id conflict.
+/// The same call again changes nothing, and other parameters for the same id conflict. A finished envelope
+/// is forgotten after the retention time, 7 days by default, and from then on its id makes a new one.
 #[method(admin)]
 async fn create_envelope(
     call: Call,

@@ -2,6 +2,7 @@
 //!
 //! A crash between the steps, or two nodes at once, bring entries twice. Recording skips those.
 
+use std::mem::discriminant;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -21,6 +22,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 /// How long one transaction may take.
 const COMMIT_WAIT: Duration = Duration::from_secs(30);
+
+/// A read of the journal can be as large as this many rows.
+const READ_WORK: i64 = 1_000;
 
 /// A batch's name, and its packed events and snapshots.
 pub(super) type JournalEntry = (String, ByteBuf);
@@ -48,9 +52,10 @@ impl Ledger {
             // A lane reports its own failures.
             if let Err(error) = &drained
                 && !matches!(error, Error::Store(error) if error.code != ranknode_protocol::ErrorCode::Conflict)
-                && !std::mem::replace(&mut *self.0.turn.lock().await, true)
+                && self.0.turn.lock().await.replace(discriminant(error))
+                    != Some(discriminant(error))
             {
-                tracing::warn!(cause = error.to_string(), "events wait in Redis for the ledger");
+                tracing::warn!(cause = error.to_string(), "events do not reach the ledger");
             }
             sleep(if drained.is_ok() { INTERVAL } else { RETRY_INTERVAL }).await;
         }
@@ -60,7 +65,8 @@ impl Ledger {
     async fn drain_some(&self, partition: u16) -> Result<bool, Error> {
         let (store, dialect) = (&self.0.store, self.database().dialect);
         let awaits_replicas = store.config().min_replicas > 0;
-        let read = READ.within(partition).arg(self.id().await?).arg(awaits_replicas);
+        let read =
+            READ.within(partition).arg(self.id().await?).arg(awaits_replicas).rows(READ_WORK);
         let (has_more, entries) = store.ask(read).await?;
         if entries.is_empty() {
             return Ok(false);
@@ -68,12 +74,12 @@ impl Ledger {
         let trim =
             TRIM.within(partition).arg(entries.iter().map(|(name, _)| name).collect::<Vec<_>>());
         let last_seq = {
-            let mut was_failing = self.0.turn.lock().await;
+            let mut failure = self.0.turn.lock().await;
             let database = self.database();
             let last_seq = database
                 .within(COMMIT_WAIT, |sql| recording::record(sql, dialect, entries).boxed())
                 .await?;
-            if std::mem::take(&mut *was_failing) {
+            if failure.take().is_some() {
                 tracing::info!("the ledger takes events again");
             }
             last_seq

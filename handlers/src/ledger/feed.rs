@@ -7,7 +7,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Name};
 use ranknode_protocol::types::{Event, EventKind, Events};
 use ranknode_protocol::{ErrorCode, Time, limits};
-use sqlx::{AnyConnection, query_as, query_scalar};
+use sqlx::{AnyConnection, query_as};
 use tokio::time::timeout;
 
 use super::{Dialect, Ledger};
@@ -17,14 +17,31 @@ use crate::call::{Answer, Call, answer};
 /// How long the database has for a page.
 const READ_WAIT: Duration = Duration::from_secs(5);
 
+/// The cursor before the first event.
+const START: &str = "0";
+
+/// The last event read. Its number alone would also fit a new ledger, or one restored from a backup, and
+/// skip events there.
+struct Cursor {
+    seq: i64,
+    event_id: String,
+}
+
+impl Cursor {
+    fn parse(text: &str) -> Option<Self> {
+        let (seq, event_id) = if text == START { (START, "") } else { text.split_once(':')? };
+        let seq = seq.parse().ok().filter(|&seq| seq > 0 || text == START)?;
+        Some(Self { seq, event_id: event_id.to_owned() })
+    }
+}
+
 /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
 ///
 /// No event is ever skipped. At the end there are no events, and `next` stays good for later ones.
-/// A page has at most 10,000 events, whatever `count` is.
+/// A cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is.
 #[method(admin)]
 async fn read_events(call: Call, cursor: Option<Name>, count: Count) -> Answer<Events> {
-    let after = cursor.map_or(Ok(0), |cursor| cursor.as_str().parse());
-    let after = after.ok().filter(|&after: &i64| after >= 0).ok_or_else(|| {
+    let after = Cursor::parse(cursor.as_ref().map_or(START, Name::as_str)).ok_or_else(|| {
         ErrorCode::ParameterNotMatch.because("cursor: expected null, or the `next` of a reply")
     })?;
     let Some(ledger) = call.service().ledger() else {
@@ -38,15 +55,16 @@ async fn read_events(call: Call, cursor: Option<Name>, count: Count) -> Answer<E
     match ledger.read(after, count.get().min(limits::ROWS)).await {
         Ok(Some(events)) => answer(events),
         Ok(None) => Err(ErrorCode::Conflict.because(
-            "the cursor is past this ledger's end: it came from another, or events were lost",
+            "this ledger lacks the cursor's event, so it is another one or has lost events: read \
+             from null, and pass over the event ids that you have",
         )),
         Err(error) => Err(ErrorCode::Unavailable.because(error.to_string())),
     }
 }
 
 impl Ledger {
-    /// `None` if the ledger has never reached `after`.
-    async fn read(&self, after: i64, count: i64) -> Result<Option<Events>, Error> {
+    /// `None` if the ledger lacks the event of `after`.
+    async fn read(&self, after: Cursor, count: i64) -> Result<Option<Events>, Error> {
         let unready = |_| Error::Ledger("the database is away".to_owned());
         timeout(READ_WAIT, self.id()).await.map_err(unready)??;
         let dialect = self.database().dialect;
@@ -57,29 +75,31 @@ impl Ledger {
 async fn page(
     sql: &mut AnyConnection,
     dialect: Dialect,
-    after: i64,
+    after: Cursor,
     count: i64,
 ) -> Result<Option<Events>, Error> {
     type Stored = (i64, String, String, String, Option<String>, Option<String>, i64, i64);
 
     let select = dialect.statement(
         "SELECT seq, event_id, kind, target_id, user_id, hold_id, amount, at_ms FROM events \
-         WHERE seq > ? ORDER BY seq LIMIT ?",
+         WHERE seq >= ? ORDER BY seq LIMIT ?",
     );
-    let rows: Vec<Stored> = query_as(select).bind(after).bind(count).fetch_all(&mut *sql).await?;
-    let next = match rows.last() {
-        Some((seq, ..)) => *seq,
-        None if after > query_scalar("SELECT last_seq FROM ledger").fetch_one(sql).await? => {
-            return Ok(None);
-        }
-        None => after,
-    };
+    // The page starts with the cursor's own event, if it has one.
+    let known = usize::from(after.seq > 0);
+    let rows: Vec<Stored> =
+        query_as(select).bind(after.seq).bind(count + known as i64).fetch_all(sql).await?;
+    if known > 0
+        && rows.first().is_none_or(|(seq, id, ..)| (*seq, id) != (after.seq, &after.event_id))
+    {
+        return Ok(None);
+    }
+    let next = rows.last().map_or(START.to_owned(), |(seq, id, ..)| format!("{seq}:{id}"));
     let event = |(seq, event_id, kind, target_id, user_id, hold_id, amount, at_ms): Stored| {
         let kind = kind.parse().unwrap_or(EventKind::Other);
         let at = Time::from_millis(at_ms)
             .ok_or_else(|| Error::Ledger(format!("event {seq} has a time out of range")))?;
         Ok(Event::new(event_id, kind, target_id, user_id, hold_id, amount, at))
     };
-    let events = rows.into_iter().map(event).collect::<Result<_, Error>>()?;
-    Ok(Some(Events::new(events, next.to_string())))
+    let events = rows.into_iter().skip(known).map(event).collect::<Result<_, Error>>()?;
+    Ok(Some(Events::new(events, next)))
 }

@@ -9,6 +9,7 @@ mod recording;
 pub(crate) mod rows;
 mod url;
 
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 use tokio::sync::{Mutex, OnceCell};
@@ -29,9 +30,9 @@ struct Shared {
     database: Database,
     /// Known once the schema is current, and the ledger and the store have been found to belong together.
     id: OnceCell<String>,
-    /// Drainers would only wait for each other in SQL, each holding a connection. The flag says that
-    /// the last to drain failed.
-    turn: Mutex<bool>,
+    /// Drainers would only wait for each other in SQL, each holding a connection. It holds the kind
+    /// of failure that was last logged, until a drain succeeds.
+    turn: Mutex<Option<Discriminant<Error>>>,
 }
 
 impl Ledger {
@@ -44,7 +45,7 @@ impl Ledger {
             Ok(_) => {}
             Err(Error::Ledger(cause)) if store.record().ledger.is_some() => {
                 tracing::warn!(cause, "the ledger at {url} is away, so events wait in Redis");
-                *ledger.0.turn.lock().await = true;
+                *ledger.0.turn.lock().await = Some(discriminant(&Error::Ledger(cause)));
             }
             Err(Error::Ledger(cause)) => {
                 return Err(Error::Setup(format!("cannot use {url}: {cause}; check --ledger")));

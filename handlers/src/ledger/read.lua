@@ -7,6 +7,13 @@ local keys = require("keys")
 local MOST_EVENTS, MOST_ENTRIES, ENTRIES_PER_READ = 20000, 2048, 16
 
 return function(ledger, awaits_replicas)
+  local format, bound = unpack(redis.call("HMGET", keys.store, "format", "ledger"))
+  if bound and bound ~= ledger then
+    require("store.refuse")("Conflict", "the store has been given another ledger")
+  elseif format and not bound then
+    require("store.refuse")("Conflict", "the store no longer has a ledger, and records no events")
+  end
+
   local entries, events, from = {}, 0, "-"
   repeat
     local found = redis.call("XRANGE", keys.journal, from, "+", "COUNT", ENTRIES_PER_READ)
@@ -16,9 +23,7 @@ return function(ledger, awaits_replicas)
     end
   until #found < ENTRIES_PER_READ or events >= MOST_EVENTS or #entries >= MOST_ENTRIES
 
-  if entries[1] and redis.call("HGET", keys.store, "ledger") ~= ledger then
-    require("store.refuse")("Conflict", "the store has been given another ledger")
-  elseif entries[1] and awaits_replicas then
+  if entries[1] and awaits_replicas then
     -- SQL must not have what a failover could take from Redis. WAIT needs a write to wait for.
     require("store.writer")
     batch.awaits_replicas = true

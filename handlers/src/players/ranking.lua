@@ -22,6 +22,13 @@ local function is_banned(id)
   return has_bans and redis.call("HEXISTS", keys.level_bans, id) == 1
 end
 
+-- The level that the player is ranked at, or would be but for a ban, or nil.
+function ranking.level_of(id)
+  local score = is_banned(id) and redis.call("HGET", keys.level_bans, id)
+    or redis.call("ZSCORE", keys.level_ranking, id)
+  return tonumber(score) and math.floor(score)
+end
+
 -- Ranks the player as the latest to reach `lv`.
 function ranking.place(id, lv)
   if is_banned(id) then

@@ -6,11 +6,12 @@ local util = require("store.util")
 
 return function(id, name, lv, exp, online)
   local row = player.row(id) or player.new_row(id, name)
-  if lv and lv ~= tonumber(row[3]) then
-    if lv > 1 then
-      ranking.place(id, lv)
-    else
+  if lv then
+    -- The ranking is asked, since the original reset a player's hash at its start and left the ranking.
+    if lv <= 1 then
       ranking.remove(id)
+    elseif lv ~= ranking.level_of(id) then
+      ranking.place(id, lv)
     end
     row[3] = util.digits(lv)
   end

@@ -51,6 +51,13 @@ function goods.current(id)
   return good
 end
 
+-- To be called before saying that a good is short, which holds that are due must not be the cause of.
+function goods.require_settled(good)
+  if good.has_due_holds then
+    require("store.refuse")("Unavailable", "many of this good's holds are expiring: try again")
+  end
+end
+
 -- Why `quantity` units cannot be had, or nil if they can.
 function goods.obstacle(good, user_id, quantity)
   if not good then
@@ -62,8 +69,10 @@ function goods.obstacle(good, user_id, quantity)
   elseif opens_at and batch.now() < opens_at or closes_at and batch.now() >= closes_at then
     return "not_open"
   elseif limit and (redis.call("HGET", keys.buyers .. good.id, user_id) or 0) + quantity > limit then
+    goods.require_settled(good)
     return "user_limit"
   elseif quantity > available(good) then
+    goods.require_settled(good)
     return "sold_out"
   end
 end

@@ -14,8 +14,9 @@ local UNITS = {
   refunded = { 0, -1 },
 }
 
--- A run expires at most this many holds that nobody asked for, and the sweep comes back for the rest.
-local expiries_left = 1000
+-- A run expires this many holds that nobody asked for, and then only a few of each good, so that one good
+-- does not hold up the others. The sweep comes back for the rest.
+local expiries_left, FEW_EXPIRIES = 1000, 2
 
 local holds = {}
 
@@ -105,8 +106,10 @@ end
 
 function holds.expire_due(good)
   local key, now = keys.open_holds .. good.id, util.digits(batch.now())
-  local due = redis.call("ZRANGEBYSCORE", key, "-inf", now, "LIMIT", "0", util.digits(expiries_left))
+  local allowed = math.max(expiries_left, FEW_EXPIRIES)
+  local due = redis.call("ZRANGEBYSCORE", key, "-inf", now, "LIMIT", "0", util.digits(allowed + 1))
   if due[1] and not require("store.admission").money then
+    good.has_due_holds, due[allowed + 1] = #due > allowed, nil
     expiries_left = expiries_left - #due
     for _, hold_id in ipairs(due) do
       if not holds.current(good.id, hold_id) then

@@ -42,6 +42,9 @@ async fn set_stock(
 }
 
 /// Returns a good's stock, or `null`.
+///
+/// An expired hold counts as held until it is freed. That lags when over 1,000 expire at once, and a sale
+/// that needs their units meanwhile gets errorcode 8. It also waits while writes of stock are refused.
 #[method(read)]
 async fn get_stock(call: Call, good_id: Name) -> Answer<Option<Stock>> {
     call.run(GET.on(&good_id)).await

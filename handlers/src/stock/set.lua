@@ -19,6 +19,7 @@ return function(id, total, per_user_limit, opens_at, closes_at)
   if opens_at and closes_at and closes_at <= opens_at then
     refuse("ParameterNotMatch", "closes_at must be after opens_at")
   elseif total < taken then
+    goods.require_settled(good)
     refuse("Conflict", "the total cannot be below the %d units that are sold or held", taken)
   end
 

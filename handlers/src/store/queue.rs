@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use ranknode_protocol::{CallError, ErrorCode, Json};
 use tokio::sync::{Notify, oneshot};
 
-use super::operation::{Order, Render};
+use super::operation::{Effect, Order, Render};
 use super::room::Place;
 
 /// The steps that may wait in one partition. More are refused at once.
@@ -19,6 +19,9 @@ const BATCH_STEPS: usize = 1_024;
 
 /// The rows after which a batch takes no further step. It bounds how long one run occupies Redis.
 const BATCH_WORK: u32 = 10_000;
+
+/// The rows read after which a batch takes no further write. The runner must store those for a replay.
+const ROWS_BEFORE_A_WRITE: u32 = 1_000;
 
 pub(super) struct Job {
     pub order: Order,
@@ -74,10 +77,12 @@ impl Queue {
     /// Takes the oldest jobs, as many as make one batch.
     pub fn take(&self) -> Vec<Job> {
         let mut jobs = self.jobs.lock();
-        let mut work = 0;
-        let fits = |job: &&Job| {
-            let had_room = work < BATCH_WORK;
-            work += job.order.work;
+        let (mut work, mut rows_read) = (0, 0);
+        let fits = |Job { order, .. }: &&Job| {
+            let is_read = order.definition.effect == Effect::Read;
+            let had_room = work < BATCH_WORK && (is_read || rows_read < ROWS_BEFORE_A_WRITE);
+            work += order.work;
+            rows_read += if is_read { order.work } else { 0 };
             had_room
         };
         let count = jobs.iter().take(BATCH_STEPS).take_while(fits).count();

@@ -1,6 +1,9 @@
 //! The key `ranknode:store`, which says what a store is. Each partition has a copy.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 
 use super::script::lua;
 use super::{Effect, Operation, Store, StoreConfig, keys};
@@ -15,7 +18,12 @@ const DEFAULT_PARTITIONS: u16 = 16;
 /// Each partition costs every node a connection and a few idle script runs a second.
 const MOST_PARTITIONS: u16 = 256;
 
+/// How often a node looks for a change of ledger.
+const REFRESH_INTERVAL: Duration = Duration::from_secs(1);
+
 static OPEN: Operation<Opened> = Operation::internal(lua!("lua/open"), Effect::Maintenance);
+static LEDGER_ID: Operation<Option<String>> =
+    Operation::internal(lua!("lua/ledger_id"), Effect::Read);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct StoreRecord {
@@ -62,6 +70,17 @@ impl Store {
     /// Notes a change that this node made to the record.
     pub(crate) fn update_record(&self, change: impl FnOnce(&mut StoreRecord)) {
         change(&mut self.shared.record.write());
+    }
+
+    /// If Redis loses its data, any node may store the record again, and that must name today's ledger.
+    pub(crate) async fn keep_record_fresh(self) {
+        loop {
+            sleep(REFRESH_INTERVAL).await;
+            // The lane reports a failure.
+            if let Ok(ledger) = self.ask(LEDGER_ID.within(0)).await {
+                self.update_record(|record| record.ledger = ledger);
+            }
+        }
     }
 
     /// Refuses a store that an import left half filled.

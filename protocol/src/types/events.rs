@@ -32,7 +32,7 @@ pub struct Event {
 pub struct Events {
     /// The events, in commit order.
     pub events: Vec<Event>,
-    /// The cursor that reads on from here.
+    /// The cursor that reads on from here. Keep it as it is: its form may change.
     pub next: String,
 }
 

@@ -163,12 +163,16 @@ fn back_up_an_envelope(redis: &Redis, sql: &Sql) -> (Node, String) {
 }
 
 #[test]
-fn an_imported_store_records_for_its_ledger_from_the_first_call() {
+fn an_imported_store_moves_no_money_until_it_has_met_its_ledger() {
     let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
     let (_, file) = back_up_an_envelope(&redis, &sql);
     ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
-    Node::start(&["--redis", &target.url()]).wire().ok("Grab", json!(["ann", "e"]));
-    Node::start(&["--redis", &target.url(), "--ledger", &sql.url]).wait_until_drained();
+    let plain_node = Node::start(&["--redis", &target.url()]);
+    plain_node.wire().refused("Grab", json!(["ann", "e"]), 8, "not yet checked against its ledger");
+    plain_node.wire().ok("SetPlayer", json!([1, "no money moves"]));
+    let node = Node::start(&["--redis", &target.url(), "--ledger", &sql.url]);
+    plain_node.wire().ok("Grab", json!(["ann", "e"]));
+    node.wait_until_drained();
     assert_eq!(sql.rows("SELECT user_id FROM grabs"), ["ann"]);
 }
 

@@ -120,7 +120,9 @@ fn events_follow_prints_what_comes_later_even_after_a_restart() {
         column(&lines_of(&format!("{first}\n{second}")), "kind"),
         json!(["stock_set", "reserved"])
     );
-    assert_eq!(node.cli(&["events", "--cursor", "1"]).succeeded().trim(), second);
+    let cursor = node.wire().ok("ReadEvents", json!([null, 1]))["next"].take();
+    let rest = node.cli(&["events", "--cursor", cursor.as_str().unwrap()]);
+    assert_eq!(rest.succeeded().trim(), second);
 }
 
 #[test]

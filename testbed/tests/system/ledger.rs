@@ -158,8 +158,51 @@ fn a_ledger_covers_what_moves_after_it_is_attached_whichever_node_moves_it() {
     );
     assert_eq!(sql.rows("SELECT COUNT(*) FROM events"), ["2"]);
     ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
-    node.wire().refused("ReadEvents", json!(["3", 1]), 5, "past this ledger's end");
-    node.wire().refused("ReadEvents", json!(["soon", 1]), 3, "cursor");
+}
+
+#[test]
+fn a_cursor_fits_only_the_ledger_that_gave_it() {
+    let (redis, [sql, new_sql]) = (Redis::start(), [Engine::Sqlite; 2].map(Sql::start));
+    let set_stock = |node: &Node, goods: &[&str]| {
+        node.wire().pipeline(goods.iter().map(|good| ("SetStock", json!([good, 1]))));
+        node.wait_until_drained();
+    };
+    let node = node_with(&redis, &sql, &[]);
+    let start = node.wire().ok("ReadEvents", json!([null, 1]))["next"].take();
+    set_stock(&node, &["a", "b"]);
+    let cursor = node.wire().ok("ReadEvents", json!([start, 1]))["next"].take();
+    assert_eq!(
+        node.wire().ok("ReadEvents", json!([cursor, 0])),
+        json!({ "events": [], "next": cursor })
+    );
+    assert_eq!(node.wire().ok("ReadEvents", json!([cursor, 9]))["events"][0]["target_id"], "b");
+    for wrong in ["soon", "1", "-1:x"] {
+        node.wire().refused("ReadEvents", json!([wrong, 1]), 3, "cursor");
+    }
+    drop(node);
+
+    ranknode(&["replace-ledger", "--redis", &redis.url(), "--ledger", &new_sql.url]).succeeded();
+    let node = node_with(&redis, &new_sql, &[]);
+    for goods in [&[][..], &["c", "d"]] {
+        set_stock(&node, goods);
+        node.wire().refused("ReadEvents", json!([cursor, 9]), 5, "read from null");
+    }
+}
+
+#[test]
+fn a_store_keeps_its_ledger_when_redis_loses_its_data() {
+    let ((redis, _plain_node, mut wire), sql) = (one_node(), Sql::start(Engine::Sqlite));
+    let node = node_with(&redis, &sql, &[]);
+    wait_until("the plain node to learn of the ledger", || {
+        wire.call("ReadEvents", json!([null, 1]))["errorcode"] == 8
+    });
+    redis.run::<()>("FLUSHALL");
+    wire.ok("SetStock", json!(["g", 5]));
+    node.wait_until_drained();
+    assert_eq!(sql.rows("SELECT kind FROM events"), ["stock_set"]);
+
+    redis.run::<()>("HDEL ranknode:store ledger");
+    wait_until("a warning", || node.process.log().contains("records no events"));
 }
 
 #[test]

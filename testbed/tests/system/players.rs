@@ -70,6 +70,17 @@ fn another_node_reads_a_new_rank_at_once() {
 }
 
 #[test]
+fn setting_a_level_mends_a_ranking_that_the_original_left_behind() {
+    let (redis, _node, mut wire) = one_node();
+    redis.run::<()>("ZADD Rank:PlayerLv 5.787 1 3.787 2");
+    wire.pipeline(
+        [(3, 3), (2, 3), (1, 1), (3, 3)]
+            .map(|(id, lv)| ("SetPlayer", json!([id, "p", { "lv": lv }]))),
+    );
+    assert_eq!(ranking(&mut wire), json!([2, 3]));
+}
+
+#[test]
 fn a_deleted_player_leaves_the_ranking() {
     let (_redis, _node, mut wire) = one_node();
     wire.pipeline([1, 2].map(|player| ("AddPlayerExp", json!([player, 100]))));

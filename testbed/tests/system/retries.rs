@@ -94,16 +94,18 @@ fn a_batch_whose_reply_is_lost_is_an_ordinary_success() {
     );
     wire.ok("CreateEnvelope", json!(["e", 100, 1]));
     proxy.lose_replies_to("add_exp", 3);
-    // The page is too large to be remembered, so a replay reads it again.
+    // The last page is too large to be remembered, so a replay reads it again.
     let values = wire.pipeline([
+        ("GetPlayer", json!([1])),
+        ("GetPlayerByLvRank", json!([0, 900])),
         ("AddPlayerExp", json!([1, 7])),
+        ("DeletePlayer", json!([10])),
         ("Grab", json!(["u", "e"])),
-        ("GetPlayerByLvRank", json!([0, 990])),
+        ("GetPlayerByLvRank", json!([0, 900])),
     ]);
-    assert_eq!(
-        (&values[..2], values[2].as_array().unwrap().len()),
-        (&[json!(true), json!(100)][..], 990)
-    );
+    assert_eq!(values[2..5], [json!(true), json!(true), json!(100)]);
+    assert_eq!(values[0]["exp"], 0);
+    assert_eq!([&values[1][0]["player_id"], &values[5][0]["player_id"]], [10, 11]);
     assert_eq!((exp(&mut wire, 1), proxy.losses_left()), (json!(7), 0));
 }
 

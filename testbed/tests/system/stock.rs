@@ -65,6 +65,8 @@ fn a_good_sells_only_within_its_window() {
     wire.ok("SetStock", json!(["g", 10, { "opens_at": in_millis(600_000) }]));
     assert_eq!(wire.ok("Hold", json!(["g", "h", 1]))["reason"], "not_open");
     wire.refused("SetStock", json!(["g", 10, { "closes_at": in_millis(0) }]), 3, "after opens_at");
+    let never = json!({ "closes_at": "9999-12-31T23:59:59Z" });
+    wire.refused("SetStock", json!(["g", 10, never]), 3, "to 9999-12-29");
     wire.ok("SetStock", json!(["g", 10, { "opens_at": null, "closes_at": in_millis(600_000) }]));
     assert_eq!(wire.ok("Reserve", json!(["g", 1])), 1);
     wire.ok("SetStock", json!(["g", 10, { "closes_at": in_millis(-1_000) }]));
@@ -137,6 +139,29 @@ fn a_hold_expires_though_nobody_asks() {
         json!(["expired", "expired"])
     );
     assert_eq!(units(&mut wire), json!([0, 0, 3_000]));
+}
+
+#[test]
+fn holds_that_are_due_never_make_a_good_sold_out() {
+    let (redis, node, mut wire) = one_node();
+    wire.pipeline([("SetStock", json!(["g", 3_000])), ("SetStock", json!(["other", 1]))]);
+    let holds = (0..3_000).map(|hold| ("g", hold)).chain([("other", 0)]);
+    wire.pipeline(holds.clone().map(|(good, hold)| ("Hold", json!([good, hold, 1]))));
+    // They are made due behind the sweep's back, so only the calls below expire any.
+    let mut ageing = redis::pipe();
+    for (good, hold) in holds {
+        ageing.hset(format!("ranknode:hold:{}:{good}:{hold}", good.len()), "expires_at", 1);
+        ageing.zadd(format!("ranknode:holds:{good}"), hold, 1);
+    }
+    ageing.exec(&mut redis::Client::open(redis.url()).unwrap().get_connection().unwrap()).unwrap();
+
+    let buy_all = json!({ "func_name": "Reserve", "params": ["g", 3_000], "request_id": "r" });
+    let mut buyer = node.wire();
+    buyer.send(format!(r#"{buy_all}{{"func_name":"Reserve","params":["other",1]}}"#));
+    assert_eq!(buyer.reply()["errorcode"], 8);
+    assert_eq!(buyer.reply()["data"][0], 1);
+    wire.refused("SetStock", json!(["g", 0]), 8, "holds are expiring");
+    assert_eq!(buyer.exchange(&buy_all)["data"][0], 3_000);
 }
 
 #[test]

@@ -5,8 +5,18 @@ local keys = require("keys")
 local writer = require("store.writer")
 
 local known = batch.node.store
-local format, ledger, backlog, paused_until, importing =
-  unpack(redis.call("HMGET", keys.store, "format", "ledger", "backlog", "paused_until", "importing"))
+local format, ledger, backlog, paused_until, importing, is_restored = unpack(
+  redis.call(
+    "HMGET",
+    keys.store,
+    "format",
+    "ledger",
+    "backlog",
+    "paused_until",
+    "importing",
+    "restored_at_seq"
+  )
+)
 
 -- The store is new, or Redis has lost its data: events must not go unrecorded for that.
 if not format and not writer.failure then
@@ -33,7 +43,11 @@ end
 
 local function why_no_money()
   local limit = batch.node.backlog_limit
-  if ledger and (tonumber(backlog) or 0) >= limit then
+  if is_restored then
+    -- Its ledger may have gone on without it, and then its shares and units would be given again.
+    return "the store is restored from a backup, and not yet checked against its ledger: start a node "
+      .. "that can reach that, or run `ranknode replace-ledger`"
+  elseif ledger and (tonumber(backlog) or 0) >= limit then
     return string.format("the ledger is behind: its backlog is at the limit of %d events", limit)
   end
 end

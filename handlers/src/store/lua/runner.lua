@@ -5,7 +5,8 @@
 
 local batch = require("store.batch")
 
--- Above this size, the results of reads are not remembered for a replay, which reads again instead.
+-- Above this size, the reads after the last write are not remembered for a replay, which makes them again.
+-- Earlier reads must be, or they would see later writes. The node bounds their rows.
 local REMEMBERED_BYTES = 16384
 
 local calls, size = batch.calls, batch.size
@@ -31,15 +32,15 @@ local function load_operations()
   end
 end
 
--- Runs the calls, but for those that `skips` picks by operation. Fills `results` and `refusals`.
-local function run_calls(results, refusals, skips)
+-- Runs the calls after the first `done`. Fills `results` and `refusals`.
+local function run_calls(results, refusals, done)
   local once = batch.requests[1] and require("store.once")
   local pcall, unpack = pcall, unpack
   local at = 1
   for number = 1, size do
     local operation = calls[at]
     local last = at + arities[operation]
-    if not skips[operation] then
+    if number > done then
       local succeeded, result
       if once then
         succeeded, result = once(number, functions[operation], unpack(calls, at + 1, last))
@@ -56,44 +57,46 @@ local function run_calls(results, refusals, skips)
   end
 end
 
-local function without_reads(results)
-  local kept, at = {}, 1
+local function last_write()
+  local last, at = 0, 1
   for number = 1, size do
     local operation = calls[at]
-    if writes[operation] then
-      kept[number] = results[number]
-    end
+    last = writes[operation] and number or last
     at = at + arities[operation] + 1
   end
-  return kept
+  return last
 end
 
-local function pack(refusals, results)
-  return cmsgpack.pack(refusals, unpack(results, 1, size))
+-- The outcomes of the first `count` calls.
+local function pack(refusals, results, count)
+  while refusals[1] and refusals[#refusals][1] > count do
+    refusals[#refusals] = nil
+  end
+  return cmsgpack.pack(refusals, unpack(results, 1, count))
 end
 
 local function run()
   local results, refusals = {}, {}
-  run_calls(results, refusals, {})
+  run_calls(results, refusals, 0)
   batch.finish()
-  local reply = pack(refusals, results)
+  local reply = pack(refusals, results, size)
   if batch.writer then
-    local is_whole = #reply <= REMEMBERED_BYTES
-    local remembered = is_whole and reply or pack(refusals, without_reads(results))
-    batch.writer.remember(cmsgpack.pack(is_whole) .. remembered)
+    local kept = #reply <= REMEMBERED_BYTES and size or last_write()
+    batch.writer.remember(cmsgpack.pack(kept) .. (kept == size and reply or pack(refusals, results, kept)))
   end
   return reply
 end
 
 local function replay(remembered)
-  local offset, is_whole = cmsgpack.unpack_one(remembered)
+  local offset, kept = cmsgpack.unpack_one(remembered)
   local reply = remembered:sub(offset + 1)
-  if not is_whole then
-    local results = { cmsgpack.unpack(reply) }
-    local refusals = results[1]
-    results = { unpack(results, 2, size + 1) }
-    run_calls(results, refusals, writes)
-    reply = pack(refusals, results)
+  if kept < size then
+    local results_at, refusals = cmsgpack.unpack_one(reply)
+    local results = {}
+    run_calls(results, refusals, kept)
+    reply = cmsgpack.pack(refusals)
+      .. reply:sub(results_at + 1)
+      .. cmsgpack.pack(unpack(results, kept + 1, size))
   end
   batch.writer.remember()
   return reply
