@@ -47,10 +47,14 @@ impl Sentinels {
     /// Promotes the replica, while the old master still takes writes.
     pub fn switch_master(&mut self) {
         let old = self.master();
-        wait_until("a failover to begin", || {
-            self.sentinels[0].try_run::<()>("SENTINEL FAILOVER main").is_ok()
+        wait_until("a failover", || {
+            let master = self.agreed_master();
+            if master == Some(old) {
+                // None is under way. One can be refused, or aborted if another sentinel undoes the promotion.
+                let _ = self.sentinels[0].try_run::<()>("SENTINEL FAILOVER main");
+            }
+            master == Some(1 - old)
         });
-        wait_until("a failover", || self.agreed_master() == Some(1 - old));
         self.demote(old);
     }
 
