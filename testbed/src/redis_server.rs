@@ -81,6 +81,11 @@ impl Redis {
         query(self.port, command)
     }
 
+    /// A connection of its own, such as for a pipeline.
+    pub fn connection(&self) -> Connection {
+        connect(self.port).unwrap()
+    }
+
     /// A field of `INFO`, or nothing while the server is away.
     pub fn info(&self, field: &str) -> String {
         let text: String = self.try_run("INFO").unwrap_or_default();
@@ -102,8 +107,12 @@ impl Redis {
 }
 
 fn query<T: FromRedisValue>(port: u16, command: &Cmd) -> RedisResult<T> {
+    command.query(&mut connect(port)?)
+}
+
+fn connect(port: u16) -> RedisResult<Connection> {
     let client = redis::Client::open(("127.0.0.1", port))?;
-    let mut connection: Connection = client.get_connection_with_timeout(Duration::from_secs(10))?;
+    let connection = client.get_connection_with_timeout(Duration::from_secs(10))?;
     connection.set_read_timeout(Some(PATIENCE))?;
-    command.query(&mut connection)
+    Ok(connection)
 }

@@ -1,5 +1,6 @@
 //! Reading the ledger's events in order.
 
+use std::fmt;
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -22,6 +23,7 @@ const START: &str = "0";
 
 /// The last event read. Its number alone would also fit a new ledger, or one restored from a backup, and
 /// skip events there.
+#[derive(PartialEq)]
 struct Cursor {
     seq: i64,
     event_id: String,
@@ -29,9 +31,15 @@ struct Cursor {
 
 impl Cursor {
     fn parse(text: &str) -> Option<Self> {
-        let (seq, event_id) = if text == START { (START, "") } else { text.split_once(':')? };
-        let seq = seq.parse().ok().filter(|&seq| seq > 0 || text == START)?;
+        let (seq, event_id) = text.split_once(':')?;
+        let seq = seq.parse().ok().filter(|&seq| seq > 0)?;
         Some(Self { seq, event_id: event_id.to_owned() })
+    }
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.seq, self.event_id)
     }
 }
 
@@ -41,9 +49,12 @@ impl Cursor {
 /// A cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is.
 #[method(admin)]
 async fn read_events(call: Call, cursor: Option<Name>, count: Count) -> Answer<Events> {
-    let after = Cursor::parse(cursor.as_ref().map_or(START, Name::as_str)).ok_or_else(|| {
-        ErrorCode::ParameterNotMatch.because("cursor: expected null, or the `next` of a reply")
-    })?;
+    let after = match cursor.as_ref().map(Name::as_str) {
+        None | Some(START) => None,
+        Some(text) => Some(Cursor::parse(text).ok_or_else(|| {
+            ErrorCode::ParameterNotMatch.because("cursor: expected null, or the `next` of a reply")
+        })?),
+    };
     let Some(ledger) = call.service().ledger() else {
         return Err(match call.service().store().record().ledger {
             Some(_) => {
@@ -64,7 +75,7 @@ async fn read_events(call: Call, cursor: Option<Name>, count: Count) -> Answer<E
 
 impl Ledger {
     /// `None` if the ledger lacks the event of `after`.
-    async fn read(&self, after: Cursor, count: i64) -> Result<Option<Events>, Error> {
+    async fn read(&self, after: Option<Cursor>, count: i64) -> Result<Option<Events>, Error> {
         let unready = |_| Error::Ledger("the database is away".to_owned());
         timeout(READ_WAIT, self.id()).await.map_err(unready)??;
         let dialect = self.database().dialect;
@@ -75,7 +86,7 @@ impl Ledger {
 async fn page(
     sql: &mut AnyConnection,
     dialect: Dialect,
-    after: Cursor,
+    after: Option<Cursor>,
     count: i64,
 ) -> Result<Option<Events>, Error> {
     type Stored = (i64, String, String, String, Option<String>, Option<String>, i64, i64);
@@ -84,16 +95,15 @@ async fn page(
         "SELECT seq, event_id, kind, target_id, user_id, hold_id, amount, at_ms FROM events \
          WHERE seq >= ? ORDER BY seq LIMIT ?",
     );
-    // The page starts with the cursor's own event, if it has one.
-    let known = usize::from(after.seq > 0);
+    // The rows start with the cursor's own event, which shows that this ledger has it.
+    let (first_seq, known) = after.as_ref().map_or((0, 0), |after| (after.seq, 1));
     let rows: Vec<Stored> =
-        query_as(select).bind(after.seq).bind(count + known as i64).fetch_all(sql).await?;
-    if known > 0
-        && rows.first().is_none_or(|(seq, id, ..)| (*seq, id) != (after.seq, &after.event_id))
-    {
+        query_as(select).bind(first_seq).bind(count + known as i64).fetch_all(sql).await?;
+    let cursor_at = |(seq, id, ..): &Stored| Cursor { seq: *seq, event_id: id.clone() };
+    if after.is_some() && rows.first().map(cursor_at) != after {
         return Ok(None);
     }
-    let next = rows.last().map_or(START.to_owned(), |(seq, id, ..)| format!("{seq}:{id}"));
+    let next = rows.last().map_or(START.to_owned(), |row| cursor_at(row).to_string());
     let event = |(seq, event_id, kind, target_id, user_id, hold_id, amount, at_ms): Stored| {
         let kind = kind.parse().unwrap_or(EventKind::Other);
         let at = Time::from_millis(at_ms)

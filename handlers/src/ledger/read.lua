@@ -7,11 +7,11 @@ local keys = require("keys")
 local MOST_EVENTS, MOST_ENTRIES, ENTRIES_PER_READ = 20000, 2048, 16
 
 return function(ledger, awaits_replicas)
-  local format, bound = unpack(redis.call("HMGET", keys.store, "format", "ledger"))
-  if bound and bound ~= ledger then
-    require("store.refuse")("Conflict", "the store has been given another ledger")
-  elseif format and not bound then
+  local bound = require("store.ledger_id")()
+  if not bound then
     require("store.refuse")("Conflict", "the store no longer has a ledger, and records no events")
+  elseif bound ~= ledger then
+    require("store.refuse")("Conflict", "the store has been given another ledger")
   end
 
   local entries, events, from = {}, 0, "-"

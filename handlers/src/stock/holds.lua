@@ -109,7 +109,9 @@ function holds.expire_due(good)
   local allowed = math.max(expiries_left, FEW_EXPIRIES)
   local due = redis.call("ZRANGEBYSCORE", key, "-inf", now, "LIMIT", "0", util.digits(allowed + 1))
   if due[1] and not require("store.admission").money then
-    good.has_due_holds, due[allowed + 1] = #due > allowed, nil
+    -- One more than is allowed was asked for, only to see whether any will be left.
+    good.has_due_holds = #due > allowed
+    due[allowed + 1] = nil
     expiries_left = expiries_left - #due
     for _, hold_id in ipairs(due) do
       if not holds.current(good.id, hold_id) then

@@ -153,7 +153,7 @@ fn holds_that_are_due_never_make_a_good_sold_out() {
         ageing.hset(format!("ranknode:hold:{}:{good}:{hold}", good.len()), "expires_at", 1);
         ageing.zadd(format!("ranknode:holds:{good}"), hold, 1);
     }
-    ageing.exec(&mut redis::Client::open(redis.url()).unwrap().get_connection().unwrap()).unwrap();
+    ageing.exec(&mut redis.connection()).unwrap();
 
     let buy_all = json!({ "func_name": "Reserve", "params": ["g", 3_000], "request_id": "r" });
     let mut buyer = node.wire();

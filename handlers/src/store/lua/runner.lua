@@ -67,22 +67,26 @@ local function last_write()
   return last
 end
 
--- The outcomes of the first `count` calls.
-local function pack(refusals, results, count)
-  while refusals[1] and refusals[#refusals][1] > count do
-    refusals[#refusals] = nil
+-- The packed outcomes of the first `count` calls.
+local function pack_first(count, refusals, results)
+  local theirs = {}
+  for _, refusal in ipairs(refusals) do
+    if refusal[1] <= count then
+      theirs[#theirs + 1] = refusal
+    end
   end
-  return cmsgpack.pack(refusals, unpack(results, 1, count))
+  return cmsgpack.pack(theirs, unpack(results, 1, count))
 end
 
 local function run()
   local results, refusals = {}, {}
   run_calls(results, refusals, 0)
   batch.finish()
-  local reply = pack(refusals, results, size)
+  local reply = cmsgpack.pack(refusals, unpack(results, 1, size))
   if batch.writer then
     local kept = #reply <= REMEMBERED_BYTES and size or last_write()
-    batch.writer.remember(cmsgpack.pack(kept) .. (kept == size and reply or pack(refusals, results, kept)))
+    local outcomes = kept == size and reply or pack_first(kept, refusals, results)
+    batch.writer.remember(cmsgpack.pack(kept) .. outcomes)
   end
   return reply
 end
