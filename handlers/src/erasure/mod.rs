@@ -23,7 +23,8 @@ key_families! {
 lua_constants!("constants", { PSEUDONYM_START = PSEUDONYM_START, FINISHED = "finished" });
 lua_libraries!("pseudonyms");
 
-// These choose the subjects' modules by number, so they ask for themselves whether they may write.
+// The walk loads the subjects' modules by number, which the linker cannot follow. It is therefore declared as
+// maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it may write.
 static WALK: Operation<bool> = Operation::internal(lua!("walk"), Effect::Maintenance);
 static FORGET: Operation<bool> = Operation::internal(lua!("forget"), Effect::Write);
 
@@ -49,19 +50,22 @@ pub(crate) struct UserColumn {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Stage {
-    /// Conflicts if the user has anything that is still open.
+    /// Fails with `Conflict` if the user has anything that is still open.
     Check,
     Erase,
-    /// Gives what is open to the pseudonym too, since the ledger may know it to have ended.
+    /// Repeats an erasure after Redis has gone back in time. What is still open moves to the pseudonym too,
+    /// since the ledger may have the events that ended it.
     EraseAgain,
-    /// Follows that once Redis has the ledger's events, and deletes the pseudonym's scores that are still open.
+    /// Follows `EraseAgain` once Redis has the ledger's events, and deletes the pseudonym's scores that are
+    /// still open.
     DropOpen,
 }
 
 /// The erasure of one user.
 #[derive(Serialize)]
 pub(crate) struct Erasure<'a> {
-    /// Names its progress. All who work on one job use the pseudonym of the first.
+    /// Names the key that stores its progress. The job's first step in a partition stores its pseudonym
+    /// there, and later steps use that one, whichever node takes them.
     pub job: &'a str,
     pub user_id: &'a str,
     pub pseudonym: &'a str,

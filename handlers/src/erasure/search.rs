@@ -14,14 +14,16 @@ const LATER_ITEMS: i64 = 500;
 
 static FAMILIES: Operation<HashSet<String>> = Operation::internal(lua!("families"), Effect::Read);
 
-/// The ledger's id is part of it, so that one table of digests does not serve against every ledger.
+/// The digest of a user's id is salted with the ledger's id, so that one precomputed table cannot reverse the
+/// digests of every ledger.
 pub(crate) fn digest_of(ledger_id: &str, user_id: &[u8]) -> String {
     hex::encode(
         Sha256::new().chain_update(ledger_id).chain_update([0]).chain_update(user_id).finalize(),
     )
 }
 
-/// By digest, those of the ids with these `digests` that the partition has anywhere that erasers look.
+/// Searches the partition's keys that erasers visit for ids that have one of these `digests`. Returns the ids
+/// that it finds, by digest.
 pub(crate) async fn find_ids(
     store: &Store,
     partition: u16,

@@ -13,7 +13,7 @@ local keys = require("keys")
 -- These keep a step to a few milliseconds.
 local KEYS_PER_STEP, WORK_PER_STEP = "500", 100
 
--- How long the progress of an abandoned erasure is kept. Without it, that begins again.
+-- How long the progress of an abandoned erasure is kept. After that, the erasure starts from the beginning.
 local KEPT_MS = "604800000"
 
 local FINISHED = require("erasure.constants").FINISHED

@@ -93,7 +93,8 @@ impl Ledger {
         let is_bound = |record: &StoreRecord| {
             record.ledger.as_ref() == Some(&id) && record.restored_at_seq.is_none()
         };
-        // With nothing to change, a node can start while some partitions are away.
+        // Binding needs every partition to answer. A node skips it if those that answer are bound already, so
+        // that it can start while others are away.
         if intent != Intent::Serve || records.is_empty() || !records.iter().all(is_bound) {
             // If a crash undid the claim, the store would be bound to a ledger that no longer exists.
             sleep(flush_delay.unwrap_or_default()).await;

@@ -131,7 +131,8 @@ impl Database {
         file.require_same_after_use()?;
         file.require_log().inspect_err(|error| {
             self.note_outage(error);
-            // A new connection would start a second log. The last one to close saves the deleted log.
+            // The pool is closed, since a new connection would start a second write-ahead log. When the last
+            // connection closes, SQLite copies the deleted log into the database file.
             let pool = self.pool.clone();
             drop(pool.close());
             tokio::spawn(async move { pool.close().await });

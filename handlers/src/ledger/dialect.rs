@@ -12,7 +12,8 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    /// Makes SQLite's commits durable, and has a server end a drainer that went silent holding the lock.
+    /// Makes SQLite's commits durable, and has MySQL or PostgreSQL disconnect a drainer that hangs while it
+    /// holds the ledger's lock.
     pub(super) fn session_settings(self) -> &'static str {
         match self {
             Self::Sqlite => {

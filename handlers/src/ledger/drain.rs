@@ -1,6 +1,8 @@
-//! Moves a partition's journal to SQL: read the head, commit it, and trim it once the commit is on disk.
+//! Moves a partition's journal to SQL: read its oldest entries, commit them, and trim them once the commit is
+//! on disk.
 //!
-//! A crash between the steps, or two nodes at once, bring entries twice. Recording skips those.
+//! A crash between the steps, or two nodes at once, can deliver an entry twice. `recording.rs` skips an entry
+//! that the ledger already has.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -87,7 +89,7 @@ impl Ledger {
                     sleep(INTERVAL).await;
                 }
                 Err(error) => {
-                    // What was committed may be lost, so the next try starts from the journal's head.
+                    // What was committed may be lost, so the next try starts from the journal's oldest entry.
                     drainer.untrimmed.clear();
                     self.0.healer_alarm.notify_one();
                     let cause = error.to_string();
@@ -102,7 +104,7 @@ impl Ledger {
     }
 }
 
-/// The store logs its own outages.
+/// Whether Redis is away. The store logs that itself, so the ledger's tasks do not.
 pub(super) fn is_redis_outage(error: &Error) -> bool {
     use ErrorCode::{OutcomeUnknown, Unavailable};
 

@@ -58,7 +58,8 @@ impl fmt::Display for Cursor {
 }
 
 impl Ledger {
-    /// At the feed's end, it waits for an event until `deadline`. `None` if the ledger lacks the event of `after`.
+    /// Reads up to `count` events that follow `after`. If there are none yet, it waits for one until
+    /// `deadline`. `None` if the ledger lacks the event of `after`.
     pub(crate) async fn read(
         &self,
         after: Option<Cursor>,

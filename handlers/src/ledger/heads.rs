@@ -37,7 +37,8 @@ row! {
         batch: String,
         stream_id: String,
         last_seq: i64,
-        /// The store's, which `recover` needs when Redis has lost that.
+        /// A copy of the store's `placed_by_tag`, which `recover` needs when Redis has lost the store's
+        /// record.
         placed_by_tag: i64,
     }
 }
@@ -124,7 +125,8 @@ impl Ledger {
         });
     }
 
-    /// Fails if the ledger lacks the position in any of `records`, and stops the drain for as long.
+    /// Fails if the ledger lacks the position in any of `records`, and then stops the drain until a later
+    /// check passes.
     pub(super) async fn require_not_gone_back(&self, records: &[StoreRecord]) -> Result<(), Error> {
         self.0.has_gone_back.store(self.database().has_gone_back(records).await?, Relaxed);
         self.require_not_known_gone_back()

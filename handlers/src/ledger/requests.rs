@@ -99,7 +99,8 @@ impl Ledger {
         loop {
             sleep(PRUNE_INTERVAL).await;
             while self.can_heal() && database.outage().is_none() {
-                // `ranknode recover` finds in them the calls that ran on both sides of a fork.
+                // While a fork is unmerged, expired rows are kept longer, since `ranknode recover` uses them
+                // to find the calls that ran on both sides of it.
                 let retention = self.store().config().retention;
                 let kept = if self.has_unmerged_forks() { retention } else { Duration::ZERO };
                 let before = jiff::Timestamp::now().as_millisecond()

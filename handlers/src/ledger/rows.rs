@@ -100,7 +100,7 @@ pub(crate) async fn insert<T: Row>(
     Ok(())
 }
 
-/// So many parameters, in parentheses.
+/// A list of this many placeholders, such as `(?,?,?)`.
 pub(crate) fn tuple(parameters: usize) -> String {
     format!("({})", vec!["?"; parameters].join(","))
 }

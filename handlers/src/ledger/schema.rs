@@ -136,7 +136,8 @@ pub(super) async fn migrate(
             sql.execute("DELETE FROM _sqlx_migrations WHERE NOT success").await?;
             migrator.run_direct(target, &mut *sql, false).await.and(sql.unlock().await)
         }
-        // SQLite has no lock for migrations, so a node that started with this one may have made each first.
+        // SQLite has no lock for migrations, so another node that starts at the same time may have applied
+        // one first. That can happen once for each of the two migrations, hence two more tries.
         Err(_) if dialect == Dialect::Sqlite => {
             let _ = migrator.run_direct(target, &mut *sql, false).await;
             migrator.run_direct(target, &mut *sql, false).await

@@ -32,7 +32,8 @@ return function(committed)
     local left = call("XLEN", key) - entries
     -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.
     local is_emptied = left == 0 and key == journal_keys.for_appending()
-    -- The trim comes first, since a Redis whose memory is full allows it, and then the rest.
+    -- The trim comes first, since a Redis whose memory is full allows it, and then allows the script's later
+    -- writes too.
     call("XTRIM", key, "MAXLEN", util.digits(left))
     store_record.write({
       backlog = is_emptied and 0 or (record.backlog or 0) - events,

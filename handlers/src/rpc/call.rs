@@ -30,7 +30,8 @@ pub(crate) fn into_outcome<T>(answer: Answer<T>) -> CallOutcome {
     answer.map_or_else(|error| Err(error).into(), |rendered| rendered.0)
 }
 
-/// For a method that has written before it failed. Errorcode 8 would say that nothing has happened.
+/// Turns errorcode 8 into 9, for a method that has written before it failed. Errorcode 8 would tell the
+/// caller that nothing has changed.
 pub(crate) fn after_writes<T>(answer: Answer<T>) -> Answer<T> {
     let mut outcome = into_outcome(answer);
     if let Err(error) = &mut outcome.result
@@ -158,9 +159,11 @@ impl Call {
         self.store().enqueue(self.caller.id, step, RowPermit::default(), self.arrived).await
     }
 
-    /// The reply that the request id has already, for a method that writes before its last step.
+    /// The reply that is already stored for the request id, for a method that writes before its last step and
+    /// must not repeat those writes for a retry.
     ///
-    /// `step` has the ids and parameters of that last step. If it runs, it fails for now with errorcode 4.
+    /// `step` has the ids and parameters of that last step. If no reply is stored, `step` runs, and must then
+    /// fail with a `NotFound` that is not stored for the request id.
     pub async fn stored_reply<T>(&self, step: Step<T>) -> Option<Answer<T>> {
         self.request_id.as_ref()?;
         let outcome = self.run_part(step).await;

@@ -1,4 +1,5 @@
-//! Turns requests into calls of methods, and their results into replies. It names no method.
+//! Turns requests into calls of methods, and their results into replies. It knows the methods through the
+//! table that `#[method]` fills.
 
 pub(crate) mod admin_log;
 mod alerts;

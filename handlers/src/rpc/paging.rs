@@ -68,7 +68,8 @@ impl Paging {
         find: impl Fn(u16) -> Step<Vec<ByteBuf>>,
         read_records: &'static ReadRecords<T>,
     ) -> Result<(Vec<T>, Option<String>), CallError> {
-        // A batch may write the lists only at its end.
+        // A batch may put off its writes to the lists until its end, so a read in the same batch could miss
+        // the caller's earlier writes.
         call.wait_for_earlier_calls().await;
         // One more than fits shows whether there is a next page.
         let (partitions, wanted) = (call.store().partitions(), self.count as i64 + 1);

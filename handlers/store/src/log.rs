@@ -1,4 +1,5 @@
-//! Logs the failures that can come with every batch, so seldom that they do not flood the log.
+//! Logs the failures that can come with every batch, with a pause between two of one kind, so that they do
+//! not flood the log.
 
 use std::time::{Duration, Instant};
 

@@ -35,7 +35,8 @@ pub enum Effect {
     Maintenance,
     /// It is refused while Redis takes no writes, or a backup has paused them.
     Write,
-    /// It moves money or stock, and so is also refused while the ledger's backlog is full.
+    /// It moves money or stock, and so is also refused while the ledger's backlog is full, while the
+    /// partition is held for healing, and until an imported backup has been checked against its ledger.
     Money,
 }
 
@@ -249,7 +250,8 @@ impl<T> Step<T> {
         self
     }
 
-    /// Gives the step a batch of its own, so that no other has a record in memory that is yet to be stored.
+    /// Gives the step a batch of its own, so that it cannot miss a record that another step has changed in
+    /// memory and the run has not stored yet.
     pub fn alone(self) -> Self {
         self.work(i64::from(BATCH_WORK) + 1)
     }

@@ -12,7 +12,8 @@ use crate::{Effect, Operation, Placing, Store, StoreConfig, keys};
 /// The version of the layout of keys and values that a new store gets. Earlier ones are served too.
 pub const FORMAT: u32 = 2;
 
-/// This many partitions spread over five masters or so, and are few enough that batches stay large.
+/// The partitions of a new store on a Cluster. They are enough to spread over about five masters, and few
+/// enough that batches stay large.
 pub(crate) const DEFAULT_PARTITIONS: u16 = 16;
 
 /// Each partition costs every node a connection and a few idle script runs a second.

@@ -10,7 +10,8 @@ use crate::packing::{pack, pack_bytes, pack_list_length};
 pub(crate) const KEY_BYTES: usize = 18;
 pub(crate) const ID_BYTES: usize = KEY_BYTES + 4;
 
-/// The numbers of a session that share a log. That bounds the search for a retry, and a place fits a byte.
+/// How many consecutive numbers of a session share one log. This bounds the search for a retry, and lets a
+/// number's offset in its block fit in one byte.
 const BLOCK_NUMBERS: u64 = 256;
 
 pub(crate) struct RequestKey {

@@ -38,7 +38,8 @@ const REPLICA_WAIT: Duration = Duration::from_secs(1);
 const BRIEF_REPLICA_WAIT: Duration = Duration::from_millis(10);
 const BRIEF_WAITS_LAST: Duration = Duration::from_secs(3);
 
-/// If a connection younger than this leads to a replica, then connecting again would too.
+/// A writer that reaches a replica connects again, in case the host's name now leads to the master. It does
+/// not if the connection is younger than this, since a new one would reach the same server.
 const NEW_CONNECTION: Duration = Duration::from_millis(100);
 
 const USE_CLUSTER: &str = "is a Cluster: use redis+cluster://";
@@ -54,7 +55,8 @@ pub(crate) struct Writer {
     id: String,
     sequence: u64,
     connection: Option<Connection>,
-    /// Whether each new connection is checked against the ledger. One that moves no money need not be.
+    /// Whether each new connection is checked against the ledger. A writer of health checks moves no money,
+    /// and so skips that.
     checks_head: bool,
     /// The ledger's head, packed, until a run on the present connection has checked it.
     unchecked_head: Option<Vec<u8>>,
@@ -62,7 +64,8 @@ pub(crate) struct Writer {
     master: Option<Address>,
     /// Whether the last batch failed. Until one succeeds each gets a single attempt, so callers hear at once.
     is_down: bool,
-    /// When the replicas last failed to confirm a batch in their full time, unless they have since.
+    /// When the replicas last failed to confirm a batch in their full time, or `None` if they have confirmed
+    /// one since.
     replicas_missed_at: Option<Instant>,
 }
 

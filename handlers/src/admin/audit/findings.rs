@@ -11,7 +11,7 @@ impl Findings {
         self.0.push(mismatch.to_string());
     }
 
-    /// Each side is what a value is called, and the value.
+    /// `one` and `other` are each the name that a mismatch gives a value, and that value.
     pub fn expect_equal<T: PartialEq + Debug>(&mut self, one: (&str, T), other: (&str, T)) {
         if one.1 != other.1 {
             self.add(format_args!("{} is {:?}, but {} is {:?}", one.0, one.1, other.0, other.1));

@@ -11,7 +11,7 @@ use super::{Findings, Subject};
 /// The work of one step.
 const STEP_WORK: i64 = 128;
 
-/// How often a large record is read from its start, in search of a time when it stands still.
+/// How many times a large record is read from its start, in case it changes between its pages.
 const ATTEMPTS: usize = 3;
 
 /// What one step reads of a record.
@@ -46,7 +46,8 @@ pub(super) async fn check<T: Subject>(store: &Store, id: &str) -> Result<Checked
         };
         let mut findings = Findings::default();
         whole.record.check(is_steady.then_some(&whole.sums), &mut findings);
-        // A version can miss a change, so sums from several steps are doubted until they come twice.
+        // A version can miss a change, so a mismatch in sums from several steps is reported only once two
+        // attempts have found the same sums.
         let sums = is_steady.then_some(whole.sums);
         if pages == 1 || is_steady && (findings.0.is_empty() || sums == suspect_sums) {
             return Ok(Ok(Some((whole.record, findings))));
@@ -61,7 +62,8 @@ pub(super) async fn check<T: Subject>(store: &Store, id: &str) -> Result<Checked
     unreachable!("the last attempt returns")
 }
 
-/// Returns the last page with the sums of all, their number, and whether they were of one version.
+/// Returns the last page with the sums of all the pages, the number of pages, and whether all had one
+/// version.
 async fn read_pages<T: Subject>(
     store: &Store,
     id: &str,

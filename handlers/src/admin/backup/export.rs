@@ -30,7 +30,8 @@ pub async fn export(
 ) -> Result<u64, Error> {
     store.require_whole()?;
     let total = count_keys(store).await?;
-    // Most of a backlog can go before callers are kept waiting, and a ledger that is away keeps none waiting.
+    // The journal is drained before writes are paused. That shortens the pause, and if the ledger is away the
+    // export fails without having paused anything.
     match ledger {
         Some(ledger) => compare_with(ledger).await?,
         None => wait_for_a_drainer(store).await?,
@@ -77,7 +78,8 @@ pub async fn export_snapshot(
     if let Some(position) = &mut header.ledger {
         let ledger = ledger.ok_or_else(needs_ledger)?;
         compare_with(ledger).await?;
-        // Only the drain can show that Redis had gone back before the snapshot.
+        // The live store's header is made only for its checks. If Redis had gone back in time before the
+        // snapshot, that shows in the live records, now that their journals have been drained.
         header_of(ledger.store().read_records().await?)?;
         position.last_seq =
             ledger.seq_of_last_entry_in(snapshot).await?.unwrap_or(position.last_seq);
@@ -133,7 +135,8 @@ fn header_of(records: Vec<StoreRecord>) -> Result<Header, Error> {
         ));
     }
     if records.iter().any(|record| record.healing.is_some() || record.missing.is_some()) {
-        // A backup has one position in the ledger, which could not say what it lacks.
+        // A backup stores a single position in the ledger, so it cannot record that earlier events are
+        // missing.
         return Err(Error::Backup(
             "Redis lacks some of the ledger's events: run `ranknode recover` first".to_owned(),
         ));

@@ -25,7 +25,8 @@ pub(super) struct Header {
     pub id: String,
     pub store_id: String,
     pub ledger: Option<LedgerPosition>,
-    /// The digits of stored request ids are those of this placing, so an import keeps it.
+    /// The key of a stored request id has a partition hash that depends on this rule, so an import keeps the
+    /// rule.
     #[serde(default)]
     pub placed_by_tag: bool,
 }

@@ -1,4 +1,4 @@
--- Refuses callers' writes for the next `millis`, or no longer if that is 0. Returns whether they were
+-- Refuses callers' writes for the next `millis`, or ends the pause if that is 0. Returns whether writes were
 -- still paused.
 
 local batch = require("store.batch")
@@ -6,7 +6,8 @@ local store_record = require("store.store_record")
 
 return function(millis)
   local paused_until = store_record.read().paused_until or 0
-  -- A Redis whose memory is full allows a deletion, and after it the rest.
+  -- The deletion comes first: a Redis whose memory is full allows it, and then allows the script's later
+  -- writes too.
   store_record.write({ paused_until = false })
   if millis > 0 then
     store_record.write({ paused_until = batch.now() + millis })

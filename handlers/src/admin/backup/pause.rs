@@ -29,7 +29,8 @@ pub(super) async fn during(
     paused_work.await.and(pause.set(Duration::ZERO).await.map(drop))
 }
 
-/// Keeps a snapshot as it is, in which reads would otherwise expire what falls due.
+/// Pauses a snapshot's writes indefinitely. Reading it would otherwise expire what falls due, and so change
+/// it.
 pub(super) async fn for_good(snapshot: &Store) -> Result<(), Error> {
     const YEAR: Duration = Duration::from_secs(365 * 86_400);
 

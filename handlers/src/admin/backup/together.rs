@@ -1,5 +1,5 @@
 //! Records that must share a partition with others. A backup names them before its first key, so that an
-//! import which would part them is refused before it has changed anything.
+//! import which would separate them is refused before it has changed anything.
 
 use ranknode_store::keys::KeyFamily;
 use ranknode_store::{Error, Layout, Operation, Store};
@@ -26,7 +26,8 @@ pub(super) struct Together {
     with: Vec<String>,
 }
 
-/// Finds those that some number of partitions would part. Ids that share a tag are left out.
+/// Finds the records that an import could separate from the ids that they depend on. Ids with the same hash,
+/// such as those that share a tag, are in one partition in any layout, and so are left out.
 pub(super) async fn find(store: &Store) -> Result<Vec<Together>, Error> {
     let (placing, mut found) = (store.layout().placing, Vec::new());
     let kinds: Vec<_> = inventory::iter::<Dependent>.into_iter().collect();

@@ -16,7 +16,8 @@ use super::{backed_up, together};
 const FIRST_ITEMS: i64 = 128;
 const LATER_ITEMS: i64 = 2_000;
 
-/// The family of a key that a backup holds, in that form or another.
+/// The family of a key that is exported. That includes request logs, which are written as ordinary request
+/// ids.
 fn exported(key: &[u8]) -> Option<&'static KeyFamily> {
     let (family, _) = KeyFamily::of(key)?;
     (family.start == REQUEST_LOG || backed_up(key).is_some()).then_some(family)

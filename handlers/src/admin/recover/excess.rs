@@ -1,6 +1,6 @@
 //! Lists what the two sides of a fork gave twice, and makes the ledger's rows show both sides.
 //!
-//! Both work from the ledger alone, so a dry run lists what a real one would.
+//! Both jobs read only the ledger, so a dry run lists what a real one would.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -87,7 +87,7 @@ async fn contested_ids(
     Ok(ids.into_iter().collect())
 }
 
-/// A retry that reached a Redis which had lost its first try ran as a new call.
+/// Lists the request ids that ran twice, because the retry reached a Redis that had lost the first try.
 async fn list_repeated_requests(
     database: &Database,
     plan: &Plan,

@@ -15,7 +15,7 @@ return function(last_seq, missing)
     })
   end
   if record.healing ~= "all" then
-    -- A healer that is at work may be about to release the partition as it is.
+    -- Any present healer loses its turn, since it may be about to release the partition without those events.
     store_record.write({ healing = "all", healer = false })
   end
   return true

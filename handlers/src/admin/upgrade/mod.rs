@@ -25,14 +25,16 @@ pub struct Upgrade {
 
 /// Upgrades `store` to this release's format. `progress` is told the steps done, and how many there are.
 ///
-/// If its `ledger` is not given, the first node to drain into that gives it the new tables.
+/// If `ledger` is `None` and the store has one, the first node that drains into that ledger adds the new
+/// tables.
 pub async fn upgrade(
     store: &Store,
     ledger: Option<&Ledger>,
     mut progress: impl FnMut(u64, u64),
 ) -> Result<Upgrade, Error> {
     store.require_whole()?;
-    // It is better not to begin than to leave earlier releases with only some of the partitions.
+    // This fails if any partition is away. Beginning then would leave nodes of an earlier release able to
+    // write to only some of the partitions.
     store.read_records().await?;
     if let Some(ledger) = ledger {
         ledger.require_migratable(FORMAT).await?;

@@ -35,8 +35,8 @@ static ADVANCE: Operation<bool> = Operation::internal(lua!("advance"), Effect::W
 impl Ledger {
     /// Lists an erasure that has finished in Redis, or returns `false` if a partition has gone back meanwhile.
     ///
-    /// That comes before any event is renamed. Healing would otherwise give Redis a claim under the pseudonym,
-    /// and leave the user there to make it again.
+    /// This must be called before any event is renamed. Healing would otherwise give Redis a claim under the
+    /// pseudonym, while Redis still knew the user by id, and the user could claim again.
     pub(crate) async fn record_erasure(&self, erasure: &Erasure<'_>) -> Result<bool, Error> {
         let (id, store, job) =
             (self.id().await?.clone(), self.store().clone(), erasure.job.to_owned());
@@ -91,7 +91,8 @@ impl Ledger {
         Ok(jobs)
     }
 
-    /// Ends those jobs, once the partition has the claims that make periods final.
+    /// Ends the `jobs` of [`Self::erase_again`] by deleting their pseudonyms' open scores. It must wait until
+    /// the partition has the ledger's events, since a claim of a prize shows that its period is final.
     pub(super) async fn drop_open_scores(
         &self,
         partition: u16,
@@ -105,7 +106,8 @@ impl Ledger {
         Ok(())
     }
 
-    /// Covers a Redis that lacks an erasure but no event, and so is not held for healing.
+    /// Repeats erasures in a Redis that has lost an erasure but no event. Such a Redis is not held for
+    /// healing, so no healer would repeat them.
     pub(crate) async fn keep_users_erased(self) {
         let mut logged = None;
         loop {

@@ -43,7 +43,7 @@ pub(crate) type Lacking = BTreeMap<u16, SeqRanges>;
 
 /// Hears how healing goes.
 pub(crate) trait Observer: Send {
-    /// So many of the ledger's events have been read, of so many that are to be.
+    /// `done` of the `total` events to be read from the ledger have been read.
     fn progress(&mut self, _done: u64, _total: u64) {}
 
     /// Something could not be brought back.

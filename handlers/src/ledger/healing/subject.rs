@@ -46,7 +46,8 @@ pub(crate) trait Healable:
     /// More columns to select with a row `r`, each after a comma.
     const MORE_COLUMNS: &str = "";
 
-    /// What Redis is to have, given an id's rows in the order of their key, and the last as it was selected.
+    /// What Redis is to have for one id. `rows` are that id's rows in the order of their key, and `last` is
+    /// the last of them as it was selected, with `MORE_COLUMNS`.
     fn state(rows: Vec<Self>, last: &AnyRow, history: History) -> Result<State, Error>;
 
     /// Makes an id's rows show what both sides of every fork did. Merged rows stay as they are.
@@ -106,7 +107,7 @@ pub(crate) struct Healer {
     pub(super) losses: fn(&mut AnyConnection, History, i64) -> Query<'_, Vec<Loss>>,
     /// What was given twice of an id since an event.
     pub excess: fn(&mut AnyConnection, History, String, i64) -> Query<'_, Vec<String>>,
-    /// Stores the merged rows of some ids, in the ledger with the first id given.
+    /// Stores the merged rows of some records. It takes the ledger's id, and then the records' ids.
     pub merge_rows: fn(&mut AnyConnection, History, String, Vec<String>) -> Query<'_, ()>,
 }
 

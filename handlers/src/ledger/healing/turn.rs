@@ -41,10 +41,11 @@ pub(super) struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    /// `None` if the partition is not held, or another healer is at work on it.
+    /// `None` if the partition is not held, still has events in its journal, or has another healer at work.
     pub async fn begin(ledger: &'a Ledger, partition: u16) -> Result<Option<Self>, Error> {
         ledger.catch_up_with(partition).await?;
-        // A step of this healer's last turn may still be on its way, and must not fit this one.
+        // A step of this healer's last turn may still be on its way, so each turn starts at a random number,
+        // which keeps Redis from taking that step as one of the new turn.
         let step = u64::from(rand::random::<u32>()) << 16;
         let begin = BEGIN.within(partition).arg("healer", &ledger.0.healer_id).arg("step", step);
         let record = ledger.store().ask(begin.arg("lease_ms", LEASE.as_millis() as u64)).await?;

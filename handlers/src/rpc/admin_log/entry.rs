@@ -1,7 +1,8 @@
 //! What the admin log keeps of a call.
 //!
 //! Lua cannot edit JSON without rounding its integers. So a call that names a user is stored both with and
-//! without the user and the metadata, and an erasure only deletes the one and renames the user beside the other.
+//! without the user and the metadata, and the user's id is stored apart. An erasure then only deletes the
+//! full copy and replaces that id.
 
 use ranknode_protocol::params::{Name, Param, PlayerId};
 use ranknode_protocol::types::{AdminCall, MethodInfo};

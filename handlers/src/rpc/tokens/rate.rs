@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// It keeps the time by which the calls so far would have been made at the steady rate.
+/// Stores the time by which the calls so far would have been made at the steady rate.
 #[derive(Default)]
 pub(super) struct RateLimiter(Mutex<Option<Instant>>);
 

@@ -1,6 +1,7 @@
 -- Holds the partition's money and stock if Redis has gone back in time, and so lacks the ledger's head.
 --
--- head: the `Head` of head.rs. It may be out of date, since a partition that has an entry has all before it.
+-- head: the `Head` of head.rs. An out-of-date head does no harm, since a partition that has a later entry
+-- also has that one.
 
 local batch = require("store.batch")
 local call = require("store.call")

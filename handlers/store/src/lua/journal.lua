@@ -13,8 +13,9 @@ local keeps_requests = not is_format_1 and (batch.requests[1] or batch.spans[1])
 
 local events, data = {}, {}
 
--- What lets healing bring back the request ids of the calls that it brings back. `JournaledRequests` of
--- stored_request.rs reads it. call_numbers: by event. requests, spans: as the functions below add them.
+-- The request ids of the calls that made events, which healing restores with those events.
+-- `JournaledRequests` of stored_request.rs reads it. call_numbers: by event. requests, spans: as the
+-- functions below add them.
 local longest_seconds, call_numbers, requests, spans = 0, {}, {}, {}
 
 -- Notes a movement of money or stock. `user_id` and `hold_id` may be nil. So may `details`, a table of what

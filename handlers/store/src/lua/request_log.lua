@@ -2,7 +2,7 @@
 --
 -- A log ends with the highest number that it has seen, so calls with higher ones are new without a look-up.
 -- Any other call is searched for, and if it is new it gets the key of an ordinary id. A log therefore has
--- each number at most once. It outlives those keys, or their numbers would seem new again.
+-- each number at most once. A log must outlive those keys, or their numbers would seem new again.
 --
 -- A log is a run of segments, each these packed values:
 --   expires_at  when its requests are forgotten

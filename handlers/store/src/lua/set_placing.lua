@@ -1,4 +1,4 @@
--- Says whether ids with a tag go to the partition of that tag. Returns true.
+-- Stores whether ids with a tag go to the partition of that tag. Returns true.
 
 return function(is_by_tag)
   require("store.writer").require_writable()

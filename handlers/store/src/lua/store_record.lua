@@ -51,7 +51,8 @@ end
 -- Sets the fields in the table `changes`, and deletes those that are false there.
 function store_record.write(changes)
   local record = store_record.read()
-  -- Deletions come first, since a Redis whose memory is full allows one, and after it any other write.
+  -- Deletions come first, since a Redis whose memory is full allows a deletion, and then allows the script's
+  -- later writes too.
   for name, value in pairs(changes) do
     assert(FIELDS[name] ~= nil, name)
     if not value then
@@ -82,7 +83,7 @@ end
 
 -- Refuses a call on money or stock while the partition is known to lack some of the ledger's events.
 function store_record.require_healed()
-  -- Reads go on beside a damaged record.
+  -- A damaged record must not stop reads, so a failure to read it is ignored here.
   local is_readable, record = pcall(store_record.read)
   local known = is_readable and not record.format and batch.known_store()
   if is_readable and record.healing or known and known.ledger and known.format > 1 then

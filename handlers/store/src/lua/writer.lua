@@ -61,7 +61,8 @@ function writer.can_confirm_earlier_writes()
   if not (writer.failure and batch.awaits_replicas) then
     return true
   elseif writer.has_written == nil and not writer.is_damaged then
-    -- A Redis whose memory is full allows a deletion, and after it any other write.
+    -- The deletion comes first: a Redis whose memory is full allows it, and then allows the script's later
+    -- writes too.
     redis.pcall("DEL", KEYS[1])
     writer.has_written = not redis.pcall("SET", key, previous or "", "EX", KEPT_SECONDS).err
   end
