@@ -75,7 +75,7 @@ impl Database {
         let connection = self.connect().await.map_err(with_cure);
         let mut connection = connection.inspect_err(|error| self.note_outage(error))?;
         let outcome = timeout(limit, work(&mut connection)).await.unwrap_or_else(|_| {
-            let error = silence("answer from the database", limit);
+            let error = timeout_error("answer from the database", limit);
             self.note_outage(&error);
             Err(error)
         });
@@ -122,7 +122,7 @@ impl Database {
         };
         match timeout(DIAGNOSIS_WAIT, connect).await {
             Ok(Err(cause)) => cause.into(),
-            _ => silence("connection to the database", CONNECT_WAIT),
+            _ => timeout_error("connection to the database", CONNECT_WAIT),
         }
     }
 
@@ -146,7 +146,7 @@ impl Database {
 }
 
 /// The error for a wait that ran out.
-pub(super) fn silence(awaited: &str, wait: Duration) -> Error {
+pub(super) fn timeout_error(awaited: &str, wait: Duration) -> Error {
     Error::Ledger(format!("no {awaited} in {} s", wait.as_secs()))
 }
 

@@ -91,7 +91,7 @@ impl Ledger {
                 Err(error) => {
                     // What was committed may be lost, so the next try starts from the journal's oldest entry.
                     drainer.untrimmed.clear();
-                    self.0.healer_alarm.notify_one();
+                    self.0.wake_healer.notify_one();
                     let cause = error.to_string();
                     if !is_redis_outage(&error) && logged.as_ref() != Some(&cause) {
                         tracing::warn!(partition, cause, "events do not reach the ledger");
@@ -121,7 +121,7 @@ impl Drainer<'_> {
         let Read { entries, has_more, continues, record } =
             ledger.store().ask(read.rows(READ_ROWS).work(1)).await?;
         if record.healing.is_some() {
-            ledger.0.healer_alarm.notify_one();
+            ledger.0.wake_healer.notify_one();
         }
         if let Some(last) = entries.last() {
             let last_stream_id = last.stream_id.clone();

@@ -12,7 +12,7 @@ use ranknode_store::Error;
 use sqlx::{AnyConnection, query_as, query_scalar};
 use tokio::time::{sleep, timeout, timeout_at};
 
-use super::database::silence;
+use super::database::timeout_error;
 use super::rows::{statement_sized, tuple};
 use super::{Dialect, Ledger};
 
@@ -99,7 +99,7 @@ impl Ledger {
             database.within(READ_WAIT, work).await
         };
         timeout(READ_WAIT, read).await.unwrap_or_else(|_| {
-            let error = silence("answer from the database", READ_WAIT);
+            let error = timeout_error("answer from the database", READ_WAIT);
             database.note_outage(&error);
             Err(error)
         })

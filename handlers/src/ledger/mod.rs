@@ -60,7 +60,7 @@ struct Shared {
     /// Whether the ledger was last found to have forks that nobody has merged.
     has_unmerged_forks: AtomicBool,
     /// Tells the node's healer to look at the store now, and not at its next turn.
-    healer_alarm: Notify,
+    wake_healer: Notify,
     /// Names this process in the record of a partition that it heals.
     healer_id: String,
 }
@@ -86,7 +86,7 @@ impl Ledger {
             last_seq: watch::Sender::new(0),
             has_gone_back: AtomicBool::new(false),
             has_unmerged_forks: AtomicBool::new(false),
-            healer_alarm: Notify::new(),
+            wake_healer: Notify::new(),
             healer_id: new_uuid(),
         })))
     }

@@ -198,7 +198,7 @@ impl Store {
     ) -> Result<T, CallError> {
         self.place(&mut step);
         let _permit = self.permit(&step).await?;
-        self.ask_as(caller, step).await
+        self.ask_through(&self.partition(step.partition_hash()).calls, caller, step).await
     }
 
     /// Runs a step in every partition, and returns the results in their order.

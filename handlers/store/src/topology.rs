@@ -17,7 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::Error;
 use crate::StoreConfig;
 use crate::connection::{Connection, Connector};
-use crate::url::{Address, Layout, RedisUrl};
+use crate::url::{Address, Deployment, RedisUrl};
 
 /// How often the masters are looked up while nothing fails.
 const REFRESH_INTERVAL: Duration = Duration::from_millis(250);
@@ -37,8 +37,8 @@ pub(crate) struct Topology {
 impl Topology {
     pub async fn discover(config: &StoreConfig) -> Result<Self, Error> {
         let (url, connector) = (&config.url, Connector::new(config)?);
-        let login = match &url.layout {
-            Layout::Sentinel { login, .. } => login,
+        let login = match &url.deployment {
+            Deployment::Sentinel { login, .. } => login,
             _ => &url.login,
         };
         let source = |address: &Address| Source::new(address.clone(), &connector, login);
@@ -52,7 +52,7 @@ impl Topology {
         })?;
         let (publisher, masters) = watch::channel(found);
         let refresh = Arc::new(Notify::new());
-        let can_change = !matches!(url.layout, Layout::Single);
+        let can_change = !matches!(url.deployment, Deployment::Single);
         let task = can_change.then(|| tokio::spawn(watcher.watch(publisher, refresh.clone())));
         Ok(Self { connector, masters, refresh, _watcher: task.map(AbortOnDropHandle::new) })
     }
@@ -115,10 +115,10 @@ impl TopologyWatcher {
     }
 
     async fn find_masters(&mut self) -> Result<Masters, String> {
-        match &self.url.layout {
-            Layout::Single => Ok(vec![(0..=u16::MAX, self.url.hosts[0].clone())]),
-            Layout::Sentinel { master, .. } => self.ask_sentinels(&master.clone()).await,
-            Layout::Cluster => self.ask_cluster().await,
+        match &self.url.deployment {
+            Deployment::Single => Ok(vec![(0..=u16::MAX, self.url.hosts[0].clone())]),
+            Deployment::Sentinel { master, .. } => self.ask_sentinels(&master.clone()).await,
+            Deployment::Cluster => self.ask_cluster().await,
         }
     }
 

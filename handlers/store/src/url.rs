@@ -16,7 +16,7 @@ const SENTINEL_PORT: u16 = 26379;
 /// Where a Redis is, and how to log in. Neither `Display` nor `Debug` shows credentials.
 #[derive(Clone)]
 pub struct RedisUrl {
-    pub(crate) layout: Layout,
+    pub(crate) deployment: Deployment,
     /// The server, the sentinels, or some nodes of the cluster.
     pub(crate) hosts: Vec<Address>,
     pub(crate) uses_tls: bool,
@@ -24,7 +24,7 @@ pub struct RedisUrl {
 }
 
 #[derive(Clone)]
-pub(crate) enum Layout {
+pub(crate) enum Deployment {
     Single,
     Sentinel { master: String, login: RedisConnectionInfo },
     Cluster,
@@ -40,7 +40,7 @@ impl RedisUrl {
     /// The Redis on the Unix socket at `path`.
     pub fn unix(path: PathBuf) -> Self {
         Self {
-            layout: Layout::Single,
+            deployment: Deployment::Single,
             hosts: vec![Address::Unix(path)],
             uses_tls: false,
             login: login("", "", 0),
@@ -48,13 +48,13 @@ impl RedisUrl {
     }
 
     pub(crate) fn is_cluster(&self) -> bool {
-        matches!(self.layout, Layout::Cluster)
+        matches!(self.deployment, Deployment::Cluster)
     }
 
     fn parse(text: &str) -> Result<Self, String> {
         let (scheme, rest) = text.trim().split_once("://").unwrap_or(("redis", text.trim()));
         let scheme = scheme.to_ascii_lowercase();
-        let (transport, layout) = scheme.split_once('+').unwrap_or((&scheme, ""));
+        let (transport, deployment) = scheme.split_once('+').unwrap_or((&scheme, ""));
         let (rest, query) = match rest.rsplit_once("?sentinel_") {
             Some((before, _)) => (before, &rest[before.len() + 1..]),
             None => (rest, ""),
@@ -62,7 +62,7 @@ impl RedisUrl {
         // The last `@` ends the credentials, so a password needs no escapes but for `%`.
         let (credentials, place) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (user, password) = credentials.split_once(':').unwrap_or(("", credentials));
-        if transport == "unix" || layout == "unix" {
+        if transport == "unix" || deployment == "unix" {
             return Ok(Self { login: login(user, password, 0), ..Self::unix(place.into()) });
         }
         if !matches!(transport, "redis" | "rediss") {
@@ -72,29 +72,31 @@ impl RedisUrl {
         let mut path = place.split('/');
         let hosts = path.next().unwrap_or_default();
         let mut path = path.filter(|segment| !segment.is_empty());
-        let (layout, default_port) = match layout {
+        let (deployment, default_port) = match deployment {
             "" if hosts.contains(',') => {
                 return Err("several hosts need redis+sentinel:// or redis+cluster://".to_owned());
             }
-            "" => (Layout::Single, REDIS_PORT),
-            "cluster" => (Layout::Cluster, REDIS_PORT),
+            "" => (Deployment::Single, REDIS_PORT),
+            "cluster" => (Deployment::Cluster, REDIS_PORT),
             "sentinel" => {
                 let master = path.next().ok_or("it must end with the master's name: HOSTS/NAME")?;
                 let (user, password) = query
                     .split_once("sentinel_auth=")
                     .map_or(("", ""), |(_, auth)| auth.split_once(':').unwrap_or(("", auth)));
                 let login = login(user, password, 0);
-                (Layout::Sentinel { master: unescape(master), login }, SENTINEL_PORT)
+                (Deployment::Sentinel { master: unescape(master), login }, SENTINEL_PORT)
             }
             _ => return Err("after redis+ comes sentinel, cluster or unix".to_owned()),
         };
         let database = match (path.next().map_or(Ok(0), u16::from_str), path.next()) {
-            (Ok(number), None) if number == 0 || !matches!(layout, Layout::Cluster) => number,
+            (Ok(number), None) if number == 0 || !matches!(deployment, Deployment::Cluster) => {
+                number
+            }
             _ => return Err("only a database number may follow, and not on a Cluster".to_owned()),
         };
         let hosts = hosts.split(',').map(|host| parse_host(host.trim(), default_port));
         Ok(Self {
-            layout,
+            deployment,
             hosts: hosts.collect::<Option<_>>().ok_or("expected HOST or HOST:PORT")?,
             uses_tls: transport == "rediss",
             login: login(user, password, database),
@@ -139,11 +141,11 @@ impl fmt::Display for RedisUrl {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let redis = if self.uses_tls { "rediss" } else { "redis" };
         let hosts = self.hosts.iter().map(Address::to_string).collect::<Vec<_>>().join(",");
-        match (&self.layout, &self.hosts[..]) {
+        match (&self.deployment, &self.hosts[..]) {
             (_, [Address::Unix(_)]) => write!(formatter, "redis+unix://{hosts}"),
-            (Layout::Single, _) => write!(formatter, "{redis}://{hosts}"),
-            (Layout::Cluster, _) => write!(formatter, "{redis}+cluster://{hosts}"),
-            (Layout::Sentinel { master, .. }, _) => {
+            (Deployment::Single, _) => write!(formatter, "{redis}://{hosts}"),
+            (Deployment::Cluster, _) => write!(formatter, "{redis}+cluster://{hosts}"),
+            (Deployment::Sentinel { master, .. }, _) => {
                 write!(formatter, "{redis}+sentinel://{hosts}/{master}")
             }
         }?;

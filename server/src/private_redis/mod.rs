@@ -90,14 +90,14 @@ impl DataFolder {
         Ok(Self { path: folder.path().to_owned(), socket_folder: Some(folder), _owned: None })
     }
 
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
-        let owned = OwnedFolder::at(&absolute(path).with_context(|| unusable(path))?);
+    pub fn open(given: &Path) -> anyhow::Result<Self> {
+        let path = absolute(given).with_context(|| unusable(given))?;
+        let owned = OwnedFolder::at(&path);
         DirBuilder::new()
             .recursive(true)
             .mode(0o700)
-            .create(path)
-            .with_context(|| unusable(path))?;
-        let path = absolute(path)?;
+            .create(&path)
+            .with_context(|| unusable(given))?;
         let mut socket_folder = None;
         if path.join(SOCKET).as_os_str().len() > SOCKET_PATH_BYTES {
             let folder = socket_folder.insert(TempDir::with_prefix("ranknode-")?);

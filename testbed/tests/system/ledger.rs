@@ -110,6 +110,9 @@ fn lets_calls_go_on_while_it_is_down(nodes: &mut [Node; 3], sql: &mut Sql) {
         "the ledger is behind: its backlog is at the limit of 5000",
     );
     wire.refused("ReadEvents", json!([null, 1]), 8, "ledger");
+    let status = nodes[0].cli(&["status"]).succeeded();
+    assert!(status.starts_with("state           up\n"), "{status}");
+    assert!(status.contains("alert           the ledger is away"), "{status}");
     wire.ok("SetPlayer", json!([1, "no money moves"]));
     assert_eq!(nodes[1].metric("ranknode_ledger_backlog"), 5_000.0);
     sql.restart();

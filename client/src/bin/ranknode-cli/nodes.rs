@@ -52,18 +52,17 @@ pub async fn status(client: &Client) -> anyhow::Result<()> {
     ] {
         print(format_args!("{label:16}{}", printable(&value)))?;
     }
-    for alert in status.alerts {
-        print(format_args!("{:16}{}", "alert", printable(&alert.message)))?;
+    // A node serves without its SQL server, so its state stays "up" and the outage has a line of its own.
+    let outage = (status.ledger_reachable == Some(false)).then(|| "the ledger is away".to_owned());
+    for alert in outage.into_iter().chain(status.alerts.into_iter().map(|alert| alert.message)) {
+        print(format_args!("{:16}{}", "alert", printable(&alert)))?;
     }
     Ok(())
 }
 
-fn health(Status { store, ledger_reachable, .. }: &Status) -> String {
+fn health(Status { store, .. }: &Status) -> String {
     match store.reachable_partitions {
         0 => "Redis is away".to_owned(),
-        all if all == store.partitions && *ledger_reachable == Some(false) => {
-            "the ledger is away".to_owned()
-        }
         all if all == store.partitions => "up".to_owned(),
         some => format!("{some} of {} partitions answer", store.partitions),
     }

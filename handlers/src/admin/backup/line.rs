@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::together::Together;
+use super::together::Colocation;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -11,7 +11,7 @@ pub(super) enum Line {
     /// The first line.
     RanknodeBackup(Header),
     /// These come before the first chunk.
-    Together(Together),
+    Together(Colocation),
     /// Some items of one key. A large key takes several lines.
     Chunk(Chunk),
     /// The last line, without which a backup is cut short.

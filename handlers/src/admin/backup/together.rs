@@ -20,7 +20,7 @@ inventory::collect!(Dependent);
 
 /// A record, and the ids that must be in its partition.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Together {
+pub(super) struct Colocation {
     kind: String,
     id: String,
     with: Vec<String>,
@@ -28,7 +28,7 @@ pub(super) struct Together {
 
 /// Finds the records that an import could separate from the ids that they depend on. Ids with the same hash,
 /// such as those that share a tag, are in one partition in any layout, and so are left out.
-pub(super) async fn find(store: &Store) -> Result<Vec<Together>, Error> {
+pub(super) async fn find(store: &Store) -> Result<Vec<Colocation>, Error> {
     let (placing, mut found) = (store.layout().placing, Vec::new());
     let kinds: Vec<_> = inventory::iter::<Dependent>.into_iter().collect();
     for kind in kinds {
@@ -42,7 +42,11 @@ pub(super) async fn find(store: &Store) -> Result<Vec<Together>, Error> {
                             placing.hash(other.as_bytes()) != placing.hash(id.as_bytes())
                         });
                         if !with.is_empty() {
-                            found.push(Together { kind: kind.family.into(), id: id.clone(), with });
+                            found.push(Colocation {
+                                kind: kind.family.into(),
+                                id: id.clone(),
+                                with,
+                            });
                         }
                     }
                 }
@@ -52,7 +56,7 @@ pub(super) async fn find(store: &Store) -> Result<Vec<Together>, Error> {
     Ok(found)
 }
 
-impl Together {
+impl Colocation {
     pub fn require_whole_in(&self, layout: Layout) -> Result<(), Error> {
         let Self { kind, id, with } = self;
         match with.iter().find(|other| layout.partition_of(other) != layout.partition_of(id)) {

@@ -38,14 +38,14 @@ pub(super) struct BackupWriter<'a, W> {
     store: &'a Store,
     out: BufWriter<W>,
     /// How long `out` may take over one line.
-    patience: Duration,
+    write_timeout: Duration,
     chunks: u64,
     keys: u64,
 }
 
 impl<'a, W: AsyncWrite + Unpin> BackupWriter<'a, W> {
-    pub fn new(store: &'a Store, out: W, patience: Duration) -> Self {
-        Self { store, out: BufWriter::new(out), patience, chunks: 0, keys: 0 }
+    pub fn new(store: &'a Store, out: W, write_timeout: Duration) -> Self {
+        Self { store, out: BufWriter::new(out), write_timeout, chunks: 0, keys: 0 }
     }
 
     /// Writes all but the last line. `progress` is told the keys done.
@@ -63,7 +63,7 @@ impl<'a, W: AsyncWrite + Unpin> BackupWriter<'a, W> {
 
     /// Writes the line that makes the backup whole, and returns the number of keys.
     pub async fn finish(mut self) -> Result<u64, Error> {
-        self.patience = Duration::MAX;
+        self.write_timeout = Duration::MAX;
         self.write(&Line::End { chunks: self.chunks }).await?;
         self.out.flush().await?;
         Ok(self.keys)
@@ -150,7 +150,7 @@ impl<'a, W: AsyncWrite + Unpin> BackupWriter<'a, W> {
         text.push(b'\n');
         let stalled =
             |_| Error::Backup("the backup's output stalled, so writes were resumed".to_owned());
-        Ok(timeout(self.patience, self.out.write_all(&text)).await.map_err(stalled)??)
+        Ok(timeout(self.write_timeout, self.out.write_all(&text)).await.map_err(stalled)??)
     }
 }
 

@@ -64,7 +64,7 @@ impl Ledger {
         let mut logged = None;
         loop {
             sleep(PAUSE).await;
-            let _ = timeout(INTERVAL, self.0.healer_alarm.notified()).await;
+            let _ = timeout(INTERVAL, self.0.wake_healer.notified()).await;
             // The drainers log what keeps them from the ledger, and an alert tells of one that went back.
             let Ok(held) = self.hold_what_is_behind().await else { continue };
             let cause = self.heal_and_log(&held).await.err();

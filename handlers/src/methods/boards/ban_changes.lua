@@ -14,7 +14,7 @@ local changes = {}
 function changes.find_places(name, member, places)
   local count = 0
   for number, state in pairs(calendar.stored(name)) do
-    local members = string.format("%s%d:%s", keys.members, number, name)
+    local members = keys.members .. calendar.key_suffix(name, number)
     local board = state == "open" and call("HEXISTS", members, member) == 1 and boards.find(name)
     if board then
       local standings = Standings.of(board, number)

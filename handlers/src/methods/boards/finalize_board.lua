@@ -7,11 +7,9 @@ local calendar = require("boards.calendar")
 return function(name)
   boards.refuse_if_levels(name)
   require("store.store_record").require_format(2)
-  local board, periods, now = boards.existing(name), calendar.stored(name), batch.now()
+  local board, now = boards.existing(name), batch.now()
   -- A period that began in this very millisecond may have scores, so it must be the last.
   local end_now = calendar.period_at(board, now - 1) == calendar.period_at(board, now) and now or now + 1
-  for number in pairs(periods) do
-    calendar.set_state(name, number, "final")
-  end
+  calendar.make_all_final(name)
   return boards.view(boards.save(name, { final = 1, ends_at = math.min(board.ends_at or end_now, end_now) }))
 end

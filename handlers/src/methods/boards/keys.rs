@@ -16,7 +16,7 @@ ranknode_store::key_families! {
     zone: "ranknode:zone:", Zset, Everywhere;
 }
 
-/// `standings.lua` ends the keys of a period with `NUMBER:BOARD`.
+/// `calendar.lua` ends the keys of a period with `NUMBER:BOARD`.
 fn board_of_period(rest: &[u8]) -> Option<&[u8]> {
     rest.splitn(2, |&byte| byte == b':').nth(1)
 }

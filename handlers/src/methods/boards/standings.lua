@@ -5,6 +5,7 @@
 -- maps a name to the member's standing: the arrival number, the score, a space, and the metadata. A banned
 -- member has a standing but is not in the sorted set. composite.lua says how some boards differ.
 
+local calendar = require("boards.calendar")
 local call = require("store.call")
 local keys = require("keys")
 local util = require("store.util")
@@ -24,7 +25,7 @@ function Standings.of(board, number)
   local periods = cache[board] or {}
   cache[board] = periods
   if not periods[number] then
-    local suffix = util.digits(number) .. ":" .. board.board
+    local suffix = calendar.key_suffix(board.board, number)
     periods[number] = setmetatable({
       board = board,
       number = number,

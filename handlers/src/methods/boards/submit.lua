@@ -42,10 +42,9 @@ local function is_worse(order, new, old)
 end
 
 return function(name, member, score, metadata, at, subscore)
+  boards.refuse_if_levels(name)
   local board = boards.existing(name)
-  if board == boards.LEVELS then
-    boards.refuse_if_levels(name)
-  elseif subscore and not board.subscore then
+  if subscore and not board.subscore then
     refuse("ParameterNotMatch", "subscore: this board has no subscores")
   end
   subscore = board.subscore and (subscore or 0)

@@ -29,7 +29,7 @@ end
 local function copy_rewards(board, periods)
   for number, state in pairs(periods) do
     if state == "final" then
-      call("SET", string.format("%s%d:%s", keys.rewards, number, board.board), board.rewards or "", "NX")
+      call("SET", keys.rewards .. calendar.key_suffix(board.board, number), board.rewards or "", "NX")
     end
   end
 end

@@ -9,7 +9,7 @@ import { CallError, OUTCOME_UNKNOWN } from "../api/http.js";
 import { isUnsettled, may, session, write } from "../api/session.js";
 import { notice } from "../ui/blocks.js";
 import { h, update } from "../ui/dom.js";
-import { causeOf, prose, sentenceCase, words } from "../ui/format.js";
+import { errorSentence, words } from "../ui/format.js";
 import { toast } from "../ui/toast.js";
 import { fieldsOf } from "./fields.js";
 
@@ -38,6 +38,9 @@ const LABELS = {
 
 const ALREADY_DONE =
   "Nothing was written now, because an earlier attempt at this, whose reply was lost, had succeeded.";
+
+const SAFE_TO_RETRY =
+  " It may or may not have happened. Trying again unchanged is safe: it will happen only once.";
 
 /** How long typing must pause before a preview is loaded. */
 const PREVIEW_DELAY_MS = 200;
@@ -80,48 +83,13 @@ export function openDialog(method, settings) {
     "Cancel",
   );
 
-  /** @type {Set<string>} */
-  const triedHere = new Set();
-  const onsubmit = async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    if (confirm.ariaDisabled) return;
-    // A button that is really disabled would drop the keyboard's focus.
-    [confirm.ariaDisabled, confirm.textContent, cancel.textContent] = ["true", "Working…", "Close"];
-    update(outcome, null);
-    try {
-      const params = fields.read();
-      const isFirstHere = !triedHere.has(JSON.stringify(params));
-      triedHere.add(JSON.stringify(params));
-      const { reply, wasReplayed } = await perform(method, params, settings);
-      // The earlier write may have been undone since, so only the user knows whether another is meant.
-      if (wasReplayed && isFirstHere) return stay("warning", ALREADY_DONE, "Do it again");
-      toast(settings.done(reply));
-      dialog.close();
-    } catch (error) {
-      const isUnknown = error instanceof CallError && error.errorcode >= OUTCOME_UNKNOWN;
-      const advice =
-        isUnknown &&
-        " It may or may not have happened. Trying again unchanged is safe: it will happen only once.";
-      stay(
-        "bad",
-        [prose(sentenceCase(causeOf(error))), ".", advice],
-        isUnknown ? "Try again" : verb,
-      );
-    }
-  };
-  /** @type {(tone: Tone, message: Content, nextVerb: string) => void} */
-  const stay = (tone, message, nextVerb) => {
-    [confirm.ariaDisabled, confirm.textContent] = [null, nextVerb];
-    if (dialog.open) update(outcome, notice(tone, message));
-    else toast(message);
-  };
   const body = [
     explanation && h("p", {}, explanation),
     isIrreversible && h("p", { class: "warning" }, "This cannot be undone."),
   ];
   const form = h(
     "form",
-    { onsubmit },
+    {},
     h("h2", { id: "dialog-title" }, title),
     h("div", { class: "dialog-body" }, body, fields.element),
     h("footer", {}, previewed, outcome, h("div", { class: "actions" }, cancel, confirm)),
@@ -133,10 +101,55 @@ export function openDialog(method, settings) {
     { class: style, "aria-labelledby": "dialog-title", onclose: () => dialog.remove() },
     form,
   );
+  const submit = submission(method, settings, { dialog, outcome, confirm, cancel }, fields.read);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    void submit();
+  });
   const { preview } = settings;
   if (preview) keepPreviewed(form, previewed, () => preview(fields.read()));
   document.body.append(dialog);
   dialog.showModal();
+}
+
+/**
+ * Returns what confirming the dialog does: one write at a time, which closes it or leaves it saying why not.
+ * @template {Method} M
+ * @param {M} method
+ * @param {Write<M>} settings
+ * @param {{dialog: HTMLDialogElement} & Record<"outcome" | "confirm" | "cancel", HTMLElement>} elements
+ * @param {() => Params} readParams
+ */
+function submission(method, settings, { dialog, outcome, confirm, cancel }, readParams) {
+  /** @type {Set<string>} */
+  const triedHere = new Set();
+  /** @type {(tone: Tone, message: Content, nextVerb?: string) => void} */
+  const stay = (tone, message, nextVerb = settings.verb ?? settings.label) => {
+    [confirm.ariaDisabled, confirm.textContent] = [null, nextVerb];
+    if (dialog.open) update(outcome, notice(tone, message));
+    else toast(message);
+  };
+  return async () => {
+    if (confirm.ariaDisabled) return;
+    // A button that is really disabled would drop the keyboard's focus.
+    [confirm.ariaDisabled, confirm.textContent, cancel.textContent] = ["true", "Working…", "Close"];
+    update(outcome, null);
+    try {
+      const params = readParams();
+      const isFirstHere = !triedHere.has(JSON.stringify(params));
+      triedHere.add(JSON.stringify(params));
+      const { reply, wasReplayed } = await perform(method, params, settings);
+      // The earlier write may have been undone since, so only the user knows whether another is meant.
+      if (wasReplayed && isFirstHere) return stay("warning", ALREADY_DONE, "Do it again");
+      toast(settings.done(reply));
+      dialog.close();
+    } catch (error) {
+      const cause = [errorSentence(error), "."];
+      if (error instanceof CallError && error.errorcode >= OUTCOME_UNKNOWN)
+        stay("bad", [cause, SAFE_TO_RETRY], "Try again");
+      else stay("bad", cause);
+    }
+  };
 }
 
 /**
@@ -167,7 +180,7 @@ function keepPreviewed(form, place, preview) {
     try {
       content = await preview();
     } catch (error) {
-      content = notice("warning", prose(sentenceCase(causeOf(error))));
+      content = notice("warning", errorSentence(error));
     }
     if (turn === newest) update(place, content);
   };

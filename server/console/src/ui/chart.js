@@ -70,7 +70,7 @@ export function chart(title, samples, series) {
 }
 
 /**
- * The least of 1, 2, 4, 6, 8, 10, 20 and so on that is at least `value`, so that its half is round too.
+ * Rounds up to 1, or to 2, 4, 6, 8 or 10 times a power of ten, so that the half is round too.
  * @param {number} value
  */
 function roundUp(value) {

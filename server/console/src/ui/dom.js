@@ -46,7 +46,7 @@ function fill(element, attributes, content) {
  * @param {Content} content
  * @returns {Node[]}
  */
-export function nodesOf(content) {
+function nodesOf(content) {
   if (content === false || content == null) return [];
   if (content instanceof Node) return [content];
   return typeof content === "object"

@@ -67,3 +67,6 @@ export function prose(sentence) {
 
 /** @param {unknown} error */
 export const causeOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {unknown} error */
+export const errorSentence = (error) => prose(sentenceCase(causeOf(error)));

@@ -39,7 +39,7 @@ return function(id, cursor)
   local number, scan_cursor = unpack(cursor or { numbers[1], 0 })
   local claimed, open_claims, next_page = cursor and 0 or dropped, 0, nil
   if number then
-    local key = string.format("%s%d:%s", keys.claims, number, id)
+    local key = keys.claims .. calendar.key_suffix(id, number)
     local page = call("HSCAN", key, string.format("%d", scan_cursor), "COUNT", PAGE_ROWS)
     for position = 2, #page[2], 2 do
       claimed = claimed + payouts.parse_claim(page[2][position], key).amount

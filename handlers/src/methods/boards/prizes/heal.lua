@@ -13,8 +13,6 @@ local util = require("store.util")
 
 local heal = {}
 
-local TOTALS = "paid ledger revision"
-
 -- state: the `PayoutState` of heal.rs.
 function heal.restore(state, ledger)
   local key = keys.payouts .. state.board
@@ -22,7 +20,7 @@ function heal.restore(state, ledger)
     call("HSET", key, "earlier", util.digits(state.paid_before_ledger))
   end
   if state.paid > 0 then
-    util.set_fields(key, TOTALS, { paid = state.paid, ledger = ledger, revision = state.revision })
+    payouts.write_totals(state.board, { paid = state.paid, ledger = ledger, revision = state.revision })
   else
     call("HDEL", key, "paid", "ledger", "revision")
   end
@@ -30,11 +28,10 @@ end
 
 -- Deletes a board but for its totals, which are already those of the board that came after it.
 local function delete_predecessor(name)
-  local key = keys.payouts .. name
-  local paid, ledger, revision = unpack(call("HMGET", key, "paid", "ledger", "revision"))
+  local totals = payouts.read_totals(name)
   require("boards.retention").delete_board(name)
-  if paid then
-    util.set_fields(key, TOTALS, { paid = paid, ledger = ledger, revision = revision })
+  if totals.paid then
+    payouts.write_totals(name, totals)
   end
 end
 
@@ -68,9 +65,7 @@ local function make_final(name, details)
     Standings.of(board, details.number).is_open = nil
   end
   if board and details.ends_at and not board.final then
-    for number in pairs(calendar.stored(name)) do
-      calendar.set_state(name, number, "final")
-    end
+    calendar.make_all_final(name)
     boards.save(name, { final = 1, ends_at = details.ends_at })
   end
 end
@@ -87,7 +82,7 @@ local function replay_claim(name, event)
   if has_predecessor(name, details) then
     delete_predecessor(name)
   end
-  local suffix = util.digits(details.number) .. ":" .. name
+  local suffix = calendar.key_suffix(name, details.number)
   local key, claim =
     keys.claims .. suffix, { rank = details.rank, amount = event.amount, claimed_at = event.at }
   local stored = call("HGET", key, event.user_id)

@@ -11,16 +11,25 @@ local validate = require("store.validate")
 
 local hash = { table_name = "payouts", columns = "board paid revision paid_before" }
 
+-- The fields that are not a period's part, as text. A missing one is false.
+local function read_totals(name)
+  local paid, ledger, revision = unpack(call("HMGET", keys.payouts .. name, "paid", "ledger", "revision"))
+  return { paid = paid, ledger = ledger, revision = revision }
+end
+
+local function write_totals(name, totals)
+  util.set_fields(keys.payouts .. name, "paid ledger revision", totals)
+end
+
 function hash.load(name)
-  local key = keys.payouts .. name
-  local paid, ledger, revision = unpack(call("HMGET", key, "paid", "ledger", "revision"))
-  paid = validate.integer(paid or 0, key, "paid")
+  local key, totals = keys.payouts .. name, read_totals(name)
+  local paid = validate.integer(totals.paid or 0, key, "paid")
   return {
     id = name,
     paid = paid,
     paid_before = paid,
-    ledger = ledger and validate.name(ledger, key, "ledger") or nil,
-    revision = revision and validate.integer(revision, key, "revision") or nil,
+    ledger = totals.ledger and validate.name(totals.ledger, key, "ledger") or nil,
+    revision = totals.revision and validate.integer(totals.revision, key, "revision") or nil,
     has_changed = false,
   }
 end
@@ -31,13 +40,14 @@ function hash.save(payout, ledger)
     payout.ledger, payout.revision = ledger, (payout.revision or 0) + 1
   end
   if payout.paid > 0 then
-    util.set_fields(keys.payouts .. payout.id, "paid ledger revision", payout)
+    write_totals(payout.id, payout)
   end
   return ledger and { payout.id, payout.paid, payout.revision, payout.paid_before }
 end
 
 -- `find` gives a board that has paid nothing a record too.
 local payouts = require("store.records")(hash)
+payouts.read_totals, payouts.write_totals = read_totals, write_totals
 
 -- The record, for a call that moves money although its operation does not always.
 function payouts.find_to_change(name)

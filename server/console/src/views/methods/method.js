@@ -8,7 +8,7 @@ import { openDialog } from "../../forms/action.js";
 import { fieldsOf, parametersOf } from "../../forms/fields.js";
 import { actionBar, badge, empty, heading, notice, section } from "../../ui/blocks.js";
 import { h, update } from "../../ui/dom.js";
-import { causeOf, prose, sentenceCase } from "../../ui/format.js";
+import { causeOf, errorSentence, prose } from "../../ui/format.js";
 import { curlCommand, netcatCommand } from "./commands.js";
 
 /** @type {(content: string) => HTMLElement} */
@@ -89,7 +89,7 @@ function trial(method) {
       update(reply, jsonBlock(await read(name, params)));
     } catch (error) {
       const code = error instanceof CallError && h("small", {}, `errorcode ${error.errorcode}`);
-      update(reply, notice("bad", prose(sentenceCase(causeOf(error))), code));
+      update(reply, notice("bad", errorSentence(error), code));
     }
   };
   const form = h(
