@@ -47,7 +47,8 @@ struct Call {
     request: Request,
     /// The request id, if the call is a write.
     request_id: Option<Name>,
-    /// Whether it is a write that is to get the next id of the first connection that it is sent on.
+    /// Whether the call is a write that has no request id yet. It takes one from the first connection
+    /// that sends it.
     needs_id: bool,
     /// Whether an attempt may have taken effect without the client learning its result.
     may_have_applied: bool,
@@ -221,7 +222,8 @@ impl Call {
         self.request.write_to(out);
     }
 
-    /// A retry that arrives after its request id has expired would run as a new call.
+    /// Ends a write whose request id could expire before a retry runs, since that retry would run as a
+    /// new call.
     fn end_if_forgotten(&mut self, elapsed: Duration) {
         let ttl = Duration::from_secs(self.request.request_ttl().unwrap_or_default() as u64);
         self.has_ended |=

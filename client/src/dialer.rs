@@ -84,7 +84,8 @@ impl Dialer {
     }
 }
 
-/// Someone may give a URL with a password by mistake.
+/// Strips any user and password, so that an error does not repeat those of a URL that was given by
+/// mistake.
 fn without_login(address: &str) -> &str {
     address.rsplit('@').next().unwrap_or_default()
 }

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{0}")]
     Unavailable(String),
     /// The write may have taken effect. Sent again while the nodes remember this request id, it takes effect
-    /// once. They remember one that the client made for at least 40 s more.
+    /// once. An id that the client generated is remembered for at least 40 s more.
     #[error("the outcome is unknown, so retry with request id {request_id}: {cause}")]
     #[non_exhaustive]
     Unknown {

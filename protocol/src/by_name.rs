@@ -27,7 +27,8 @@ impl MethodInfo {
     /// Its parameters in order, and then its options.
     pub fn named_params(&self) -> impl Iterator<Item = NamedParam<'_>> {
         let params = self.positional_params().map(|param| {
-            // A write is not to take a forgotten parameter for `null`, which may remove something.
+            // Only a read may leave out a nullable parameter. In a write, `null` may remove
+            // something, so a forgotten parameter must not count as `null`.
             let is_nullable =
                 param.schema["type"].as_array().is_some_and(|types| types.contains(&"null".into()));
             let is_required = !(is_nullable && self.read_only);

@@ -30,7 +30,8 @@ impl Json {
         &self.0
     }
 
-    /// The same, with the id of each player as text. No metadata of a caller's may be in it.
+    /// Returns this JSON with each `player_id` as text. It must hold no caller's metadata, since a
+    /// `player_id` there would be changed too.
     #[must_use]
     pub fn with_string_ids(&self) -> Self {
         // These quotes would be escaped within a string, so this can only be a key.

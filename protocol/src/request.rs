@@ -200,7 +200,8 @@ impl<'a> Visitor<'a> for RequestVisitor<'a> {
         let mut request = Request::new("");
         while let Some(FieldName(field)) = fields.next_key()? {
             let is = |name: &str| field.eq_ignore_ascii_case(name);
-            // An ignored request id would let a retry run again, so any punctuation will do in our own fields.
+            // An ignored request id would let a retry run again, so the fields that the Go original lacks match
+            // with any punctuation, as in `requestId` or `request-id`.
             let has_letters = |letters: &str| {
                 let typed = field.bytes().filter(|byte| !b"_- .".contains(byte));
                 typed.map(|byte| byte.to_ascii_lowercase()).eq(letters.bytes())

@@ -50,8 +50,8 @@ impl Reservation {
 
     /// Reserves enough for `reply` behind `buffered` bytes, and returns the size of its value.
     ///
-    /// If there is no room, the result of a read is replaced with an error. That of a write may exceed the
-    /// budget: it is small, and the caller must learn that the write took effect.
+    /// If there is no room, the result of a read is replaced with an error. The result of a write may
+    /// exceed the budget: it is small, and the caller must learn that the write took effect.
     pub fn cover_reply(&mut self, buffered: usize, reply: &mut Reply) -> usize {
         let size = reply.outcome.as_ref().map_or(0, |value| value.as_bytes().len());
         if !self.try_grow_to(buffered + size)

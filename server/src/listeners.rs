@@ -22,9 +22,9 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 pub struct Listeners {
     /// The socket for callers, who speak JSON over TCP.
     pub callers: TcpListener,
-    /// The socket for `/check` and `/metrics`.
+    /// The socket for `/check`, `/live` and `/metrics`.
     pub http: TcpListener,
-    /// The socket for the HTTP API, if that is to be served.
+    /// The socket for the HTTP API and the console, if they are to be served.
     pub web: Option<TcpListener>,
 }
 

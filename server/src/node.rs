@@ -154,7 +154,7 @@ impl Node {
     }
 }
 
-/// A store that cannot be upgraded now still serves all that it did, so a failure does not stop the node.
+/// A store that cannot be upgraded now still works at its old format, so a failure does not stop the node.
 async fn upgrade_private(store: &Store) {
     match ranknode_handlers::upgrade(store, None, |_, _| {}).await {
         Ok(Upgrade { has_changed: false, .. }) => {}

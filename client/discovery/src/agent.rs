@@ -1,7 +1,7 @@
 //! The connection to a Consul agent.
 //!
-//! consulrs describes the requests that change anything. They are sent from here, because its own client has no
-//! Unix sockets, no working client certificates and no timeouts.
+//! The `consulrs` crate describes the requests that change anything. They are sent from here, because that
+//! crate's client has no Unix sockets, no working client certificates and no timeouts.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -42,7 +42,8 @@ impl Registration {
 
     /// Makes the entry. A healthy node is listed at once, without waiting for its first check.
     ///
-    /// Consul is not to remove an entry that is in maintenance, since it would forget that with it.
+    /// An entry in maintenance is exempt from Consul's automatic removal, since removing it would
+    /// also end the maintenance.
     pub async fn register(&self, is_healthy: bool) -> Result<(), Error> {
         let is_removable = !self.is_in_maintenance().await?;
         let check = AgentServiceCheck {

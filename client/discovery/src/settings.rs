@@ -68,7 +68,8 @@ fn parse_url(address: &str, needs_tls: bool) -> Option<Url> {
         "http" | "https" => "https",
         _ => return None,
     };
-    // An `@` after the host shows that part of a password has been taken for that.
+    // An `@` after the host means that part of a password was parsed as the host, which errors
+    // would then show.
     Url::parse(&format!("{scheme}://{rest}"))
         .ok()
         .filter(|url| !url[Position::BeforePath..].contains('@'))

@@ -27,7 +27,7 @@ pub struct TlsSettings {
     pub ca_files: Vec<PathBuf>,
     /// The PEM files of a client certificate's chain and key.
     pub identity: Option<(PathBuf, PathBuf)>,
-    /// Names of which a server that is reached by its IP address may show any, in place of that address.
+    /// A server that is reached by its IP address may show a certificate for any of these names instead.
     pub names_for_addresses: Vec<String>,
     /// Whether any certificate will do, so that anyone on the way can read the connection.
     pub skips_verification: bool,

@@ -1,7 +1,8 @@
 //! Checks a server's certificate as rustls does, and allows two things that operators rely on.
 //!
-//! A certificate from `openssl req -x509` is marked as an authority, which rustls takes from no server even when it
-//! is trusted itself. And a Redis Cluster announces IP addresses, while its certificate often has only a name.
+//! A certificate from `openssl req -x509` is marked as an authority, so rustls refuses it from a server even when
+//! that very certificate is trusted. And a Redis Cluster announces IP addresses, while its certificate often has
+//! only a name.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
@@ -63,7 +64,8 @@ impl ServerCertVerifier for Verifier {
             now,
             self.algorithms.all,
         ) {
-            // An authority's mark gives this kind of error. The dates are checked before it, and have their own.
+            // A certificate that is marked as an authority fails with `Other`. Its dates are checked before that
+            // mark and fail with other errors, so an expired certificate is still refused.
             Err(Error::InvalidCertificate(CertificateError::Other(_)))
                 if self.authorities.contains(certificate) => {}
             outcome => outcome?,

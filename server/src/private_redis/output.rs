@@ -1,7 +1,7 @@
 //! Keeps what the private Redis prints, so that the node can say why it ended.
 //!
-//! The node reads it through a pipe and writes the log file itself. Redis could not write its own last words
-//! to a disk that is full.
+//! The node reads it through a pipe and writes the log file itself, because on a full disk Redis could not
+//! log why it ended.
 
 use std::collections::VecDeque;
 use std::fs::File;

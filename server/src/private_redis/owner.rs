@@ -1,4 +1,5 @@
-//! Gives the files that root makes in another user's data folder to that user, whose node could not open them.
+//! Gives the files that root makes in another user's data folder to that user. Otherwise that user's node
+//! could not open them.
 
 use std::fs;
 use std::io;
@@ -15,8 +16,8 @@ pub(super) struct OwnedFolder {
 }
 
 impl OwnedFolder {
-    /// `None` unless this is root, and the folder at the absolute `path` is another user's. One that is yet
-    /// to be made is taken to belong to the owner of the folder that it is made in.
+    /// `None` unless this is root, and the folder at the absolute `path` is another user's. A folder that
+    /// is yet to be made is taken to belong to the owner of the folder that it is made in.
     pub fn at(path: &Path) -> Option<Self> {
         let nearest = path.ancestors().find_map(|folder| folder.metadata().ok())?;
         let outermost_new = path.ancestors().take_while(|folder| !folder.exists()).last();

@@ -1,4 +1,4 @@
-//! `POST /v1/METHOD`: makes a request of an HTTP request, and a response of its reply.
+//! `POST /v1/METHOD`: turns an HTTP request into a call, and the call's reply into an HTTP response.
 
 use std::future::poll_fn;
 use std::time::Instant;
@@ -79,7 +79,8 @@ pub fn bearer_token(headers: &HeaderMap) -> Result<Option<&str>, Problem> {
     }
 }
 
-/// A page on another site cannot send this type without the node's consent, which it never gives.
+/// A browser lets a page on another site send this content type only after a CORS preflight, which the
+/// node never grants.
 fn require_json(headers: &HeaderMap) -> Result<(), Problem> {
     let given = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
     if given.is_some_and(|given| given.trim().eq_ignore_ascii_case(JSON)) {
@@ -115,7 +116,7 @@ async fn read_body(mut body: Incoming, mut reservation: Reservation) -> Result<V
         .map_err(|_| unfinished(format!("it has taken {} s", wait.as_secs())))?
 }
 
-/// Adds the request id and the query's settings. Nothing unknown is passed over, since it may be a
+/// Adds the request id and the query's settings. An unknown setting is refused, since it may be a
 /// misplaced request id, without which a retry would run again.
 fn with_settings(mut request: Request, head: &Parts) -> Result<Request, CallError> {
     let refuse = |cause: &str| ErrorCode::ParameterNotMatch.because(cause);

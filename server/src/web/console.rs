@@ -28,7 +28,7 @@ pub fn file(path: &str) -> Option<Response> {
         response::with_type(content_type, Bytes::from_static(FILES.get_file(name)?.contents()));
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
-    // After an upgrade, a cached file would meet others of another release.
+    // After an upgrade, a cached file of the old release would be mixed with files of the new one.
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     Some(response)
 }

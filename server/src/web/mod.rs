@@ -88,7 +88,7 @@ pub async fn serve(
 }
 
 impl Caller<'_> {
-    /// Returns if the caller has shown no role in the time that it would have for `Auth`.
+    /// Resolves after `AUTH_WAIT` if the caller has shown no role by then. Otherwise it never resolves.
     async fn overstay(&self) {
         sleep(AUTH_WAIT).await;
         if self.was_authorized.load(Relaxed) {

@@ -52,12 +52,13 @@ impl From<CallError> for Problem {
 }
 
 impl Problem {
-    /// For where HTTP has a closer status than the one of the error's code.
+    /// Overrides the status that the error's code maps to, where HTTP has a more exact one.
     pub fn new(status: StatusCode, error: CallError) -> Self {
         Self { status, ..error.into() }
     }
 
-    /// For a caller with no role or a wrong token. It may not keep its connection, as over TCP.
+    /// For a caller with no role or a wrong token. Its connection is closed, so that it cannot keep
+    /// one without a role.
     pub fn unauthenticated(error: CallError) -> Self {
         let headers = vec![(WWW_AUTHENTICATE, "Bearer"), (CONNECTION, "close")];
         Self { status: StatusCode::UNAUTHORIZED, error, headers }

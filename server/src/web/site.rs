@@ -1,7 +1,8 @@
 //! Keeps a page on another site from calling the node through its visitor's browser.
 //!
 //! A browser names such a page in `Origin`. A site that points its own name at the node's address passes that
-//! check, but its name is then the `Host`. It has no token, so a caller that has one may use any name.
+//! check, but its name is then the `Host`. Such a site has no token, so `Host` is checked only for callers
+//! without one.
 
 use std::net::IpAddr;
 

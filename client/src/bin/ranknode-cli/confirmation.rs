@@ -1,4 +1,4 @@
-//! Asks a person before a call that cannot be undone.
+//! Asks a person before a call that deletes, erases or removes something.
 
 use std::io::{self, IsTerminal};
 
@@ -9,7 +9,8 @@ use crate::output::printable;
 
 const DESTRUCTIVE_VERBS: [&str; 3] = ["Delete", "Erase", "Remove"];
 
-/// Fails unless the call is harmless, or is agreed to. A script whose input or output is redirected is not asked.
+/// Fails if the call is destructive and the person does not agree to it. A script whose input or output is
+/// redirected is not asked.
 pub async fn require(request: &Request) -> anyhow::Result<()> {
     let name = request.func_name();
     let is_destructive = DESTRUCTIVE_VERBS.iter().any(|verb| name.starts_with(verb));

@@ -1,6 +1,7 @@
 //! Requests from standard input, read as a node reads them, with one reply line for each.
 //!
-//! It stops only between pipelines, when nothing is in flight. So it can always say which requests were sent.
+//! The command stops only between pipelines, when nothing is in flight, so it can always say which requests were
+//! sent.
 
 use std::io::{self, Write};
 use std::pin::pin;
@@ -86,7 +87,7 @@ pub async fn run(client: &Client) -> anyhow::Result<Exit> {
 }
 
 fn report_stop(cause: &str, sent: usize, last_line: u64) {
-    // Standard error may be the same closed pipe, and then the exit code must do.
+    // Standard error may be the same closed pipe, and then only the exit code reports the stop.
     let _ = writeln!(
         io::stderr(),
         "ranknode-cli: {cause}; sent {sent} requests, up to line {last_line}, and no further requests"
@@ -121,7 +122,8 @@ struct NumberingCodec {
     codec: FrameCodec,
     /// What the codec has been given and has not yet taken.
     pending: BytesMut,
-    /// The line endings before the first pending byte, before the last piece of input, and in all that was given.
+    /// These three count line endings: before the first pending byte, before the last piece of input, and in all
+    /// the input that the codec has been given.
     before_pending: u64,
     before_last_piece: u64,
     line_endings: u64,

@@ -64,8 +64,8 @@ pub fn by_position<'a>(
     })
 }
 
-/// The parameter and the value of a word such as `user_id=ann`. Other words with a `=` are values, as ids in
-/// Base64 are, unless they look like a slip of the finger.
+/// The parameter and the value of a word such as `user_id=ann`. Any other word with a `=`, such as an id in
+/// Base64, is a plain value, unless it looks like a mistyped parameter name, which is an error.
 fn named<'a>(
     method: &'a MethodInfo,
     word: &'a str,

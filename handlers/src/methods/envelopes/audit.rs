@@ -1,4 +1,5 @@
-//! An envelope's amount is what was grabbed, plus what remains, plus what was refunded.
+//! The audit of envelopes. It checks that an envelope's amount is what was grabbed, plus what
+//! remains, plus what was refunded.
 
 use ranknode_protocol::types::EventKind;
 use ranknode_store::{Effect, Operation, lua};
@@ -96,7 +97,7 @@ impl Subject for Envelope {
         let &[grabs, grabbed, refunded, created] = sums else {
             unreachable!("one for each of `sums`")
         };
-        // An envelope that is older than the ledger has no such event.
+        // An envelope that is older than the ledger has no `envelope_created` event.
         if created != 0 {
             findings.expect_equal(("in SQL, amount", row.amount), ("what was put in", created));
         }

@@ -1,4 +1,4 @@
--- An envelope's hash, as `records.lua` asks.
+-- Loads and saves an envelope's hash for the store's `records.lua`, which does each at most once in a run.
 --
 -- An envelope has its `id` and the hash's fields. One that was read also has `grabbed_count_before` and
 -- `remaining_before`, as they were then.
@@ -61,7 +61,7 @@ function hash.overwrite(envelope)
   util.set_fields(keys.envelope .. envelope.id, FIELDS, envelope)
 end
 
--- Writes the grabbers that this run has added to the order.
+-- Appends this run's grabbers to the list that keeps the order of the grabs.
 function hash.save_order(envelope)
   if envelope.grabbers then
     util.write_all("RPUSH", keys.grab_order .. envelope.id, envelope.grabbers)
@@ -103,7 +103,7 @@ function hash.load_options(id)
   return { min_share = tonumber(stored[1]), max_share = tonumber(stored[2]), metadata = stored[3] or nil }
 end
 
--- Keeps the lists up with an envelope that this run has made or finished.
+-- Updates the lists for an envelope that this run has made or finished.
 local function update_lists(envelope)
   local lists, is_finished = require("envelopes.lists"), envelope.state ~= "open"
   if is_finished then
@@ -115,7 +115,8 @@ end
 function hash.save(envelope, ledger)
   local id, is_new_to_ledger = envelope.id, ledger and envelope.ledger ~= ledger
   if ledger then
-    -- The ledger's row gets the same revision, by which an audit knows that both are of one moment.
+    -- The ledger's row gets the same revision, so an audit can tell when the row and the hash show the same
+    -- state.
     envelope.ledger, envelope.revision = ledger, (envelope.revision or 0) + 1
   end
   if envelope.state == "open" and envelope.remaining_before and not is_new_to_ledger then

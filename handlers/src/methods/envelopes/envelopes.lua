@@ -1,4 +1,5 @@
--- Envelopes, and the lists of shares that the Redis recipe made, which have no record of their own.
+-- Finds, expires and refunds envelopes. A bare list is a list of shares that another program made by the
+-- common Redis recipe. It has no envelope's hash, so it is not found here.
 
 local batch = require("store.batch")
 local hash = require("envelopes.envelope_hash")
@@ -59,7 +60,8 @@ function envelopes.existing(id)
   return envelopes.current(id) or require("store.refuse")("NotFound", "there is no such envelope")
 end
 
--- A grab, from its field in the record of grabs. Ours is "cents:time", and the recipe's has neither.
+-- A grab, from its field in the record of grabs. ranknode stores "cents:time" there, and the Redis recipe
+-- stores neither the cents nor the time.
 function envelopes.grab_of(user_id, recorded)
   local amount, at = recorded:match("^(%d+):(%d+)$")
   return { user_id = user_id, amount = tonumber(amount), at = tonumber(at) }

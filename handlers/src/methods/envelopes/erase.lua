@@ -1,11 +1,12 @@
--- Puts a pseudonym in the place of an erased sender or grabber, as walk.lua of the erasure asks.
+-- Puts a pseudonym in the place of an erased sender or grabber. `erasure/walk.lua` calls each function of
+-- `check` and `erase` for the keys of the family that it is named after.
 
 local call = require("store.call")
 local hash = require("envelopes.envelope_hash")
 local keys = require("keys")
 local lists = require("envelopes.lists")
 
--- Looking through so many grabbers takes about as long as a few commands.
+-- Looking through this many grabbers takes about as long as a few commands.
 local GRABBERS_PER_WORK = 1000
 
 local check, erase = {}, {}

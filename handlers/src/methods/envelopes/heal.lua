@@ -17,7 +17,7 @@ local function reopen(envelope, shares)
     shares[position] = util.digits(share)
   end
   util.write_all("RPUSH", keys.shares .. envelope.id, shares)
-  -- One with no share left is due at once, so that its sender gets the rest.
+  -- An envelope with no share left is due at once, so that its sender gets the rest.
   call("ZADD", keys.envelope_deadlines, util.digits(shares[1] and envelope.expires_at or 0), envelope.id)
   for _, prefix in ipairs({ keys.envelope, keys.grab_record, keys.grab_order }) do
     call("PERSIST", prefix .. envelope.id)
@@ -92,7 +92,7 @@ function heal.replay(target)
   local id, key = target.id, keys.envelope .. target.id
   local gone_at, grabbers = call("PEXPIRETIME", key), {}
   if gone_at == -2 then
-    -- It is past its retention, and stays gone.
+    -- The envelope is past its retention time, and stays gone.
     return
   end
   local most_cents, luckiest_id = tonumber(call("HGET", key, "luckiest_amount")) or 0, nil

@@ -15,7 +15,8 @@ pub(super) const TIME_DIGITS: usize = 12;
 
 ranknode_store::lua_constants!("entries", { TIME_DIGITS = TIME_DIGITS });
 
-/// `lists.lua` puts the id behind the time, and in a departure, a NUL behind the id.
+/// In `lists.lua`, an entry is the time and then the id. A departure adds a NUL and more fields after the
+/// id.
 fn id_in_entry(entry: &[u8]) -> Option<&[u8]> {
     entry.get(TIME_DIGITS..).unwrap_or(entry).split(|&byte| byte == 0).next()
 }

@@ -1,7 +1,8 @@
 -- The lists of envelopes: one for each state, and one for each state and sender.
 --
 -- An entry is the envelope's `created_at` in hexadecimal and then its id, so entries sort by time. A finished
--- envelope leaves Redis by itself, so it also has a departure, by which the sweep removes its entries.
+-- envelope leaves Redis by itself, so it also gets a departure: a member of a sorted set, scored by the time
+-- at which it leaves. The sweep removes the envelope's entries when that time comes.
 --
 -- The lists can be made again from the envelopes, so damage to one must not fail a write.
 
@@ -33,7 +34,7 @@ local function remove_entry(entry, state, sender_id)
   end
 end
 
--- No name has a NUL.
+-- NUL separates the parts, since no name can contain one.
 local function departure_of(envelope, state)
   return lists.entry_of(envelope) .. "\0" .. state .. "\0" .. (envelope.sender_id or "")
 end

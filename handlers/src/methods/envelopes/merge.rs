@@ -20,7 +20,8 @@ struct Sums {
 
 /// Among the rows of an id, oldest first, the position of the first that is of its latest envelope.
 ///
-/// That has several rows if each side of a fork created it. An id cannot be used again so soon otherwise.
+/// The latest envelope has several rows if each side of a fork created it. Without a fork, an id cannot be
+/// used again within the retention time.
 pub(super) fn first_of_latest(rows: &[EnvelopeRow], history: History) -> usize {
     let Some(latest) = rows.last() else { return 0 };
     let window_ms = if history.has_forks { history.retention_ms } else { 1 };
@@ -53,7 +54,8 @@ pub(super) async fn merge(
     Ok(())
 }
 
-/// A bare list has no rows.
+/// Describes what a fork gave twice: cents, shares, or the envelope itself. `rows` is empty for a bare
+/// list.
 pub(super) async fn excess(
     sql: &mut AnyConnection,
     history: History,

@@ -5,7 +5,8 @@ use rand::{Rng, RngExt};
 use ranknode_protocol::types::Split;
 use ranknode_protocol::{CallError, ErrorCode, limits};
 
-/// The rounds of `by_pairs`. Each about halves what is left of the equal split that it starts from.
+/// The rounds of `by_pairs`. It starts from an equal split, and each round about halves that split's
+/// influence on the result.
 const MIXING_ROUNDS: usize = 24;
 
 /// The fewest and the most cents that a share may have.

@@ -1,4 +1,5 @@
--- Deletes an erased user's player, as walk.lua of the erasure asks.
+-- Deletes an erased user's player. `erasure/walk.lua` calls each function of `erase` for the keys of the
+-- family that it is named after.
 
 local call = require("store.call")
 local keys = require("keys")

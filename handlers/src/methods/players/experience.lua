@@ -14,7 +14,8 @@ local format, integer = string.format, require("store.validate").integer
 
 local experience = {}
 
--- The curve's highest level, which is 0 if there is no curve, and by level what this run has read of it.
+-- `top_level` is the curve's highest level, or 0 if there is no curve. `totals` has the curve's exp for each
+-- level that this run has read.
 local top_level, totals
 
 -- To be called when the curve changes.

@@ -1,6 +1,7 @@
 -- Keeps the two bans from the level ranking apart: the board's own, and that of `BanUser`.
 --
--- Either one hides a player, as ranking.lua does it. A set has those whom only `BanUser` hides.
+-- Either ban hides a player through ranking.lua, which does not know the reason. So the set `level_user_bans`
+-- lists the players whom only `BanUser` hides, and lifting one ban leaves the other in force.
 
 local call = require("store.call")
 local keys = require("keys")

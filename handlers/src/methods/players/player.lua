@@ -1,4 +1,4 @@
--- A player's hash, as the original wrote it.
+-- A player's hash, as the Go original wrote it.
 
 local call = require("store.call")
 local keys = require("keys")

@@ -8,7 +8,8 @@ local keys = require("keys")
 
 local PAGE_HOLDS = 100
 
--- Each item also vouches for the next, so that the audits of all goods together cover the whole cart.
+-- The check of each item also checks that the next item is held, so that the audits of all goods together
+-- cover the whole cart.
 local function agrees_with_cart(hold)
   local cart, place = require("carts.carts").holding(hold)
   if not cart or #cart.items < cart.size or cart.expires_at ~= hold.expires_at then

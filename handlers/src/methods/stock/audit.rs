@@ -1,4 +1,5 @@
-//! A good's total covers what is sold and what is held, and its events add up to both.
+//! The audit of goods. It checks that a good's total covers what is sold and what is held, and that
+//! its events add up to both.
 
 use ranknode_store::{Effect, Operation, lua};
 use serde::Deserialize;

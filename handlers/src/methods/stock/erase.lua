@@ -1,4 +1,5 @@
--- Puts a pseudonym in the place of an erased buyer, as walk.lua of the erasure asks.
+-- Puts a pseudonym in the place of an erased buyer. `erasure/walk.lua` calls each function of `check` and
+-- `erase` for the keys of the family that it is named after.
 
 local call = require("store.call")
 local keys = require("keys")

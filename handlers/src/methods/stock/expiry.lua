@@ -9,7 +9,8 @@ local util = require("store.util")
 -- does not hold up the others. The sweep comes back for the rest.
 local expiries_left, FEW_EXPIRIES = 1000, 2
 
--- Those few can each be a large cart, so a run expires no more at all once it is this far over.
+-- Each of those few holds can take a large cart with it, so a run stops expiring altogether once it is this
+-- far over its allowance.
 local MOST_EXTRA_EXPIRIES = 2000
 
 -- How long a hold that cannot be expired, because its data is damaged, is put off.

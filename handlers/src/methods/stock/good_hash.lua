@@ -1,4 +1,5 @@
--- A good's hash, as `records.lua` asks. One that the Redis recipe made has only `total` and `released`.
+-- Loads and saves a good's hash for the store's `records.lua`, which does each at most once in a run. A hash
+-- that the Redis recipe made has only `total` and `released`.
 --
 -- A good has its `id`, `total`, `released` and `held`, and `stored`: some fields as they were read. If it has
 -- any of `per_user_limit`, `opens_at` and `closes_at`, they are in its table `rules`.
@@ -86,7 +87,8 @@ local NO_RULES = {}
 
 function hash.save(good, ledger)
   local stored, rules = good.stored, good.rules or NO_RULES
-  -- The ledger's row gets the same revision, by which an audit knows that both are of one moment.
+  -- The ledger's row gets the same revision, so an audit can tell when the row and the hash show the same
+  -- state.
   local revision = ledger and (stored[REVISION] or 0) + 1 or stored[REVISION]
   if good.has_new_settings then
     hash.overwrite(good.id, {

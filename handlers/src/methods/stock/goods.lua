@@ -53,7 +53,7 @@ function goods.require_covered(good, total)
   end
 end
 
--- Enters a good in the list of all. That can be made again, so damage to it must not fail a write.
+-- Enters a good in the list of all goods. The list can be made again, so damage to it must not fail a write.
 function goods.enter_in_list(id)
   if require("store.store_record").has_format_2() then
     redis.pcall("ZADD", require("keys").good_list, "0", id)
@@ -100,8 +100,8 @@ function goods.refusal_reason(good, user_id, quantity)
   end
 end
 
--- Adds units, which may be negative, to a user's count. It is kept with no limit too, since one can be set
--- later. It fails on a damaged count, so it must be a call's first write.
+-- Adds units, which may be negative, to a user's count. The count is kept even for a good with no per-user
+-- limit, since a limit can be set later. This fails on a damaged count, so it must be a call's first write.
 function goods.count_for(good_id, user_id, units)
   local key = require("keys").buyers .. good_id
   if call("HINCRBY", key, user_id, string.format("%d", units)) <= 0 then

@@ -96,8 +96,9 @@ local function is_of_rival(hold, event)
   return not is_same_user or event.kind ~= events.HOLD_REFUNDED and hold.quantity ~= event.amount
 end
 
--- What the rival bought counts for its buyer. A contested hold is not sold again, and `merge.rs` frees its
--- units. Returns whether that changes the hold.
+-- Applies an event of the rival, which is the other side's hold with the same id. What the rival sold counts
+-- for its own buyer. A contested hold is not sold again, and `merge.rs` frees its units. Returns whether that
+-- changes the hold.
 local function apply_rival(hold, event)
   local sign = STATES[event.kind] == "confirmed" and 1 or event.kind == events.HOLD_REFUNDED and -1
   if sign and event.user_id then
@@ -127,7 +128,8 @@ local function replay_hold(good_id, event, has_forks)
     call("ZREM", keys.open_holds .. good_id, hold.hold_id)
     hold_hash.save(hold, event.at)
   elseif hold.expires_at then
-    -- Format 1 recorded no deadline. Such a hold is not stored, and its units stay taken.
+    -- A hold from format 1 has no recorded deadline and skips this branch: it is not stored, and its units
+    -- stay taken.
     holds.add_deadline(hold)
     hold_hash.save(hold)
   end

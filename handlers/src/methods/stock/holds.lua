@@ -1,4 +1,6 @@
--- Holds, and their transitions.
+-- Holds, and their transitions. A transition changes the hold, its good's `held` and `released`, and its
+-- buyer's count together, and records one event. Keys are validated first, since Redis does not roll a script
+-- back.
 
 local batch = require("store.batch")
 local call = require("store.call")
@@ -81,7 +83,8 @@ function holds.refund(hold, units)
   if hold.user_id then
     goods.count_for(good.id, hold.user_id, -units)
   end
-  -- A refund renews the hold's time in Redis, so healing may need it when the earlier events are too old.
+  -- A refund renews the hold's time in Redis. The event therefore describes the whole hold, so that healing
+  -- can restore it when its earlier events are too old to be replayed.
   local details =
     { quantity = hold.quantity, refunded = hold.refunded, origin = hold.origin, expires_at = hold.expires_at }
   hold.refunded = hold.refunded + units

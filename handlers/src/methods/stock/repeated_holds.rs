@@ -1,4 +1,5 @@
-//! Holds and orders that have more events than one life can, because both sides of a fork moved them.
+//! Holds and orders that were made, ended or refunded more often than is possible, because both sides of a fork
+//! moved them.
 //!
 //! Such a hold counts once, and its refunds add up to no more than was sold. If the sides gave its id to
 //! different users or quantities, each sale counts, and nothing stays held. `heal.lua` does the same in Redis.
@@ -49,7 +50,7 @@ impl RepeatedHold {
         let released = self.units(SALES) - refunded - (sold - refunded).max(0);
         let is_held = self.units(ENDINGS) + sold == 0 && !self.is_contested();
         let held = match self.distinct_units(&[HoldCreated]) {
-            // It is older than the ledger, whose row counted it as held from the start.
+            // The hold is older than the ledger, whose row counted it as held from the start.
             0 => -self.distinct_units(ENDINGS),
             units => units * i64::from(is_held),
         };

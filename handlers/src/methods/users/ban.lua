@@ -7,7 +7,7 @@ local bans = require("boards.bans")
 local call = require("store.call")
 local keys = require("keys")
 
--- Visiting so many takes about a second, for which every other caller waits.
+-- Visiting this many periods takes about a second, for which every other caller waits.
 local MOST_PERIODS = 200000
 
 return function(user_id, banned, has_levels)

@@ -1,4 +1,4 @@
--- Returns the pseudonym of the user's erasure, which is the `proposed` one unless that has begun before.
+-- Returns the pseudonym of the user's erasure, which is `proposed` unless an earlier call began the erasure.
 
 local call = require("store.call")
 local keys = require("keys")

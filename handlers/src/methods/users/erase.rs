@@ -1,7 +1,7 @@
 //! `EraseUser`: checks every partition, erases the user in each, and then in the ledger.
 //!
-//! Each part can be repeated, and Redis has the pseudonym until the last is done. So any call, on any node,
-//! goes on from where another ran out of time or crashed.
+//! Each part can be repeated, and Redis keeps the pseudonym until the last part is done. So any call, on
+//! any node, goes on from where another ran out of time or crashed.
 
 use std::time::{Duration, Instant};
 
@@ -84,7 +84,8 @@ async fn walk(
         }
         Ok::<_, CallError>(true)
     };
-    // A refusal waits for the other partitions, so that none stores its progress after that was deleted.
+    // A refusal waits for the other partitions, so that none stores its progress after `erase_user` has
+    // deleted the erasure's progress.
     let outcomes = join_all(store.partitions().map(in_partition)).await;
     outcomes.into_iter().try_fold(true, |are_all, is_finished| Ok(are_all & is_finished?))
 }

@@ -22,7 +22,8 @@ pub enum Format {
 }
 
 pub async fn write(client: &Client, args: &Args, format: Format) -> anyhow::Result<()> {
-    // This page names the period, so that one which turns meanwhile does not mix with the next.
+    // Every page is read from the period that this empty page names, so the file has one period even if a
+    // new one begins meanwhile.
     let outline = client.get_ranks(&args.board, &[], period_of(args)).await?;
     let groups: Vec<_> = match (args.group, outline.groups) {
         (None, Some(groups)) => (1..=groups as u32).map(Some).collect(),

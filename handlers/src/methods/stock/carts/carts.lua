@@ -1,4 +1,5 @@
--- Carts, and their transitions. Each checks every item before it changes the first.
+-- Carts, and their transitions. Redis does not roll a script back, so a transition checks every item before
+-- it changes the first.
 
 local batch = require("store.batch")
 local goods = require("stock.goods")

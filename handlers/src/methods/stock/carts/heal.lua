@@ -6,8 +6,9 @@
 local batch = require("store.batch")
 local hash = require("carts.cart_hash")
 
--- Whether the hold is an item of the cart, and if it becomes one only now, the new items by place. It is none
--- if the sides of a fork put different goods in the cart. The hold then expires alone.
+-- Returns whether the hold is an item of the cart and, if it joins the cart only now, the new item by its
+-- place. A hold is left out if the sides of a fork put different goods in the cart, and it then expires
+-- alone.
 local function belongs_to(cart, hold, details)
   local is_place_free = details.cart_size == cart.size
   for _, item in ipairs(cart.items) do
@@ -22,7 +23,7 @@ end
 -- Gives the cart of `hold` that hold's state. `event` is the one that led to it, and is not a refund.
 return function(hold, event, has_forks)
   local cart, details = hash.load(hold.hold_id), event.details or {}
-  -- Two sides of a fork can each make one cart. Otherwise an id is used again only after the retention time.
+  -- Both sides of a fork can make the same cart. Otherwise an id is used again only after the retention time.
   local reuse_ms, made_at = has_forks and batch.retention_ms or 1, cart and cart.created_at
   if details.cart_item and not (made_at and event.at - made_at < reuse_ms) then
     hash.delete(hold.hold_id)
