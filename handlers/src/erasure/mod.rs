@@ -67,6 +67,7 @@ pub(crate) struct Erasure<'a> {
     /// Names the key that stores its progress. The job's first step in a partition stores its pseudonym
     /// there, and later steps use that one, whichever node takes them.
     pub job: &'a str,
+    /// Empty to go on with a repetition that has begun, whose progress has what it needs.
     pub user_id: &'a str,
     pub pseudonym: &'a str,
 }

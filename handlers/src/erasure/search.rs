@@ -61,3 +61,13 @@ pub(crate) async fn find_ids(
     }
     Ok(found)
 }
+
+/// The jobs whose progress the partition has.
+pub(crate) async fn find_jobs(store: &Store, partition: u16) -> Result<HashSet<String>, CallError> {
+    let start = KeyFamily::named("erasure_progress").start;
+    let (mut jobs, mut scan) = (HashSet::new(), store.scan(partition, start));
+    while let Some(page) = scan.next_ids().await? {
+        jobs.extend(page);
+    }
+    Ok(jobs)
+}

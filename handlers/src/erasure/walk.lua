@@ -42,11 +42,12 @@ return function(erasure, stage, modules)
   admission.enforce((erasure.is_repeat or stage == "drop_open") and "write" or "money")
   require("store.store_record").require_format(2)
   local progress = keys.erasure_progress .. erasure.job
-  local cursor, pseudonym = unpack(call("HMGET", progress, stage, "pseudonym"))
-  if cursor == FINISHED then
+  local cursor, pseudonym, user_id = unpack(call("HMGET", progress, stage, "pseudonym", "user_id"))
+  -- A step with an empty id goes on with a stored job, which is missing if Redis has gone back once more.
+  if cursor == FINISHED or erasure.user_id == "" and not pseudonym then
     return true
   end
-  erasure.pseudonym = pseudonym or erasure.pseudonym
+  erasure.user_id, erasure.pseudonym = user_id or erasure.user_id, pseudonym or erasure.pseudonym
   local next_cursor, found = require("store.scan_page")("", cursor or "0", KEYS_PER_STEP)
   cursor, next_cursor = cursor or "0", next_cursor == "0" and FINISHED or next_cursor
   local visitors, work = visitors_of(modules, stage), 0
@@ -59,7 +60,12 @@ return function(erasure, stage, modules)
     end
   end
   call("HSET", progress, stage, next_cursor, "pseudonym", erasure.pseudonym)
-  if stage == "drop_open" and next_cursor == FINISHED then
+  if erasure.is_repeat and next_cursor ~= FINISHED then
+    -- The node that takes over may no longer find the id by its digest.
+    call("HSET", progress, "user_id", erasure.user_id)
+  elseif erasure.is_repeat then
+    call("HDEL", progress, "user_id")
+  elseif stage == "drop_open" and next_cursor == FINISHED then
     -- Such a job is named by the id's digest, which must not lead to the pseudonym. The rest stays, so that a
     -- node which began the same job does not start it again.
     call("HDEL", progress, "pseudonym")

@@ -318,8 +318,8 @@ fn a_backup_from_before_an_erasure_does_not_bring_the_user_back_but_a_later_one_
     }
 }
 
-#[test]
-fn an_erased_winner_keeps_their_place_when_redis_goes_back_to_before_the_end() {
+/// `restore` takes Redis back to the snapshot that it is given, from before the board was final.
+fn erased_winner_keeps_only_the_final_place(restore: fn(&mut Redis, &Sql, &[u8])) {
     let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
@@ -333,7 +333,7 @@ fn an_erased_winner_keeps_their_place_when_redis_goes_back_to_before_the_end() {
     let snapshot = redis.snapshot();
     wire.pipeline([("FinalizeBoard", json!(["cup"])), ("ClaimReward", json!(["cup", USER]))]);
     erase(&mut wire, USER);
-    redis.restore(Some(&snapshot));
+    restore(&mut redis, &sql, &snapshot);
     wait_until_healed(&mut wire);
     assert_eq!(wire.ok("ClaimReward", json!(["cup", "bob"])), Value::Null);
     assert_eq!(
@@ -346,6 +346,49 @@ fn an_erased_winner_keeps_their_place_when_redis_goes_back_to_before_the_end() {
             "it would link the digest to it"
         );
     }
+}
+
+#[test]
+fn an_erased_winner_keeps_their_place_when_redis_goes_back_to_before_the_end() {
+    erased_winner_keeps_only_the_final_place(|redis, _, snapshot| redis.restore(Some(snapshot)));
+}
+
+#[test]
+fn healing_that_fails_after_it_has_erased_a_user_again_still_drops_their_open_scores() {
+    erased_winner_keeps_only_the_final_place(|redis, sql, snapshot| {
+        sql.rows("ALTER TABLE event_details RENAME TO unreadable");
+        redis.restore(Some(snapshot));
+        wait_until("the id to be gone", || traces_in(redis).is_empty());
+        let step = || redis.run::<i64>("HGET ranknode:store healer_step");
+        let first = step();
+        wait_until("another turn to begin", || step() != first);
+        sql.rows("ALTER TABLE unreadable RENAME TO event_details");
+    });
+}
+
+#[test]
+fn a_repeated_erasure_that_was_cut_short_is_finished_though_its_id_can_no_longer_be_found() {
+    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let mut node = node_with(&redis, &sql, &[]);
+    let mut wire = node.wire();
+    // This is what a repetition leaves once it has passed the user's only score.
+    let pseudonym = format!("erased-{:032}", 0);
+    wire.pipeline([
+        ("CreateBoard", json!(["open"])),
+        ("SubmitScore", json!(["open", pseudonym, 9])),
+    ]);
+    let snapshot = redis.snapshot();
+    erase(&mut wire, USER);
+    node.process.kill();
+    redis.restore(Some(&snapshot));
+    let job = &sql.rows("SELECT erasure_number || '-' || digest FROM erasures")[0];
+    redis.run::<()>(&format!(
+        "HSET ranknode:erasure-progress:{job} erase_again 0 pseudonym {pseudonym} user_id {USER}"
+    ));
+    node.restart();
+    wait_until("the repetition", || redis.run::<Vec<i64>>("HVALS ranknode:erasures") == [1]);
+    assert_eq!(traces_in(&redis), BTreeSet::new());
+    assert_eq!(node.wire().ok("GetRange", json!(["open", 0, 9]))["total"], 0);
 }
 
 #[test]

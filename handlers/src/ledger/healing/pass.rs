@@ -70,12 +70,12 @@ impl Pass<'_> {
             self.unless_failed(turn.release(None).await);
         }
         // The events have pseudonyms, so a user whom Redis still knew by id could claim a prize again.
-        let jobs =
+        let repetitions =
             try_join_all(lacking.keys().map(|&partition| ledger.erase_again(partition))).await?;
         self.replay(&lacking, observer).await?;
-        for (&partition, jobs) in lacking.keys().zip(jobs) {
-            if self.turns.iter().any(|turn| turn.partition == partition) {
-                ledger.drop_open_scores(partition, &jobs).await?;
+        for repetition in repetitions {
+            if self.turns.iter().any(|turn| turn.partition == repetition.partition) {
+                repetition.finish(ledger).await?;
             }
         }
 
