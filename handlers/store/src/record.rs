@@ -129,6 +129,10 @@ impl Store {
             // The dispatcher logs a failure.
             if let Ok(fresh) = self.ask(READ.within(0)).await {
                 self.update_record(|record| {
+                    // An import changes the id, and a ledger accepts only the id of its own store.
+                    if fresh.ledger.is_some() {
+                        record.id = fresh.id;
+                    }
                     (record.ledger, record.placed_by_tag) = (fresh.ledger, fresh.placed_by_tag);
                     (record.format, record.upgrading_from) = (fresh.format, fresh.upgrading_from);
                 });

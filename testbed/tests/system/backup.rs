@@ -6,6 +6,7 @@ use std::fs;
 use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
+use crate::healing::wait_until_healed;
 use crate::{in_millis, one_node, writes};
 
 const IDS: [&str; 6] = ["a", "b:c", "}x", "玩", "3:x", "7"];
@@ -204,6 +205,25 @@ fn an_imported_store_moves_no_money_until_it_has_met_its_ledger() {
     plain_node.wire().ok("Grab", json!(["ann", "e"]));
     node.wait_until_drained();
     assert_eq!(sql.rows("SELECT user_id FROM grabs"), ["ann"]);
+}
+
+#[test]
+fn a_node_that_ran_through_an_import_remakes_that_store_when_redis_is_emptied() {
+    let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
+    let (_, file) = back_up_an_envelope(&redis, &sql);
+    let _plain_node = Node::start(&["--redis", &target.url()]);
+    let stored = |field| target.run::<Option<String>>(&format!("HGET ranknode:store {field}"));
+    // Only the record that it makes shows whether the node has seen the import, which takes it up to a second.
+    wait_until("the node to have seen an import", || {
+        ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
+        std::thread::sleep(std::time::Duration::from_millis(1_500));
+        target.run::<()>("FLUSHALL");
+        wait_until("a new record", || stored("id").is_some());
+        stored("ledger").is_some()
+    });
+    let node = Node::start(&["--redis", &target.url(), "--ledger", &sql.url]);
+    wait_until_healed(&mut node.wire());
+    assert_eq!(node.wire().ok("GetEnvelope", json!(["e"]))["remaining"], 90);
 }
 
 #[test]
