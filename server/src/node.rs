@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use prometheus_client::registry::Registry;
 use ranknode_discovery::Registration;
-use ranknode_handlers::{Service, Store, Tokens, Upgrade, add_demo_players};
+use ranknode_handlers::{Ledger, Service, Store, Tokens, Upgrade, add_demo_players};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
@@ -84,22 +84,11 @@ impl Node {
         storage: &Storage,
         mut shutdown: impl Future<Output = ()> + Unpin,
     ) -> anyhow::Result<()> {
-        let store = storage.open_store().await?;
-        // The ledger comes first, so that a start which it refuses changes nothing.
-        let ledger = storage.open_ledger(&store).await?;
-        if storage.is_private() {
-            // An upgrade locks out earlier releases. That is safe here, since no other node uses a
-            // private store.
-            upgrade_private(&store).await;
-        }
-        if ledger.is_none() && store.record().ledger.is_none() && !storage.is_ledger_disabled {
-            tracing::warn!(
-                "there is no ledger, so money and stock are not recorded: give --ledger URL, or --ledger none"
-            );
-        }
-        if self.args.demo_players.unwrap_or(storage.is_new) {
-            add_demo_players(&store).await?;
-        }
+        let adds_demo_players = self.args.demo_players.unwrap_or(storage.is_new);
+        let (store, ledger) = tokio::select! {
+            opened = open(storage, adds_demo_players) => opened?,
+            () = &mut shutdown => return Ok(()),
+        };
         let mut registry = Registry::with_prefix("ranknode");
         let service = Service::start(store, ledger.clone(), self.tokens, &mut registry)?;
         let store = service.status().await.store;
@@ -152,6 +141,30 @@ impl Node {
         }
         Ok(())
     }
+}
+
+/// Opens the store and its ledger, and makes them ready for callers.
+async fn open(
+    storage: &Storage,
+    adds_demo_players: bool,
+) -> anyhow::Result<(Store, Option<Ledger>)> {
+    let store = storage.open_store().await?;
+    // The ledger comes first, so that a start which it refuses changes nothing.
+    let ledger = storage.open_ledger(&store).await?;
+    if storage.is_private() {
+        // An upgrade locks out earlier releases. That is safe here, since no other node uses a
+        // private store.
+        upgrade_private(&store).await;
+    }
+    if ledger.is_none() && store.record().ledger.is_none() && !storage.is_ledger_disabled {
+        tracing::warn!(
+            "there is no ledger, so money and stock are not recorded: give --ledger URL, or --ledger none"
+        );
+    }
+    if adds_demo_players {
+        add_demo_players(&store).await?;
+    }
+    Ok((store, ledger))
 }
 
 /// A store that cannot be upgraded now still works at its old format, so a failure does not stop the node.

@@ -32,13 +32,17 @@ pub async fn run(job: Job, args: StoreArgs) -> anyhow::Result<ExitCode> {
         // A missing file must be reported before a private store is created for the import.
         path.metadata().with_context(|| unreadable(path))?;
     }
-    let storage = Storage::start(args, purpose).await?;
-    let outcome = tokio::select! {
-        outcome = perform(job, &storage) => outcome,
-        () = stop.received() => Err(anyhow!("interrupted")),
-    };
+    let storage = unless_stopped(&mut stop, Storage::start(args, purpose)).await?;
+    let outcome = unless_stopped(&mut stop, perform(job, &storage)).await;
     storage.stop().await;
     outcome
+}
+
+async fn unless_stopped<T>(
+    stop: &mut StopSignal,
+    work: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    tokio::select! { outcome = work => outcome, () = stop.received() => Err(anyhow!("interrupted")) }
 }
 
 async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {

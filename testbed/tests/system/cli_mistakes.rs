@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use ranknode_testbed::{Node, Run, cli, program};
+use ranknode_testbed::{Node, Process, Proxy, Run, cli, program, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
@@ -126,5 +126,24 @@ fn a_pipe_that_is_interrupted_or_closed_says_how_far_it_got() {
         );
         assert!(sold < REQUESTS as u64 && printed.is_none_or(|printed| printed == sold));
         assert_eq!(ended.status.code(), Some(5));
+    }
+}
+
+#[test]
+fn a_list_that_is_interrupted_does_not_pass_for_a_whole_one() {
+    let node = Node::start(&[]);
+    let proxy = Proxy::to(&node.address);
+    for (words, method) in
+        [(&["top", "--format", "csv"][..], "GetRange"), (&["history"], "ListEvents")]
+    {
+        proxy.lose_replies_to(method, 1_000);
+        let mut listing = Process::start(|_| {
+            let mut command = Command::new(program("ranknode-cli"));
+            command.args(["--addr", &proxy.address]).args(words);
+            command
+        });
+        wait_until("its call", || proxy.losses_left() < 1_000);
+        assert_eq!(listing.end_with(Signal::INT).code(), Some(5));
+        assert!(listing.log().contains("the list is not whole"), "{}", listing.log());
     }
 }

@@ -3,7 +3,10 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Command;
 
-use ranknode_testbed::{Node, Redis, Run, free_port, program, ranknode, wait_for, wait_until};
+use ranknode_testbed::{
+    Node, Process, Proxy, Redis, Run, command_without_settings, free_port, program, ranknode,
+    wait_for, wait_until,
+};
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::{Value, json};
 
@@ -96,6 +99,39 @@ fn a_data_folder_has_one_node_and_may_have_a_long_path() {
     assert!(
         ranknode(&["audit", "--data-dir", &folder]).succeeded().contains("goods: 1, events: 1")
     );
+}
+
+fn spawn(words: &[&str]) -> Process {
+    Process::start(|_| {
+        let mut command = command_without_settings(program("ranknode"));
+        command.args(words);
+        command
+    })
+}
+
+#[test]
+fn a_job_can_be_stopped_while_it_waits_for_the_private_redis() {
+    let mut node = Node::start(&[]);
+    node.process.end_with(Signal::TERM);
+    let folder = node.process.path("ranknode-data");
+    let orphan = std::fs::File::open(folder.join("redis.lock")).unwrap();
+    orphan.lock().unwrap();
+    std::fs::remove_file(folder.join("node.lock")).unwrap();
+    let mut audit = spawn(&["audit", "--data-dir", folder.to_str().unwrap()]);
+    wait_until("the job to take the folder", || folder.join("node.lock").exists());
+    assert_eq!(audit.end_with(Signal::TERM).code(), Some(1));
+    assert!(audit.log().contains("interrupted"), "{}", audit.log());
+}
+
+#[test]
+fn a_node_can_be_stopped_while_it_opens_its_store() {
+    let redis = Redis::start();
+    let proxy = Proxy::to(&redis.address());
+    proxy.lose_replies_to("EVALSHA", 1_000);
+    let mut node =
+        spawn(&["--listen", "0", "--http", "0", "--redis", &format!("redis://{}", proxy.address)]);
+    wait_until("its first script", || proxy.losses_left() < 1_000);
+    assert!(node.end_with(Signal::TERM).success(), "{}", node.log());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::output::printable;
 
 pub const HELP: &str = "Exit codes: 0 success, 1 a call was refused, 2 wrong usage, \
                         3 no node could serve it, 4 a write's outcome is unknown, \
-                        5 a pipe stopped early.";
+                        5 a pipe or a list stopped early.";
 
 /// An exit code. A command that makes several calls exits with the greatest of their codes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -32,15 +32,28 @@ pub async fn run(target: &Target, client: &Client, query: Query) -> anyhow::Resu
     match query {
         Query::Call(args) => return call::run(client, args).await,
         Query::Methods { name } => methods::describe(client, name).await?,
+        Query::Top(args) if args.is_export() => return list_whole(top::show(client, args)).await,
         Query::Top(args) => until_interrupted(top::show(client, args)).await?,
         Query::Stock(args) => lists::stock(client, args).await?,
         Query::Envelopes(args) => lists::envelopes(client, args).await?,
-        Query::History(args) => until_interrupted(lists::history(client, args)).await?,
+        Query::History(args) => return list_whole(lists::history(client, args)).await,
         Query::Nodes => return nodes::list(target).await,
         Query::Status => nodes::status(client).await?,
         Query::Events(args) => until_interrupted(events::list(target, client, args)).await?,
     }
     Ok(Exit::Success)
+}
+
+/// Runs a listing that a script must not take for complete if Ctrl-C cuts it short.
+async fn list_whole(listing: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Exit> {
+    tokio::select! {
+        outcome = listing => outcome.map(|()| Exit::Success),
+        signal = tokio::signal::ctrl_c() => {
+            signal?;
+            eprintln!("ranknode-cli: interrupted, so the list is not whole");
+            Ok(Exit::Stopped)
+        }
+    }
 }
 
 async fn until_interrupted(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {

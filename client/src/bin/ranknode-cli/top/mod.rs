@@ -49,6 +49,12 @@ pub struct Args {
     watch: bool,
 }
 
+impl Args {
+    pub fn is_export(&self) -> bool {
+        self.format.is_some()
+    }
+}
+
 pub async fn show(client: &Client, args: Args) -> anyhow::Result<()> {
     let board = args.board.clone();
     match show_board(client, args).await.map_err(anyhow::Error::downcast) {
