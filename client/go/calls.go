@@ -296,8 +296,8 @@ func (c *Client) GainExp(ctx context.Context, playerID int64, exp int64) (Gain, 
 // steps.
 //
 // Past the last step, exp grows and the level does not. `null` means 100 for every level.
-// Levels already reached are kept, and a player's stored exp meets the new curve when the
-// player next gets some.
+// Levels already reached are kept, and the new curve applies to a player's stored exp when
+// the player next gains some.
 func (c *Client) SetLevelCurve(ctx context.Context, steps []int64) ([]int64, error) {
 	return callAs[[]int64](ctx, c, "SetLevelCurve", []any{steps})
 }
@@ -355,7 +355,7 @@ func (c *Client) AddStock(ctx context.Context, goodID string, units int64) (Stoc
 // GetStock returns a good's stock, or `null`.
 //
 // An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-// once, and a sale that needs their units meanwhile gets errorcode 8. It also waits while
+// once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
 // writes of stock are refused.
 func (c *Client) GetStock(ctx context.Context, goodID string) (*Stock, error) {
 	return callAs[*Stock](ctx, c, "GetStock", []any{goodID})
@@ -400,8 +400,8 @@ func (c *Client) CancelCart(ctx context.Context, cartID string) (Cart, error) {
 	return callAs[Cart](ctx, c, "CancelCart", []any{cartID})
 }
 
-// ExtendCart has a held cart last at least `ttl_seconds` from now. Returns the cart as it
-// then is.
+// ExtendCart extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns
+// the cart as it then is.
 func (c *Client) ExtendCart(ctx context.Context, cartID string, ttlSeconds int64) (Cart, error) {
 	return callAs[Cart](ctx, c, "ExtendCart", []any{cartID, ttlSeconds})
 }
@@ -433,8 +433,8 @@ func (c *Client) CancelHold(ctx context.Context, goodID string, holdID string) (
 	return callAs[Hold](ctx, c, "CancelHold", []any{goodID, holdID})
 }
 
-// ExtendHold has a held hold last at least `ttl_seconds` from now. Returns the hold as it
-// then is.
+// ExtendHold extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns
+// the hold as it then is.
 func (c *Client) ExtendHold(ctx context.Context, goodID string, holdID string, ttlSeconds int64) (Hold, error) {
 	return callAs[Hold](ctx, c, "ExtendHold", []any{goodID, holdID, ttlSeconds})
 }

@@ -463,7 +463,7 @@ type Erasure struct {
 	Done bool `json:"done"`
 }
 
-// Event is one movement of money or stock.
+// Event is one movement of money, stock or a prize.
 type Event struct {
 	// Unique to the event, and so a follower's idempotency key.
 	EventID string `json:"event_id"`
@@ -513,7 +513,7 @@ type Gain struct {
 	// The player afterwards.
 	Player Player `json:"player"`
 
-	// The levels that it made.
+	// The levels that the player gained.
 	LevelsGained int64 `json:"levels_gained"`
 
 	// The place in the level ranking, from 1. Null if the player is unranked or banned.
@@ -625,7 +625,7 @@ type MethodStats struct {
 
 // Page is some entries of a board, as one snapshot.
 type Page struct {
-	// How many members the board ranks. In a league it is the group's number, except for
+	// How many members the board ranks. In a league, how many the group has, except for
 	// `GetRanks`.
 	Total int64 `json:"total"`
 
@@ -685,7 +685,8 @@ type Player struct {
 	Online bool `json:"online"`
 }
 
-// Reward is the prize for each rank after those of the reward before it, up to `to_rank`.
+// Reward is a prize for each of a range of ranks: from just after the previous reward's
+// `to_rank`, through this one's.
 type Reward struct {
 	// The last rank that gets it.
 	ToRank int64 `json:"to_rank"`
@@ -896,7 +897,7 @@ type EnvelopeOptions struct {
 	// Who sends it, and gets the refund.
 	SenderID string
 
-	// Its life. 24 hours by default.
+	// How long it stays open. 24 hours by default.
 	TTLSeconds *int64
 
 	// How the amount is cut. `random` by default.
@@ -1042,7 +1043,7 @@ type PlayerOptions struct {
 	// The level. 1 for a new player.
 	Lv *int64
 
-	// Experience, 0 for a new player. Any levels that it is enough for are made at the next
+	// Experience, 0 for a new player. If it is enough for more levels, they come at the next
 	// `AddPlayerExp`.
 	Exp *int64
 

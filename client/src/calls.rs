@@ -237,7 +237,7 @@ impl Client {
 
     /// Sets the exp from each level to the next, starting at level 1. Returns the steps.
     ///
-    /// Past the last step, exp grows and the level does not. `null` means 100 for every level. Levels already reached are kept, and a player's stored exp meets the new curve when the player next gets some.
+    /// Past the last step, exp grows and the level does not. `null` means 100 for every level. Levels already reached are kept, and the new curve applies to a player's stored exp when the player next gains some.
     pub async fn set_level_curve(&self, steps: Option<&[i64]>) -> Result<Option<Vec<i64>>, Error> {
         self.call_as(Request::new("SetLevelCurve").param(steps)).await
     }
@@ -287,7 +287,7 @@ impl Client {
 
     /// Returns a good's stock, or `null`.
     ///
-    /// An expired hold counts as held until it is freed. That lags when over 1,000 expire at once, and a sale that needs their units meanwhile gets errorcode 8. It also waits while writes of stock are refused.
+    /// An expired hold counts as held until it is freed. That lags when over 1,000 expire at once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while writes of stock are refused.
     pub async fn get_stock(&self, good_id: impl Into<Name>) -> Result<Option<Stock>, Error> {
         self.call_as(Request::new("GetStock").param(good_id.into())).await
     }
@@ -322,7 +322,7 @@ impl Client {
         self.call_as(Request::new("CancelCart").param(cart_id.into())).await
     }
 
-    /// Has a held cart last at least `ttl_seconds` from now. Returns the cart as it then is.
+    /// Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as it then is.
     pub async fn extend_cart(&self, cart_id: impl Into<Name>, ttl_seconds: i64) -> Result<Cart, Error> {
         self.call_as(Request::new("ExtendCart").param(cart_id.into()).param(ttl_seconds)).await
     }
@@ -351,7 +351,7 @@ impl Client {
         self.call_as(Request::new("CancelHold").param(good_id.into()).param(hold_id.into())).await
     }
 
-    /// Has a held hold last at least `ttl_seconds` from now. Returns the hold as it then is.
+    /// Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as it then is.
     pub async fn extend_hold(&self, good_id: impl Into<Name>, hold_id: impl Into<Name>, ttl_seconds: i64) -> Result<Hold, Error> {
         self.call_as(Request::new("ExtendHold").param(good_id.into()).param(hold_id.into()).param(ttl_seconds)).await
     }

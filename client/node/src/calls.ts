@@ -466,8 +466,8 @@ export abstract class Calls {
    * Sets the exp from each level to the next, starting at level 1. Returns the steps.
    *
    * Past the last step, exp grows and the level does not. `null` means 100 for every level.
-   * Levels already reached are kept, and a player's stored exp meets the new curve when the
-   * player next gets some.
+   * Levels already reached are kept, and the new curve applies to a player's stored exp when
+   * the player next gains some.
    */
   setLevelCurve(
     steps: readonly number[] | null,
@@ -560,7 +560,7 @@ export abstract class Calls {
    * Returns a good's stock, or `null`.
    *
    * An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-   * once, and a sale that needs their units meanwhile gets errorcode 8. It also waits while
+   * once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
    * writes of stock are refused.
    */
   getStock(
@@ -631,7 +631,10 @@ export abstract class Calls {
     return this.callAs("CancelCart", [cartId], options);
   }
 
-  /** Has a held cart last at least `ttl_seconds` from now. Returns the cart as it then is. */
+  /**
+   * Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
+   * it then is.
+   */
   extendCart(
     cartId: types.Name,
     ttlSeconds: number,
@@ -689,7 +692,10 @@ export abstract class Calls {
     return this.callAs("CancelHold", [goodId, holdId], options);
   }
 
-  /** Has a held hold last at least `ttl_seconds` from now. Returns the hold as it then is. */
+  /**
+   * Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
+   * it then is.
+   */
   extendHold(
     goodId: types.Name,
     holdId: types.Name,

@@ -374,7 +374,7 @@ export interface Erasure {
   done: boolean;
 }
 
-/** One movement of money or stock. */
+/** One movement of money, stock or a prize. */
 export interface Event {
   /** Unique to the event, and so a follower's idempotency key. */
   event_id: string;
@@ -414,7 +414,7 @@ export interface Events {
 export interface Gain {
   /** The player afterwards. */
   player: Player;
-  /** The levels that it made. */
+  /** The levels that the player gained. */
   levels_gained: number;
   /** The place in the level ranking, from 1. Null if the player is unranked or banned. */
   rank: number | null;
@@ -505,7 +505,7 @@ export interface MethodStats {
 /** Some entries of a board, as one snapshot. */
 export interface Page {
   /**
-   * How many members the board ranks. In a league it is the group's number, except for
+   * How many members the board ranks. In a league, how many the group has, except for
    * `GetRanks`.
    */
   total: number;
@@ -556,7 +556,10 @@ export interface Player {
   online: boolean;
 }
 
-/** The prize for each rank after those of the reward before it, up to `to_rank`. */
+/**
+ * A prize for each of a range of ranks: from just after the previous reward's `to_rank`,
+ * through this one's.
+ */
 export interface Reward {
   /** The last rank that gets it. */
   to_rank: number;
@@ -700,7 +703,7 @@ export interface BoardOptions {
 export interface EnvelopeOptions {
   /** Who sends it, and gets the refund. */
   sender_id?: Name;
-  /** Its life. 24 hours by default. */
+  /** How long it stays open. 24 hours by default. */
   ttl_seconds?: number;
   /** How the amount is cut. `random` by default. */
   split?: Split;
@@ -781,7 +784,7 @@ export interface PlayerOptions {
   /** The level. 1 for a new player. */
   lv?: number;
   /**
-   * Experience, 0 for a new player. Any levels that it is enough for are made at the next
+   * Experience, 0 for a new player. If it is enough for more levels, they come at the next
    * `AddPlayerExp`.
    */
   exp?: number;

@@ -78,7 +78,7 @@ pub struct Entry {
 #[schemars(title = "Page")]
 #[non_exhaustive]
 pub struct Page {
-    /// How many members the board ranks. In a league it is the group's number, except for `GetRanks`.
+    /// How many members the board ranks. In a league, how many the group has, except for `GetRanks`.
     pub total: i64,
     /// The period that was read. Null on a board with none.
     pub period: Option<String>,

@@ -117,7 +117,7 @@ options! {
     EnvelopeOptions {
         /// Who sends it, and gets the refund.
         sender_id: Name,
-        /// Its life. 24 hours by default.
+        /// How long it stays open. 24 hours by default.
         ttl_seconds: Seconds,
         /// How the amount is cut. `random` by default.
         split: Split,

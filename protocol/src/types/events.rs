@@ -5,7 +5,7 @@ use crate::Time;
 use crate::params::options::{choice, options};
 use crate::params::{Name, PageSize, WaitMillis};
 
-/// One movement of money or stock.
+/// One movement of money, stock or a prize.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
 #[schemars(title = "Event")]
 #[non_exhaustive]

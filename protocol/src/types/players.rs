@@ -29,7 +29,7 @@ pub struct Player {
 pub struct Gain {
     /// The player afterwards.
     pub player: Player,
-    /// The levels that it made.
+    /// The levels that the player gained.
     pub levels_gained: i64,
     /// The place in the level ranking, from 1. Null if the player is unranked or banned.
     pub rank: Option<i64>,
@@ -49,7 +49,7 @@ options! {
     PlayerOptions {
         /// The level. 1 for a new player.
         lv: Level,
-        /// Experience, 0 for a new player. Any levels that it is enough for are made at the next `AddPlayerExp`.
+        /// Experience, 0 for a new player. If it is enough for more levels, they come at the next `AddPlayerExp`.
         exp: Exp,
         /// Whether the player is online. `true` for a new player.
         online: bool,

@@ -5,7 +5,7 @@ use crate::params::options::parse_pair;
 use crate::params::{Param, Positive};
 use crate::{CallError, Time};
 
-/// The prize for each rank after those of the reward before it, up to `to_rank`.
+/// A prize for each of a range of ranks: from just after the previous reward's `to_rank`, through this one's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
 #[schemars(title = "Reward")]
 #[non_exhaustive]

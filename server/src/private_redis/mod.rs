@@ -193,7 +193,7 @@ impl Launcher {
                 let log = self.folder.join(LOG);
                 anyhow!(
                     "the private Redis failed: {} (see {})",
-                    output.last_words().await,
+                    output.last_warnings().await,
                     log.display()
                 )
             }
@@ -278,7 +278,8 @@ async fn command(socket: &Path, name: &str) -> redis::RedisResult<()> {
 }
 
 fn try_lock(folder: &Path, name: &str) -> anyhow::Result<Option<File>> {
-    let file = File::create(folder.join(name)).with_context(|| unusable(folder))?;
+    let file = File::options().create(true).append(true).open(folder.join(name));
+    let file = file.with_context(|| unusable(folder))?;
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),

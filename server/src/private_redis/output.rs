@@ -44,7 +44,7 @@ impl Output {
     }
 
     /// The last warnings of a Redis that has ended.
-    pub async fn last_words(self) -> String {
+    pub async fn last_warnings(self) -> String {
         match timeout(END_WAIT, self.0).await {
             Ok(Ok(lines)) if !lines.is_empty() => Vec::from(lines).join("; "),
             _ => "it said nothing".to_owned(),

@@ -63,7 +63,7 @@ impl SnapshotRedis {
         );
         let input = process.stdin.take();
         if wait_until_loaded(&mut process, &socket).await?.is_some() {
-            bail!("{program} cannot load the snapshot: {}", output.last_words().await);
+            bail!("{program} cannot load the snapshot: {}", output.last_warnings().await);
         }
         remove_file(file).await?;
         Ok(Self { _input: input, _process: process, folder })

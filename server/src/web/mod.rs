@@ -78,7 +78,7 @@ pub async fn serve(
     let outcome = tokio::select! {
         biased;
         outcome = poll_fn(|context| connection.poll_without_shutdown(context)) => outcome,
-        _ = node.stopping.run_until_cancelled(caller.overstay()) => {
+        _ = node.stopping.run_until_cancelled(caller.auth_timeout()) => {
             std::pin::Pin::new(&mut connection).graceful_shutdown();
             poll_fn(|context| connection.poll_without_shutdown(context)).await
         }
@@ -89,7 +89,7 @@ pub async fn serve(
 
 impl Caller<'_> {
     /// Resolves after `AUTH_WAIT` if the caller has shown no role by then. Otherwise it never resolves.
-    async fn overstay(&self) {
+    async fn auth_timeout(&self) {
         sleep(AUTH_WAIT).await;
         if self.was_authorized.load(Relaxed) {
             pending::<()>().await;

@@ -517,7 +517,7 @@ class Calls(ABC):
         on its id makes a new one.
 
         :param sender_id: Who sends it, and gets the refund.
-        :param ttl_seconds: Its life. 24 hours by default.
+        :param ttl_seconds: How long it stays open. 24 hours by default.
         :param split: How the amount is cut. `random` by default.
         :param min_share: The fewest cents that a share may have. 1 by default.
         :param max_share: The most cents that a share may have.
@@ -800,8 +800,8 @@ class Calls(ABC):
         """Sets the exp from each level to the next, starting at level 1. Returns the steps.
 
         Past the last step, exp grows and the level does not. `null` means 100 for every level.
-        Levels already reached are kept, and a player's stored exp meets the new curve when the
-        player next gets some.
+        Levels already reached are kept, and the new curve applies to a player's stored exp when
+        the player next gains some.
         """
         return self._call_as(
             "SetLevelCurve",
@@ -856,7 +856,7 @@ class Calls(ABC):
         unranked.
 
         :param lv: The level. 1 for a new player.
-        :param exp: Experience, 0 for a new player. Any levels that it is enough for are made at
+        :param exp: Experience, 0 for a new player. If it is enough for more levels, they come at
         the next `AddPlayerExp`.
         :param online: Whether the player is online. `true` for a new player.
         """
@@ -946,7 +946,7 @@ class Calls(ABC):
         """Returns a good's stock, or `null`.
 
         An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-        once, and a sale that needs their units meanwhile gets errorcode 8. It also waits while
+        once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
         writes of stock are refused.
         """
         return self._call_as(
@@ -1052,7 +1052,9 @@ class Calls(ABC):
         ttl_seconds: int,
         **call: Unpack[CallOptions],
     ) -> types.Cart:
-        """Has a held cart last at least `ttl_seconds` from now. Returns the cart as it then is."""
+        """Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
+        it then is.
+        """
         return self._call_as(
             "ExtendCart",
             [cart_id, ttl_seconds],
@@ -1139,7 +1141,9 @@ class Calls(ABC):
         ttl_seconds: int,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
-        """Has a held hold last at least `ttl_seconds` from now. Returns the hold as it then is."""
+        """Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
+        it then is.
+        """
         return self._call_as(
             "ExtendHold",
             [good_id, hold_id, ttl_seconds],
@@ -1753,7 +1757,7 @@ class AsyncCalls(ABC):
         on its id makes a new one.
 
         :param sender_id: Who sends it, and gets the refund.
-        :param ttl_seconds: Its life. 24 hours by default.
+        :param ttl_seconds: How long it stays open. 24 hours by default.
         :param split: How the amount is cut. `random` by default.
         :param min_share: The fewest cents that a share may have. 1 by default.
         :param max_share: The most cents that a share may have.
@@ -2036,8 +2040,8 @@ class AsyncCalls(ABC):
         """Sets the exp from each level to the next, starting at level 1. Returns the steps.
 
         Past the last step, exp grows and the level does not. `null` means 100 for every level.
-        Levels already reached are kept, and a player's stored exp meets the new curve when the
-        player next gets some.
+        Levels already reached are kept, and the new curve applies to a player's stored exp when
+        the player next gains some.
         """
         return await self._call_as(
             "SetLevelCurve",
@@ -2092,7 +2096,7 @@ class AsyncCalls(ABC):
         unranked.
 
         :param lv: The level. 1 for a new player.
-        :param exp: Experience, 0 for a new player. Any levels that it is enough for are made at
+        :param exp: Experience, 0 for a new player. If it is enough for more levels, they come at
         the next `AddPlayerExp`.
         :param online: Whether the player is online. `true` for a new player.
         """
@@ -2182,7 +2186,7 @@ class AsyncCalls(ABC):
         """Returns a good's stock, or `null`.
 
         An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-        once, and a sale that needs their units meanwhile gets errorcode 8. It also waits while
+        once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
         writes of stock are refused.
         """
         return await self._call_as(
@@ -2288,7 +2292,9 @@ class AsyncCalls(ABC):
         ttl_seconds: int,
         **call: Unpack[CallOptions],
     ) -> types.Cart:
-        """Has a held cart last at least `ttl_seconds` from now. Returns the cart as it then is."""
+        """Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
+        it then is.
+        """
         return await self._call_as(
             "ExtendCart",
             [cart_id, ttl_seconds],
@@ -2375,7 +2381,9 @@ class AsyncCalls(ABC):
         ttl_seconds: int,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
-        """Has a held hold last at least `ttl_seconds` from now. Returns the hold as it then is."""
+        """Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
+        it then is.
+        """
         return await self._call_as(
             "ExtendHold",
             [good_id, hold_id, ttl_seconds],

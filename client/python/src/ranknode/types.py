@@ -539,7 +539,7 @@ class Erasure:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One movement of money or stock."""
+    """One movement of money, stock or a prize."""
 
     event_id: str
     """Unique to the event, and so a follower's idempotency key."""
@@ -613,7 +613,7 @@ class Gain:
     player: Player
     """The player afterwards."""
     levels_gained: int
-    """The levels that it made."""
+    """The levels that the player gained."""
     rank: int | None
     """The place in the level ranking, from 1. Null if the player is unranked or banned."""
 
@@ -789,7 +789,7 @@ class Page:
     """Some entries of a board, as one snapshot."""
 
     total: int
-    """How many members the board ranks. In a league it is the group's number, except for
+    """How many members the board ranks. In a league, how many the group has, except for
     `GetRanks`.
     """
     period: str | None
@@ -882,7 +882,9 @@ class Player:
 
 @dataclass(frozen=True, slots=True)
 class Reward:
-    """The prize for each rank after those of the reward before it, up to `to_rank`."""
+    """A prize for each of a range of ranks: from just after the previous reward's `to_rank`,
+    through this one's.
+    """
 
     to_rank: int
     """The last rank that gets it."""

@@ -150,7 +150,9 @@ pub(crate) async fn list_losses(
         for loss in losses {
             let partition = layout.partition_of(&loss.id);
             if lacking.get(&partition).is_some_and(|seqs| seqs.contains(loss.seq))
-                && loss.unless_beside.is_none_or(|other| layout.partition_of(other) != partition)
+                && loss
+                    .unless_in_partition_of
+                    .is_none_or(|other| layout.partition_of(other) != partition)
             {
                 observer.loss(&format!("{} {:?}: {}", healer.name, loss.id, loss.description));
             }

@@ -90,7 +90,7 @@ pub(crate) struct Loss {
     pub seq: i64,
     pub description: String,
     /// It is no loss in a store that has this other id in the same partition.
-    pub unless_beside: Option<String>,
+    pub unless_in_partition_of: Option<String>,
 }
 
 type Query<'a, T> = BoxFuture<'a, Result<T, Error>>;

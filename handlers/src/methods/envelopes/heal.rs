@@ -115,7 +115,7 @@ impl Healable for EnvelopeRow {
         let bare = bare.into_iter().map(|(id, seq, grabs)| {
             let description =
                 format!("it is a bare list, so the ledger has {grabs} of its grabs but not the shares that are left");
-            Loss { id, seq, description, unless_beside: None }
+            Loss { id, seq, description, unless_in_partition_of: None }
         });
         let mut losses: Vec<_> = bare.collect();
         if first_seq == 1 {
@@ -127,7 +127,7 @@ impl Healable for EnvelopeRow {
                     "{grabs} shares of {cents} cents in all were grabbed before the ledger; they stay \
                      taken, but who has them is lost"
                 );
-                Loss { id, seq, description, unless_beside: None }
+                Loss { id, seq, description, unless_in_partition_of: None }
             }));
         }
         Ok(losses)

@@ -58,7 +58,7 @@ async fn gain_exp(call: Call, player_id: PlayerId, exp: Exp) -> Answer<Gain> {
 /// Sets the exp from each level to the next, starting at level 1. Returns the steps.
 ///
 /// Past the last step, exp grows and the level does not. `null` means 100 for every level. Levels already
-/// reached are kept, and a player's stored exp meets the new curve when the player next gets some.
+/// reached are kept, and the new curve applies to a player's stored exp when the player next gains some.
 #[method(admin)]
 async fn set_level_curve(call: Call, steps: Option<Vec<Positive>>) -> Answer<Option<Vec<i64>>> {
     let total: i128 = steps.iter().flatten().map(|step| i128::from(step.get())).sum();

@@ -71,7 +71,7 @@ impl Healable for GoodRow {
                     "{sold} units were sold and {held} held before the ledger; they stay taken, but who \
                      has them is lost"
                 );
-                Loss { id, seq, description, unless_beside: None }
+                Loss { id, seq, description, unless_in_partition_of: None }
             }));
         }
         Ok(losses)
@@ -103,7 +103,7 @@ async fn holds_without_deadlines(
         let description = format!(
             "the hold {hold_id:?} is from format 1, which kept no deadline; its {units} units stay held"
         );
-        Loss { id, seq, description, unless_beside: None }
+        Loss { id, seq, description, unless_in_partition_of: None }
     };
     Ok(holds.into_iter().map(loss).collect())
 }

@@ -58,7 +58,7 @@ async fn cancel_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Hold> {
     call.run(CANCEL.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)).await
 }
 
-/// Has a held hold last at least `ttl_seconds` from now. Returns the hold as it then is.
+/// Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as it then is.
 #[method(write)]
 async fn extend_hold(
     call: Call,

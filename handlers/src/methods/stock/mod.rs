@@ -64,7 +64,7 @@ async fn add_stock(call: Call, good_id: Name, units: Change) -> Answer<Stock> {
 /// Returns a good's stock, or `null`.
 ///
 /// An expired hold counts as held until it is freed. That lags when over 1,000 expire at once, and a sale
-/// that needs their units meanwhile gets errorcode 8. It also waits while writes of stock are refused.
+/// that needs their units meanwhile gets errorcode 8. None is freed while writes of stock are refused.
 #[method(read)]
 async fn get_stock(call: Call, good_id: Name) -> Answer<Option<Stock>> {
     call.run(GET.on("good_id", &good_id)).await

@@ -113,7 +113,7 @@ impl Healable for PayoutRow {
             let description = format!(
                 "prizes of {paid} in all were claimed before the ledger, and by whom is lost"
             );
-            Loss { id, seq, description, unless_beside: None }
+            Loss { id, seq, description, unless_in_partition_of: None }
         };
         Ok(older.into_iter().map(loss).collect())
     }

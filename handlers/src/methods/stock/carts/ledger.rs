@@ -38,7 +38,7 @@ pub(crate) async fn held_items(
             "the held cart {cart_id:?} is in another partition of this store, so it cannot be confirmed; its \
              units are freed when it expires"
         );
-        Loss { id, seq, description, unless_beside: Some(cart_id) }
+        Loss { id, seq, description, unless_in_partition_of: Some(cart_id) }
     };
     Ok(items.into_iter().map(loss).collect())
 }

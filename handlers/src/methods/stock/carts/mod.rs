@@ -66,7 +66,7 @@ async fn cancel_cart(call: Call, cart_id: Name) -> Answer<Cart> {
     call.run(CANCEL.on("cart_id", &cart_id).work(CART_WORK)).await
 }
 
-/// Has a held cart last at least `ttl_seconds` from now. Returns the cart as it then is.
+/// Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as it then is.
 #[method(write)]
 async fn extend_cart(call: Call, cart_id: Name, ttl_seconds: Seconds) -> Answer<Cart> {
     call.run(EXTEND.on("cart_id", &cart_id).arg("life_seconds", ttl_seconds).work(CART_WORK)).await
