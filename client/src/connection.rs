@@ -67,7 +67,9 @@ pub(crate) async fn run(
 ) -> io::Result<()> {
     let outcome = exchange(stream, &mut batches, reply_timeout).await;
     batches.close();
-    while let Ok(batch) = batches.try_recv() {
+    // A caller may have reserved its place in the queue just before the close. Unlike `try_recv`,
+    // `recv` waits for that batch, whose caller would otherwise hear nothing until its deadline.
+    while let Some(batch) = batches.recv().await {
         batch.waiters.into_iter().for_each(|waiter| drop(waiter.send(Delivery::NotSent)));
     }
     outcome
@@ -142,5 +144,30 @@ impl Decoder for ReplyCodec {
         };
         let line = buffer.split_to(std::mem::take(&mut self.searched) + line_end + 1);
         Ok(Some(Reply::parse(&line.freeze())?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_batch_that_is_queued_as_the_connection_fails_is_reported_as_not_sent() {
+        let (handle, batches) = Handle::new();
+        let permit = handle.queue.reserve().await.unwrap();
+        let mut running = pin!(run(Box::new(tokio::io::empty()), batches, Duration::from_secs(1)));
+        let early_outcome = running.as_mut().now_or_never();
+        assert!(handle.queue.is_closed());
+
+        let (waiter, mut delivery) = oneshot::channel();
+        permit.send(Batch { requests: Bytes::new(), waiters: vec![waiter] });
+        let outcome = early_outcome.or_else(|| running.now_or_never());
+
+        assert!(matches!(outcome, Some(Err(_))));
+        assert!(matches!(delivery.try_recv(), Ok(Delivery::NotSent)));
     }
 }
