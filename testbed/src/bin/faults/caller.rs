@@ -27,12 +27,15 @@ const DEADLINE: Duration = Duration::from_millis(1_500);
 
 pub struct Shared {
     short_deadline_client: Client,
+    /// A call of `EraseUser` can take a second, and on shared connections it would hold up every caller.
+    erasure_client: Client,
     pub long_deadline_client: Client,
     pub node_addresses: Vec<String>,
     pub history: Mutex<History>,
     pub is_ending: AtomicBool,
     pub calls: AtomicU64,
     pub acknowledged: AtomicU64,
+    pub acknowledged_with_ids: AtomicU64,
     pub turned_away: AtomicU64,
     pub once_unknown: AtomicU64,
 }
@@ -42,8 +45,9 @@ impl Shared {
         let builder = node_addresses
             .iter()
             .fold(Client::builder(), |builder, address| builder.address(address));
-        let short_deadline_client =
-            builder.clone().deadline(DEADLINE).patience(DEADLINE * 2 / 3).connect().await.unwrap();
+        let short_deadline = builder.clone().deadline(DEADLINE).patience(DEADLINE * 2 / 3);
+        let short_deadline_client = short_deadline.clone().connect().await.unwrap();
+        let erasure_client = short_deadline.connect().await.unwrap();
         let long_deadline_client = builder.deadline(PATIENCE).connect().await.unwrap();
         let mut history = History::default();
         for player in 0..2 * PLAYERS {
@@ -67,16 +71,19 @@ impl Shared {
             .unwrap();
         let daily = BoardOptions::default().period(Cadence::Daily).keep(1_000);
         long_deadline_client.create_board("days", daily).await.unwrap();
-        let (is_ending, calls, acknowledged, turned_away, once_unknown) = Default::default();
+        let (is_ending, calls, acknowledged, acknowledged_with_ids, turned_away, once_unknown) =
+            Default::default();
         let history = Mutex::new(history);
         Self {
             short_deadline_client,
+            erasure_client,
             long_deadline_client,
             node_addresses,
             history,
             is_ending,
             calls,
             acknowledged,
+            acknowledged_with_ids,
             turned_away,
             once_unknown,
         }
@@ -89,10 +96,13 @@ impl Shared {
         let request =
             request(method, &params).with_request_id(request_id(number)).with_request_ttl(120);
         let (mut may_have_applied, started) = (false, Instant::now());
+        let client =
+            if method == "EraseUser" { &self.erasure_client } else { &self.short_deadline_client };
         loop {
-            match self.short_deadline_client.call(request.clone()).await {
+            match client.call(request.clone()).await {
                 Ok(value) => {
                     self.acknowledged.fetch_add(1, Relaxed);
+                    self.acknowledged_with_ids.fetch_add(1, Relaxed);
                     return Some(value.parse().unwrap());
                 }
                 Err(Error::Unavailable(_)) if !may_have_applied => {

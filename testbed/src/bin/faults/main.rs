@@ -95,10 +95,10 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
             waiting.shuffle(&mut random);
         }
         // Waiting for more writes to succeed makes each fault meet traffic, and shows that the
-        // nodes recover by themselves.
-        let acknowledged = shared.acknowledged.load(Relaxed);
+        // nodes recover by themselves. Writes without ids do not count, since they only add exp.
+        let acknowledged = shared.acknowledged_with_ids.load(Relaxed);
         wait_until("calls to succeed again", || {
-            shared.acknowledged.load(Relaxed) > acknowledged + 300
+            shared.acknowledged_with_ids.load(Relaxed) > acknowledged + 300
         });
         std::thread::sleep(Duration::from_millis(random.random_range(0..200)));
         waiting.pop().unwrap().inflict(&mut rig, &mut random);
