@@ -20,7 +20,13 @@ fn a_write_and_its_replay_are_unknown_until_a_replica_has_them() {
         node.wait_until_drained();
         replica.process.kill();
         let sale = with_id("Reserve", json!(["g", 1]));
-        assert_refused(&wire.exchange(&sale), 9, "0 of 1 Redis replicas");
+        // If the drainer's last batch is still waiting for the replica, the first try is never sent.
+        let mut reply = wire.exchange(&sale);
+        if reply["errorcode"] == 8 {
+            assert_refused(&reply, 8, "was not sent");
+            reply = wire.exchange(&sale);
+        }
+        assert_refused(&reply, 9, "0 of 1 Redis replicas");
 
         redis.run::<()>(refusal);
         // On a new connection, WAIT alone would find no write to wait for.
