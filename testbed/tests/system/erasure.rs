@@ -178,6 +178,34 @@ fn a_user_is_erased_from_a_cluster_and_sqlite() {
 }
 
 #[test]
+fn an_erasure_ends_while_sales_go_on_and_mysql_flushes_once_a_second() {
+    let (redis, sql) = (Redis::start(), Sql::start_lazy(Engine::Mysql));
+    let node = node_with(&redis, &sql, &[]);
+    let mut wire = node.wire();
+    wire.ok("SetStock", json!(["g", 1_000_000]));
+    wire.ok("Reserve", json!(["g", 1, { "user_id": USER }]));
+    wait_until("the erasure", || {
+        wire.ok("Reserve", json!(["g", 1]));
+        wire.ok("EraseUser", json!([USER]))["done"] == true
+    });
+    assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));
+}
+
+#[test]
+fn an_erasure_outlasts_a_crash_of_a_mysql_that_flushes_once_a_second() {
+    let (redis, mut sql) = (Redis::start(), Sql::start_lazy(Engine::Mysql));
+    let node = node_with(&redis, &sql, &[]);
+    let mut wire = node.wire();
+    wire.ok("SetStock", json!(["g", 1]));
+    wire.ok("Reserve", json!(["g", 1, { "user_id": USER }]));
+    node.wait_until_drained();
+    erase(&mut wire, USER);
+    sql.restart();
+    assert!(!has_trace(&sql));
+    assert_eq!(sql.rows("SELECT COUNT(DISTINCT digest) FROM erasures"), ["1"]);
+}
+
+#[test]
 fn an_erasure_changes_nothing_while_anything_is_open() {
     let (redis, _node, mut wire) = one_node();
     live(&mut wire);

@@ -12,10 +12,14 @@ use futures_util::FutureExt;
 use ranknode_protocol::CallError;
 use ranknode_store::{Effect, Error, Operation, Store, lua};
 use sqlx::{AnyConnection, Connection, query, query_scalar};
+use tokio::time::timeout;
 
 use super::{Dialect, Ledger, recording};
 use crate::erasure::Erasure;
 use crate::erasure::search::digest_of;
+
+/// How long a call waits for the ledger to take the events that are still in Redis.
+const DRAIN_WAIT: Duration = Duration::from_secs(2);
 
 /// How long the transaction that lists an erasure may take.
 const COMMIT_WAIT: Duration = Duration::from_secs(3);
@@ -23,8 +27,21 @@ const COMMIT_WAIT: Duration = Duration::from_secs(3);
 const LAST_NUMBER: &str = "SELECT COALESCE(MAX(erasure_number), 0) FROM erasures";
 
 static ADVANCE: Operation<bool> = Operation::internal(lua!("advance"), Effect::Write);
+static IS_DRAINED: Operation<bool> = Operation::internal(lua!("is_drained"), Effect::Write);
 
 impl Ledger {
+    /// Takes the events that may name the user out of Redis. Returns whether they have all left it.
+    ///
+    /// That can take longer than a call may wait, under a backlog or if the database flushes late. The nodes'
+    /// drainers then go on, and a later call finds it done.
+    pub(crate) async fn drain_for(&self, erasure: &Erasure<'_>) -> Result<bool, Error> {
+        let is_drained = |partition| IS_DRAINED.within(partition).arg("job", erasure.job);
+        if !self.store().ask_all(is_drained).await?.contains(&false) {
+            return Ok(true);
+        }
+        Ok(timeout(DRAIN_WAIT, self.catch_up()).await.ok().transpose()?.is_some())
+    }
+
     /// Lists an erasure that has finished in Redis, or returns `false` if a partition has gone back meanwhile.
     ///
     /// This must be called before any event is renamed. Healing would otherwise give Redis a claim under the

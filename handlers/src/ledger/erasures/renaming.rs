@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use ranknode_store::Error;
+use ranknode_store::{Effect, Error, Operation, lua};
 use serde_json::{Map, Value};
 use sqlx::{AnyConnection, Connection, query, query_as, query_scalar};
+use tokio::time::sleep;
 
 use crate::erasure::{Eraser, Erasure, UserColumn};
 use crate::ledger::rows::{statement_sized, tuple};
@@ -17,6 +18,18 @@ const PAGE_ROWS: usize = 256;
 /// How long that transaction may take.
 const PAGE_WAIT: Duration = Duration::from_secs(3);
 
+/// The pause between looks at the rows, while the database has not flushed them.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(250);
+
+static IS_FLUSHED: Operation<bool> = Operation::internal(lua!("is_flushed"), Effect::Write);
+
+struct Page {
+    /// The most rows that it changed in one table.
+    rows: usize,
+    /// How long its commit may take to reach the disk.
+    flush_delay: Option<Duration>,
+}
+
 struct Renaming {
     dialect: Dialect,
     ledger_id: String,
@@ -25,7 +38,7 @@ struct Renaming {
 }
 
 impl Ledger {
-    /// Renames the user in some rows. Returns whether those were the last.
+    /// Renames the user in some rows. Returns whether those were the last, and all are on disk.
     pub(crate) async fn rename_some(&self, erasure: &Erasure<'_>) -> Result<bool, Error> {
         let renaming = Renaming {
             dialect: self.database().dialect,
@@ -33,24 +46,35 @@ impl Ledger {
             user_id: erasure.user_id.to_owned(),
             pseudonym: erasure.pseudonym.to_owned(),
         };
-        let _lock = self.0.commit_lock.lock().await;
-        self.database().within(PAGE_WAIT, |sql| renaming.one_page(sql).boxed()).await
+        let Page { rows, flush_delay } = {
+            let _lock = self.0.commit_lock.lock().await;
+            self.database().within(PAGE_WAIT, |sql| renaming.one_page(sql).boxed()).await?
+        };
+        let Some(delay) = flush_delay else { return Ok(rows < PAGE_ROWS) };
+        // A crash before the flush brings the id back, and the next page then finds it.
+        let step = IS_FLUSHED.within(0).arg("job", erasure.job);
+        let step = step.arg("delay_ms", delay.as_millis() as u64).arg("has_changed", rows > 0);
+        let is_flushed = self.store().ask(step).await?;
+        if !is_flushed && rows < PAGE_ROWS {
+            sleep(FLUSH_INTERVAL).await;
+        }
+        Ok(is_flushed)
     }
 }
 
 impl Renaming {
-    async fn one_page(self, sql: &mut AnyConnection) -> Result<bool, Error> {
+    async fn one_page(self, sql: &mut AnyConnection) -> Result<Page, Error> {
         let mut sql = sql.begin().await?;
         recording::lock(&mut sql, &self.ledger_id).await?;
-        self.dialect.make_durable(&mut sql).await?;
-        let mut most_rows = self.in_events(&mut sql).await?;
+        let flush_delay = self.dialect.make_durable(&mut sql).await?;
+        let mut rows = self.in_events(&mut sql).await?;
         let columns: Vec<_> =
             inventory::iter::<Eraser>.into_iter().filter_map(|eraser| eraser.table).collect();
         for column in columns {
-            most_rows = most_rows.max(self.in_table(&mut sql, column).await?);
+            rows = rows.max(self.in_table(&mut sql, column).await?);
         }
         sql.commit().await?;
-        Ok(most_rows < PAGE_ROWS)
+        Ok(Page { rows, flush_delay })
     }
 
     async fn in_events(&self, sql: &mut AnyConnection) -> Result<usize, Error> {

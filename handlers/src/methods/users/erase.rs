@@ -10,7 +10,6 @@ use ranknode_macros::method;
 use ranknode_protocol::params::Name;
 use ranknode_protocol::{CallError, ErrorCode, types};
 use ranknode_store::{Effect, Error, Operation, Store, key_families, lua};
-use tokio::time::timeout;
 
 use super::FIND_REPLY;
 use crate::erasure::{Erasure, Stage, new_pseudonym};
@@ -19,9 +18,6 @@ use crate::rpc::{Answer, Call};
 
 /// A call takes no further step after this time.
 const WORKING_TIME: Duration = Duration::from_secs(1);
-
-/// How long a call waits for the ledger to take the events that are still in Redis.
-const DRAIN_WAIT: Duration = Duration::from_secs(2);
 
 key_families! {
     erasure: "ranknode:erasure:", String, ById;
@@ -96,9 +92,8 @@ async fn erase_in_ledger(
     erasure: &Erasure<'_>,
     deadline: Instant,
 ) -> Result<bool, Error> {
-    match timeout(DRAIN_WAIT, ledger.catch_up()).await {
-        Ok(caught_up) => caught_up?,
-        Err(_) => return Ok(false),
+    if !ledger.drain_for(erasure).await? {
+        return Ok(false);
     }
     if !ledger.can_search().await? {
         return Err(Error::Ledger("its events are being indexed: try again".to_owned()));

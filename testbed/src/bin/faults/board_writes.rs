@@ -127,7 +127,9 @@ impl Caller {
             expect(score);
         }
         // An erasure walks every key, so it is rare.
-        if self.random.random_ratio(1, 20) {
+        if self.random.random_ratio(1, 20)
+            && let Ok(_permit) = self.shared.erasure_permits.try_acquire()
+        {
             // One that was turned away may have begun, so it too is made again.
             while self.shared.write("EraseUser", json!([user])).await
                 != Some(json!({ "done": true }))

@@ -12,6 +12,7 @@ use ranknode_testbed::PATIENCE;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
+use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use crate::history::History;
@@ -25,10 +26,14 @@ pub const FIRST_TOTAL: i64 = 200;
 /// unavailable or unknown.
 const DEADLINE: Duration = Duration::from_millis(1_500);
 
+const ERASURES_AT_ONCE: usize = 3;
+
 pub struct Shared {
     short_deadline_client: Client,
-    /// A call of `EraseUser` can take a second, and on shared connections it would hold up every caller.
+    /// A call of `EraseUser` can take seconds, and on shared connections it would hold up every caller.
     erasure_client: Client,
+    /// Erasures are slow, so without a limit every caller would end up waiting for one.
+    pub erasure_permits: Semaphore,
     pub long_deadline_client: Client,
     pub node_addresses: Vec<String>,
     pub history: Mutex<History>,
@@ -45,9 +50,10 @@ impl Shared {
         let builder = node_addresses
             .iter()
             .fold(Client::builder(), |builder, address| builder.address(address));
-        let short_deadline = builder.clone().deadline(DEADLINE).patience(DEADLINE * 2 / 3);
-        let short_deadline_client = short_deadline.clone().connect().await.unwrap();
-        let erasure_client = short_deadline.connect().await.unwrap();
+        let short_deadline = builder.clone().deadline(DEADLINE);
+        let erasure_client = short_deadline.clone().connect().await.unwrap();
+        let short_deadline_client =
+            short_deadline.patience(DEADLINE * 2 / 3).connect().await.unwrap();
         let long_deadline_client = builder.deadline(PATIENCE).connect().await.unwrap();
         let mut history = History::default();
         for player in 0..2 * PLAYERS {
@@ -77,6 +83,7 @@ impl Shared {
         Self {
             short_deadline_client,
             erasure_client,
+            erasure_permits: Semaphore::new(ERASURES_AT_ONCE),
             long_deadline_client,
             node_addresses,
             history,
