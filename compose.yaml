@@ -39,7 +39,8 @@ services:
   redis:
     # The nodes' image has Redis 7.0, which could not read a later one's snapshots for an export.
     image: redis:7.0
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
+    command: >-
+      redis-server --appendonly yes --appendfsync always --aof-load-truncated no --maxmemory-policy noeviction
     restart: unless-stopped
     volumes: ["redis:/data"]
     healthcheck: { test: [CMD, redis-cli, -e, ping], interval: 2s, retries: 150 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use redis::{Cmd, Connection, FromRedisValue, RedisResult, cmd};
 
-use crate::{Certificates, PATIENCE, Process, free_port, wait_until};
+use crate::{Certificates, PATIENCE, Process, Run, free_port, wait_until};
 
 /// A `redis-server` whose data survives its being killed.
 pub struct Redis {
@@ -24,7 +24,8 @@ impl Redis {
 
     /// Like [`start`](Self::start), with these further lines in the server's configuration.
     pub fn with(settings: &str) -> Self {
-        let base = "save \"\"\nappendonly yes\nappendfsync no\nrepl-diskless-sync-delay 0";
+        let base = "save \"\"\nappendonly yes\nappendfsync no\naof-load-truncated no\n\
+                    repl-diskless-sync-delay 0";
         Self::launch(&format!("{base}\n{settings}"), &[])
     }
 
@@ -59,6 +60,11 @@ impl Redis {
 
     /// Kills the server if it is running, and starts it again.
     pub fn restart(&mut self) {
+        self.process.kill();
+        // The kill can cut a write short. This is the repair that docs/storage.md gives operators.
+        let mut repair = Command::new("redis-check-aof");
+        repair.arg("--fix").arg(self.process.path("appendonlydir/appendonly.aof.manifest"));
+        Run::within(PATIENCE, &mut repair, "y\n");
         self.process.respawn();
         self.wait_until_ready();
     }

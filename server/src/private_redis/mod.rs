@@ -8,6 +8,7 @@
 mod output;
 mod owner;
 mod snapshot;
+mod torn_write;
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind};
@@ -21,7 +22,7 @@ use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -35,12 +36,14 @@ const LOG: &str = "redis.log";
 const FILES: &str = "appendonlydir";
 const MANIFEST: &str = "appendonly.aof.manifest";
 
-const SETTINGS: [[&str; 2]; 8] = [
+const SETTINGS: [[&str; 2]; 9] = [
     ["--port", "0"],
     ["--unixsocket", SOCKET],
     ["--unixsocketperm", "600"],
     ["--appendonly", "yes"],
     ["--appendfsync", "always"],
+    // Redis's own repair of a file that was cut short is unsafe, as `torn_write.rs` explains.
+    ["--aof-load-truncated", "no"],
     ["--save", ""],
     ["--maxmemory-policy", "noeviction"],
     // An export is its only replica, so there are no others to wait for.
@@ -178,6 +181,11 @@ impl Launcher {
     async fn launch(&self) -> anyhow::Result<Server> {
         let (lock, log) = (self.stop_orphan_and_lock().await?, self.folder.join(LOG));
         self.require_manifest()?;
+        let files = self.folder.join(FILES);
+        // A failure is left to Redis, which makes a new store's files and names those that it cannot read.
+        if let Ok(bytes @ 1..) = spawn_blocking(move || torn_write::remove(&files)).await? {
+            tracing::warn!(bytes, "a write that a crash cut short was removed from Redis's files");
+        }
         let mut process = self.spawn(lock)?;
         let output = Output::copy(process.stdout.take().expect("its output is piped"), &log);
         let ending = wait_until_loaded(&mut process, &self.socket).await;

@@ -31,11 +31,8 @@ impl Output {
             while let Ok(Some(line)) = lines.next_segment().await {
                 let line = String::from_utf8_lossy(&line);
                 let _ = log.as_mut().map(|log| writeln!(log, "{line}"));
-                // Redis marks a warning with "#" after the time, and a loss of data with "!!!" too.
+                // Redis marks a warning with "#" after the time.
                 let Some((_, warning)) = line.split_once(" # ") else { continue };
-                if warning.starts_with("!!!") {
-                    tracing::warn!(warning, "the private Redis found its files damaged");
-                }
                 last.push_back(warning.trim_end_matches('.').to_owned());
                 last.drain(..last.len().saturating_sub(KEPT_LINES));
             }

@@ -60,6 +60,30 @@ fn a_damaged_append_only_file_is_reported_in_the_words_of_redis() {
 }
 
 #[test]
+fn a_batch_that_a_crash_left_half_written_never_takes_effect() {
+    let mut node = Node::start(&["--ledger", "none"]);
+    node.wire().ok("SetStock", json!(["g", 0]));
+    node.wire().ok("CreateEnvelope", json!(["e", 30, 3, { "split": "equal" }]));
+    node.wire().ok("Grab", json!(["last-grabber", "e"]));
+    node.process.end_with(Signal::TERM);
+    let file = node.process.path("ranknode-data/appendonlydir/appendonly.aof.1.incr.aof");
+    let (whole, name) = (fs::read(&file).unwrap(), b"last-grabber");
+    let last_mention = whole.windows(name.len()).rposition(|text| text == name).unwrap();
+    fs::write(&file, &whole[..last_mention]).unwrap();
+
+    // Redis by itself would pass over the half at its first start, and apply it at its second.
+    for start in 1..=2 {
+        node.restart();
+        let mut wire = node.wire();
+        assert_eq!(wire.ok("GetGrab", json!(["e", "last-grabber"])), json!(null));
+        assert_eq!(wire.ok("GetEnvelope", json!(["e"]))["remaining"], 30);
+        assert_eq!(wire.ok("AddStock", json!(["g", 1]))["total"], start);
+        node.process.end_with(Signal::TERM);
+    }
+    assert!(node.process.log().contains("a write that a crash cut short"));
+}
+
+#[test]
 fn a_ledger_file_that_is_cut_short_or_missing_is_named_and_left_alone() {
     let (_node, folder) = stopped_store();
     let file = folder.join("ledger.db");
