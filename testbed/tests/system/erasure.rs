@@ -1,26 +1,23 @@
-//! An erased user's id is nowhere, ranks and sums stand, and that outlasts crashes and a Redis that goes back.
+//! An erased user's id is nowhere, ranks and sums stand, and that outlasts crashes.
 
 use std::collections::BTreeSet;
 
 use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
-use crate::healing::wait_until_healed;
-use crate::{
-    column, fields, in_millis, items, job, node_with, one_node, replayed, request, with_id,
-};
+use crate::{column, in_millis, items, node_with, one_node, replayed, with_id};
 
-const USER: &str = "76561198000000001";
+pub const USER: &str = "76561198000000001";
 
 /// The user's metadata, which must go too.
 const SECRET: &str = "my-street-address";
 
-fn yesterday() -> String {
+pub fn yesterday() -> String {
     in_millis(-86_400_000)
 }
 
 /// Leaves the user's id in every kind of place, with nothing still open.
-fn live(wire: &mut Wire) {
+pub fn live(wire: &mut Wire) {
     let (id, buyer) = (USER.parse::<i64>().unwrap(), json!({ "user_id": USER }));
     let league = json!({
         "period": "daily", "group_size": 3, "ties": "shared", "max_submissions": 5,
@@ -55,7 +52,7 @@ fn live(wire: &mut Wire) {
     ]);
 }
 
-fn finish_and_be_banned(wire: &mut Wire) {
+pub fn finish_and_be_banned(wire: &mut Wire) {
     wire.pipeline([
         ("ConfirmCart", json!(["{g}cart"])),
         ("ClaimReward", json!(["league", USER, { "period": yesterday()[..10] }])),
@@ -79,12 +76,12 @@ fn history(wire: &mut Wire) -> String {
     .to_string()
 }
 
-fn erase(wire: &mut Wire, user: &str) {
+pub fn erase(wire: &mut Wire, user: &str) {
     wait_until("the erasure", || wire.ok("EraseUser", json!([user]))["done"] == true);
 }
 
 /// The keys that have the id or the metadata, but for a node's last batch, which is a stored reply.
-fn traces_in(redis: &Redis) -> BTreeSet<String> {
+pub fn traces_in(redis: &Redis) -> BTreeSet<String> {
     let has_trace = |key: &String| {
         let items = match redis.run::<String>(&format!("TYPE {key}")).as_str() {
             "hash" => format!("HGETALL {key}"),
@@ -108,7 +105,7 @@ fn bytes_of(value: redis::Value) -> String {
     }
 }
 
-fn has_trace(sql: &Sql) -> bool {
+pub fn has_trace(sql: &Sql) -> bool {
     let columns = [
         "event_id, target_id, user_id, hold_id FROM events",
         "details FROM event_details",
@@ -290,159 +287,4 @@ fn a_late_retry_does_not_erase_a_user_who_has_come_back() {
     wire.ok("SetPlayer", json!([4, "back"]));
     assert_eq!(wire.exchange(&erasure), replayed(&first));
     assert_eq!(wire.ok("GetPlayer", json!([4]))["player_name"], "back");
-}
-
-#[test]
-fn an_erased_user_stays_erased_however_far_redis_goes_back() {
-    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    live(&mut wire);
-    let before_the_claim = redis.snapshot();
-    finish_and_be_banned(&mut wire);
-    node.wait_until_drained();
-    let with_every_event = redis.snapshot();
-    erase(&mut wire, USER);
-
-    for snapshot in [Some(&with_every_event[..]), Some(&before_the_claim), None] {
-        redis.restore(snapshot);
-        wait_until_healed(&mut wire);
-        let claim = wire.retry(&request(
-            "ClaimReward",
-            json!(["league", USER, { "period": yesterday()[..10] }]),
-        ));
-        assert_ne!(claim["data"][0]["first"], true);
-        wait_until("the id to be gone", || traces_in(&redis).is_empty());
-        assert_eq!(fields(&wire.ok("GetStock", json!(["g"])), "released held"), json!([5, 0]));
-        assert_eq!(wire.ok("GetCart", json!(["{g}cart"]))["state"], "confirmed");
-        job("audit", &redis, &sql).succeeded();
-    }
-    assert!(!has_trace(&sql) && !node.process.log().contains(USER));
-}
-
-#[test]
-fn a_backup_from_before_an_erasure_does_not_bring_the_user_back_but_a_later_one_keeps_a_new_life() {
-    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let node = node_with(&redis, &sql, &[]);
-    let (mut wire, id) = (node.wire(), USER.parse::<i64>().unwrap());
-    let export = |name: &str| {
-        let file = redis.process.path(name).display().to_string();
-        job(&format!("export {file}"), &redis, &sql).succeeded();
-        file
-    };
-    wire.ok("SetPlayer", json!([id, "old"]));
-    let old = export("old.jsonl");
-    erase(&mut wire, USER);
-    wire.ok("SetPlayer", json!([id, "new"]));
-    let new = export("new.jsonl");
-    erase(&mut wire, "another");
-    drop(node);
-    for (file, name) in [(old, Value::Null), (new, json!("new"))] {
-        let target = Redis::start();
-        job(&format!("import {file}"), &target, &sql).succeeded();
-        let node = node_with(&target, &sql, &[]);
-        wait_until("the comparison", || target.run::<Vec<i64>>("HVALS ranknode:erasures") == [2]);
-        assert_eq!(node.wire().ok("GetPlayer", json!([id]))["player_name"], name);
-    }
-}
-
-/// `restore` takes Redis back to the snapshot that it is given, from before the board was final.
-fn erased_winner_keeps_only_the_final_place(restore: fn(&mut Redis, &Sql, &[u8])) {
-    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    for board in ["cup", "open"] {
-        wire.ok("CreateBoard", json!([board, { "rewards": [{ "to_rank": 1, "amount": 500 }] }]));
-        wire.pipeline(
-            [(USER, 9), ("bob", 5)]
-                .map(|(member, score)| ("SubmitScore", json!([board, member, score]))),
-        );
-    }
-    let snapshot = redis.snapshot();
-    wire.pipeline([("FinalizeBoard", json!(["cup"])), ("ClaimReward", json!(["cup", USER]))]);
-    erase(&mut wire, USER);
-    restore(&mut redis, &sql, &snapshot);
-    wait_until_healed(&mut wire);
-    assert_eq!(wire.ok("ClaimReward", json!(["cup", "bob"])), Value::Null);
-    assert_eq!(
-        column(&wire.ok("GetRange", json!(["open", 0, 9]))["entries"], "member"),
-        json!(["bob"])
-    );
-    for key in redis.run::<Vec<String>>("KEYS ranknode:erasure-progress:*") {
-        assert!(
-            !redis.run::<bool>(&format!("HEXISTS {key} pseudonym")),
-            "it would link the digest to it"
-        );
-    }
-}
-
-#[test]
-fn an_erased_winner_keeps_their_place_when_redis_goes_back_to_before_the_end() {
-    erased_winner_keeps_only_the_final_place(|redis, _, snapshot| redis.restore(Some(snapshot)));
-}
-
-#[test]
-fn healing_that_fails_after_it_has_erased_a_user_again_still_drops_their_open_scores() {
-    erased_winner_keeps_only_the_final_place(|redis, sql, snapshot| {
-        sql.rows("ALTER TABLE event_details RENAME TO unreadable");
-        redis.restore(Some(snapshot));
-        wait_until("the id to be gone", || traces_in(redis).is_empty());
-        let step = || redis.run::<i64>("HGET ranknode:store healer_step");
-        let first = step();
-        wait_until("another turn to begin", || step() != first);
-        sql.rows("ALTER TABLE unreadable RENAME TO event_details");
-    });
-}
-
-#[test]
-fn a_repeated_erasure_that_was_cut_short_is_finished_though_its_id_can_no_longer_be_found() {
-    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let mut node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    // This is what a repetition leaves once it has passed the user's only score.
-    let pseudonym = format!("erased-{:032}", 0);
-    wire.pipeline([
-        ("CreateBoard", json!(["open"])),
-        ("SubmitScore", json!(["open", pseudonym, 9])),
-    ]);
-    let snapshot = redis.snapshot();
-    erase(&mut wire, USER);
-    node.process.kill();
-    redis.restore(Some(&snapshot));
-    let job = &sql.rows("SELECT erasure_number || '-' || digest FROM erasures")[0];
-    redis.run::<()>(&format!(
-        "HSET ranknode:erasure-progress:{job} erase_again 0 pseudonym {pseudonym} user_id {USER}"
-    ));
-    node.restart();
-    wait_until("the repetition", || redis.run::<Vec<i64>>("HVALS ranknode:erasures") == [1]);
-    assert_eq!(traces_in(&redis), BTreeSet::new());
-    assert_eq!(node.wire().ok("GetRange", json!(["open", 0, 9]))["total"], 0);
-}
-
-#[test]
-fn a_claim_that_an_unfinished_erasure_has_renamed_is_not_paid_again_when_redis_goes_back() {
-    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    wire.pipeline([
-        ("CreateBoard", json!(["cup", { "rewards": [{ "to_rank": 1, "amount": 500 }] }])),
-        ("SubmitScore", json!(["cup", USER, 9])),
-        ("FinalizeBoard", json!(["cup"])),
-        ("SetStock", json!(["g", 999])),
-    ]);
-    let snapshot = redis.snapshot();
-    wire.ok("ClaimReward", json!(["cup", USER]));
-    wire.pipeline((0..600).map(|_| ("Reserve", json!(["g", 1, { "user_id": USER }]))));
-    sql.rows("CREATE TRIGGER fault BEFORE UPDATE ON events WHEN OLD.seq = 500 BEGIN SELECT RAISE(ABORT, 'cut'); END");
-    wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 8);
-    assert!(
-        sql.rows("SELECT user_id FROM events WHERE kind = 'reward_claimed'")[0]
-            .starts_with("erased-")
-    );
-    redis.restore(Some(&snapshot));
-    wait_until_healed(&mut wire);
-    assert_eq!(wire.ok("ClaimReward", json!(["cup", USER])), Value::Null);
-    sql.rows("DROP TRIGGER fault");
-    erase(&mut wire, USER);
-    assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));
 }

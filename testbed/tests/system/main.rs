@@ -17,6 +17,7 @@ mod dead_master;
 mod discovery;
 mod envelopes;
 mod erasure;
+mod erasure_rollbacks;
 mod event_search;
 mod examples;
 mod failed_starts;
