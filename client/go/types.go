@@ -20,9 +20,6 @@ const (
 	// The ledger lacks events that were drained into it, and gets no more.
 	AlertKindLedgerWentBack AlertKind = "ledger_went_back"
 
-	// Redis came back empty at a format that cannot heal.
-	AlertKindStoreEmptied AlertKind = "store_emptied"
-
 	// An export has paused writes.
 	AlertKindWritesPaused AlertKind = "writes_paused"
 )
@@ -780,7 +777,7 @@ type StoreStatus struct {
 	// The number of partitions that answered just now.
 	ReachablePartitions int64 `json:"reachable_partitions"`
 
-	// The format of the stored data. It rises when `ranknode upgrade` has finished.
+	// The format of the stored data.
 	Format int64 `json:"format"`
 }
 

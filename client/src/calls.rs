@@ -22,16 +22,6 @@ impl Client {
         self.call_as(Request::new("SubmitScore").param(board.into()).param(member.into()).param(score).param(options)).await
     }
 
-    /// Returns up to `count` entries from index `start`, where 0 is the leader. A league needs `group`.
-    pub async fn get_range(&self, board: impl Into<Name>, start: i64, count: i64, options: PeriodOptions) -> Result<Page, Error> {
-        self.call_as(Request::new("GetRange").param(board.into()).param(start).param(count).param(options)).await
-    }
-
-    /// Returns up to `count` entries from index `start`, where 0 is the leader. A league needs `group`.
-    pub async fn get_range_with(&self, board: impl Into<Name>, start: i64, count: i64, options: RangeOptions) -> Result<Page, Error> {
-        self.call_as(Request::new("GetRange").param(board.into()).param(start).param(count).param(options)).await
-    }
-
     /// Returns `count` entries with the member in the middle, or as near it as the board's ends allow.
     ///
     /// In a league they are of the member's group. There are no entries if the member has no rank.
@@ -173,20 +163,6 @@ impl Client {
     /// A page can be short if some have just ended, so go on until `next` is `null`.
     pub async fn list_envelopes(&self, options: ListEnvelopesOptions) -> Result<EnvelopePage, Error> {
         self.call_as(Request::new("ListEnvelopes").param(options)).await
-    }
-
-    /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
-    ///
-    /// No event is ever skipped. At the end there are no events, and `next` stays good for later ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is. While it waits, so do the replies to later calls on its connection.
-    pub async fn read_events(&self, cursor: Option<&str>, count: i64) -> Result<Events, Error> {
-        self.call_as(Request::new("ReadEvents").param(cursor).param(count)).await
-    }
-
-    /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
-    ///
-    /// No event is ever skipped. At the end there are no events, and `next` stays good for later ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is. While it waits, so do the replies to later calls on its connection.
-    pub async fn read_events_with(&self, cursor: Option<&str>, count: i64, options: ReadEventsOptions) -> Result<Events, Error> {
-        self.call_as(Request::new("ReadEvents").param(cursor).param(count).param(options)).await
     }
 
     /// Lists the ledger's events that match, newest first.
@@ -354,24 +330,6 @@ impl Client {
     /// Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as it then is.
     pub async fn extend_hold(&self, good_id: impl Into<Name>, hold_id: impl Into<Name>, ttl_seconds: i64) -> Result<Hold, Error> {
         self.call_as(Request::new("ExtendHold").param(good_id.into()).param(hold_id.into()).param(ttl_seconds)).await
-    }
-
-    /// Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as it then is.
-    ///
-    /// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it only with its request id.
-    ///
-    /// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on it cannot be refunded, and its id makes a new hold.
-    pub async fn refund_hold(&self, good_id: impl Into<Name>, hold_id: impl Into<Name>) -> Result<Hold, Error> {
-        self.call_as(Request::new("RefundHold").param(good_id.into()).param(hold_id.into())).await
-    }
-
-    /// Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as it then is.
-    ///
-    /// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it only with its request id.
-    ///
-    /// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on it cannot be refunded, and its id makes a new hold.
-    pub async fn refund_hold_with(&self, good_id: impl Into<Name>, hold_id: impl Into<Name>, options: RefundOptions) -> Result<Hold, Error> {
-        self.call_as(Request::new("RefundHold").param(good_id.into()).param(hold_id.into()).param(options)).await
     }
 
     /// Returns a hold, or `null`.

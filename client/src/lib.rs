@@ -31,6 +31,7 @@ mod connection;
 mod consul;
 mod dialer;
 mod error;
+mod paired_calls;
 mod pool;
 
 pub use builder::ClientBuilder;

@@ -13,10 +13,8 @@ mod rpc;
 
 pub use admin::audit::{Audit, audit};
 pub use admin::backup::{export, export_snapshot, import, save_snapshot};
-pub use admin::lists::fill_lists;
-pub use admin::recover::{Recovery, RecoveryOptions, recover};
-pub use admin::upgrade::{Upgrade, upgrade};
+pub use admin::recover::{Recovery, recover};
+pub use admin::upgrade::{UpgradeLedger, UpgradeStage, refresh, upgrade};
 pub use ledger::{Ledger, LedgerUrl};
 pub use methods::players::add_demo_players;
-pub use ranknode_store::{Error, RedisUrl, RuntimeThread, Store, StoreConfig};
 pub use rpc::{Service, Session, Tokens, describe_methods, find_method};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::builder::BoolishValueParser;
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use jiff::{Span, SpanRelativeTo};
-use ranknode_handlers::StoreConfig;
+use ranknode_store::StoreConfig;
 use tracing::level_filters::LevelFilter;
 use url::Url;
 
@@ -77,7 +77,7 @@ pub enum Job {
     },
     /// Make --ledger the store's ledger, in place of one that is lost or went back. With none, stop recording events
     ReplaceLedger,
-    /// Bring the store to this release's format, beside callers. Earlier releases can then no longer write
+    /// Bring the store and its ledger to this release's format. Nodes of earlier releases can then no longer write
     Upgrade,
 }
 

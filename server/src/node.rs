@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use prometheus_client::registry::Registry;
 use ranknode_discovery::Registration;
-use ranknode_handlers::{Ledger, Service, Store, Tokens, Upgrade, add_demo_players};
+use ranknode_handlers::{Ledger, Service, Tokens, add_demo_players};
+use ranknode_store::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
@@ -148,14 +149,14 @@ async fn open(
     storage: &Storage,
     adds_demo_players: bool,
 ) -> anyhow::Result<(Store, Option<Ledger>)> {
+    // An upgrade shuts earlier releases out, which a shared store's operator must choose to do.
+    if storage.is_private() && !storage.is_new {
+        let upgrade = storage.upgrade(|stage| tracing::info!("upgrading the store, {stage}"));
+        upgrade.await?;
+    }
     let store = storage.open_store().await?;
     // The ledger comes first, so that a start which it refuses changes nothing.
     let ledger = storage.open_ledger(&store).await?;
-    if storage.is_private() {
-        // An upgrade locks out earlier releases. That is safe here, since no other node uses a
-        // private store.
-        upgrade_private(&store).await;
-    }
     if ledger.is_none() && store.record().ledger.is_none() && !storage.is_ledger_disabled {
         tracing::warn!(
             "there is no ledger, so money and stock are not recorded: give --ledger URL, or --ledger none"
@@ -165,13 +166,4 @@ async fn open(
         add_demo_players(&store).await?;
     }
     Ok((store, ledger))
-}
-
-/// A store that cannot be upgraded now still works at its old format, so a failure does not stop the node.
-async fn upgrade_private(store: &Store) {
-    match ranknode_handlers::upgrade(store, None, |_, _| {}).await {
-        Ok(Upgrade { has_changed: false, .. }) => {}
-        Ok(Upgrade { format, .. }) => tracing::info!("the store is upgraded to format {format}"),
-        Err(error) => tracing::warn!(cause = error.to_string(), "the store could not be upgraded"),
-    }
 }

@@ -1,7 +1,8 @@
 //! Turns the store flags into a Redis and a ledger to use.
 
 use anyhow::{Context, bail, ensure};
-use ranknode_handlers::{Error, Ledger, LedgerUrl, RedisUrl, Store, StoreConfig};
+use ranknode_handlers::{Ledger, LedgerUrl, UpgradeLedger, UpgradeStage};
+use ranknode_store::{Error, RedisUrl, Store, StoreConfig};
 
 use crate::args::StoreArgs;
 use crate::private_redis::{DataFolder, PrivateRedis};
@@ -84,6 +85,16 @@ impl Storage {
     /// Whether this process runs the store's Redis.
     pub fn is_private(&self) -> bool {
         self.redis.is_some()
+    }
+
+    /// Brings a store of an earlier format up to date. Returns whether there was one.
+    pub async fn upgrade(&self, begin: impl FnMut(UpgradeStage)) -> Result<bool, Error> {
+        let ledger = match &self.ledger_url {
+            Some(url) => UpgradeLedger::At(url),
+            None if self.is_ledger_disabled => UpgradeLedger::Skipped,
+            None => UpgradeLedger::NotGiven,
+        };
+        ranknode_handlers::upgrade(self.config.clone(), ledger, begin).await
     }
 
     pub async fn open_store(&self) -> Result<Store, Error> {

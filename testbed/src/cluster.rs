@@ -39,6 +39,15 @@ impl Cluster {
         format!("redis+cluster://{}", hosts.join(","))
     }
 
+    /// Moves every key of `source`, which is no Cluster, to the master of its slot.
+    pub fn take_keys_of(&self, source: &Redis) {
+        for key in source.run::<Vec<Vec<u8>>>("KEYS *") {
+            let slot = self.servers[0].query(cmd("CLUSTER").arg("KEYSLOT").arg(&key)).unwrap();
+            let port = self.servers[self.master_of(slot)].port;
+            source.query::<()>(cmd("MIGRATE").arg(("127.0.0.1", port, key, 0, 30_000))).unwrap();
+        }
+    }
+
     /// The position in `servers` of the master of `slot`.
     pub fn master_of(&self, slot: u16) -> usize {
         wait_for("the Cluster to agree", || self.agreed_master_of(slot, None))

@@ -10,6 +10,7 @@ mod consul;
 mod driver;
 mod endpoint;
 mod http;
+mod ledger_copy;
 mod node;
 mod ports;
 mod process;

@@ -129,8 +129,7 @@ impl Sql {
 }
 
 fn rows(url: &str, statement: &str) -> sqlx::Result<Vec<String>> {
-    let fetch = async {
-        sqlx::any::install_default_drivers();
+    on_own_thread(async {
         let mut connection = AnyConnection::connect(url).await?;
         let rows = sqlx::query(AssertSqlSafe(statement)).fetch_all(&mut connection).await?;
         connection.close().await?;
@@ -146,10 +145,14 @@ fn rows(url: &str, statement: &str) -> sqlx::Result<Vec<String>> {
                 .join("|")
         };
         Ok(rows.iter().map(describe).collect())
-    };
-    // The query runs on a thread of its own, since the caller may already be inside a runtime.
+    })
+}
+
+/// Runs queries on a thread of their own, since the caller may already be inside a runtime.
+pub(crate) fn on_own_thread<T: Send>(queries: impl Future<Output = T> + Send) -> T {
+    sqlx::any::install_default_drivers();
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    thread::scope(|scope| scope.spawn(|| runtime().block_on(fetch)).join().unwrap())
+    thread::scope(|scope| scope.spawn(|| runtime().block_on(queries)).join().unwrap())
 }
 
 fn mariadb(folder: &Path, port: u16, flags: &[&str]) -> Command {

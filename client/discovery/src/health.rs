@@ -26,7 +26,7 @@ pub struct Node {
     pub id: String,
     /// Its host and port.
     pub address: String,
-    /// The id of its store, unless its release does not say.
+    /// The id of its store. A node of the Go original has none.
     pub store_id: Option<String>,
 }
 

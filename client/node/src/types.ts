@@ -13,14 +13,12 @@ export type PlayerId = string | number | bigint;
  * is healed.
  * - `diverged`: Redis and the ledger have both moved on, and a person must merge them.
  * - `ledger_went_back`: The ledger lacks events that were drained into it, and gets no more.
- * - `store_emptied`: Redis came back empty at a format that cannot heal.
  * - `writes_paused`: An export has paused writes.
  */
 export type AlertKind =
   | "healing"
   | "diverged"
   | "ledger_went_back"
-  | "store_emptied"
   | "writes_paused";
 
 /**
@@ -637,7 +635,7 @@ export interface StoreStatus {
   partitions: number;
   /** The number of partitions that answered just now. */
   reachable_partitions: number;
-  /** The format of the stored data. It rises when `ranknode upgrade` has finished. */
+  /** The format of the stored data. */
   format: number;
 }
 

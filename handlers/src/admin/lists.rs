@@ -1,4 +1,4 @@
-//! Enters stored records in the lists that format 2 keeps of them. From then on, writes keep the lists.
+//! Enters stored records in the lists of goods and envelopes. From then on, writes keep the lists.
 
 use ranknode_store::keys::KeyFamily;
 use ranknode_store::{Error, Operation, Store};
@@ -19,17 +19,8 @@ pub(crate) struct Listed {
 
 inventory::collect!(Listed);
 
-/// Lists the goods and envelopes that ranknode did not write at format 2, such as those of the Redis recipe.
-///
-/// It runs beside callers.
-pub async fn fill_lists(store: &Store) -> Result<(), Error> {
-    for partition in store.partitions() {
-        fill_partition(store, partition).await?;
-    }
-    Ok(())
-}
-
-pub(super) async fn fill_partition(store: &Store, partition: u16) -> Result<(), Error> {
+/// Lists the records of `partition`, among them any that another program has made. It runs beside callers.
+pub(super) async fn fill(store: &Store, partition: u16) -> Result<(), Error> {
     let kinds: Vec<_> = inventory::iter::<Listed>.into_iter().collect();
     for listed in kinds {
         let mut scan = store.scan(partition, KeyFamily::named(listed.family).start);

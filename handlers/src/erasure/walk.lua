@@ -40,7 +40,6 @@ return function(erasure, stage, modules)
   erasure.is_repeat = stage == "erase_again"
   -- The ledger repeats an erasure while money is held for healing.
   admission.enforce((erasure.is_repeat or stage == "drop_open") and "write" or "money")
-  require("store.store_record").require_format(2)
   local progress = keys.erasure_progress .. erasure.job
   local cursor, pseudonym, user_id = unpack(call("HMGET", progress, stage, "pseudonym", "user_id"))
   -- A step with an empty id goes on with a stored job, which is missing if Redis has gone back once more.

@@ -1,7 +1,7 @@
 -- Returns the id of the partition's ledger, after binding the one with `id` as far as `intent` asks.
 --
 -- store_id: the store that this ledger is for. last_seq: where its events end. has_heads: whether it has
--- recorded any at a format that can heal.
+-- any partition's head.
 
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
@@ -22,7 +22,6 @@ local function bind(id, store_id, last_seq, healing)
     missing = false,
     healing = healing,
     healer = false,
-    emptied_at = false,
     restored_at_seq = false,
   })
 end

@@ -79,13 +79,16 @@ impl Ledger {
         if matches!(intent, Intent::Serve | Intent::Recover) && record.ledger.is_some() {
             self.require_not_gone_back(&records).await?;
         }
-        self.note_schema(identity.schema_version);
         let mut flush_delay = None;
         if intent != Intent::Visit {
-            self.migrate(record.format).await?;
+            database.migrate().await?;
             let (dialect, claimant) = (database.dialect, may_claim.then(|| record.id.clone()));
             (identity, flush_delay) =
                 database.within(PREPARE_WAIT, |sql| claim(sql, dialect, claimant).boxed()).await?;
+        } else if !identity.has_current_tables() {
+            return Err(Error::Setup(
+                "the ledger has the tables of an earlier release: run `ranknode upgrade`".into(),
+            ));
         }
         // Another store's node may have claimed it meanwhile.
         let (id, store_id) = require_pair(&record, &identity, intent)?;
@@ -112,7 +115,7 @@ impl Ledger {
         intent: Intent,
     ) -> Result<(), Error> {
         let store = self.store();
-        let has_heads = !self.heads(id).await?.is_empty();
+        let has_heads = !self.database().heads(id).await?.is_empty();
         // A partition that is away would be left to sell without events, so all must answer first.
         store.read_records().await?;
         // Partitions are bound one by one, so that if two ledgers race, one of them gets them all.

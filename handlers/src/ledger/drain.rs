@@ -131,9 +131,6 @@ impl Drainer<'_> {
             ledger.announce(last_entry.last_seq);
             let flushed_at = flush_delay.map(|delay| Instant::now() + delay);
             self.untrimmed.push_back(Commit { entries, last_entry, last_stream_id, flushed_at });
-        } else if has_more {
-            // The rest is in the journal of a later format, which is read once this one is empty.
-            self.trim_all().await?;
         }
         let is_flushed =
             |commit: &mut Commit| commit.flushed_at.is_none_or(|at| at <= Instant::now());
@@ -151,11 +148,8 @@ impl Drainer<'_> {
     ) -> Result<(Vec<Recorded>, Option<Duration>), Error> {
         let (ledger, database) = (self.ledger, self.ledger.database());
         ledger.require_not_known_gone_back()?;
-        // The store may have been upgraded since the ledger was opened.
-        ledger.migrate(record.format).await?;
-        let (ledger_id, can_heal) = (ledger.id().await?.clone(), ledger.can_heal());
-        let delivery =
-            Delivery { ledger_id, can_heal, partition: self.partition, record, previous, entries };
+        let ledger_id = ledger.id().await?.clone();
+        let delivery = Delivery { ledger_id, partition: self.partition, record, previous, entries };
         let (dialect, _lock) = (database.dialect, ledger.0.commit_lock.lock().await);
         database.within(COMMIT_WAIT, |sql| recording::record(sql, dialect, delivery).boxed()).await
     }

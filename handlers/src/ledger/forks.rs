@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, query, query_as};
 
 use super::dialect::Dialect;
 use super::heads::QUERY_WAIT;
-use super::rows::{insert, row};
+use super::rows::row;
 use super::{Database, Ledger};
 
 row! {
@@ -48,13 +48,6 @@ impl Database {
     }
 }
 
-impl Ledger {
-    /// A ledger of format 1 has none.
-    pub(crate) async fn forks(&self) -> Result<Vec<Fork>, Error> {
-        if self.can_heal() { self.database().forks().await } else { Ok(Vec::new()) }
-    }
-}
-
 /// The forks from `seq` on.
 pub(super) async fn from(
     sql: &mut AnyConnection,
@@ -65,23 +58,11 @@ pub(super) async fn from(
     Ok(query_as(select).bind(seq).fetch_all(sql).await?)
 }
 
-/// Adds a fork that was not seen when its entry was recorded.
-pub(crate) async fn add(ledger: &Ledger, fork: Fork) -> Result<(), Error> {
-    let dialect = ledger.database().dialect;
-    let on_conflict = dialect.or_update("seq", &["first_missing_seq", "is_merged"]);
-    let add = ledger.database().within(QUERY_WAIT, |sql| {
-        async move { insert(sql, dialect, &[fork], &on_conflict).await }.boxed()
-    });
-    add.await
-}
-
 /// Marks the forks up to `seq` as merged.
 pub(crate) async fn mark_merged(ledger: &Ledger, seq: i64) -> Result<(), Error> {
-    if ledger.can_heal() {
-        let database = ledger.database();
-        let update = database.dialect.statement("UPDATE forks SET is_merged = 1 WHERE seq <= ?");
-        let update = query(update).bind(seq);
-        database.within(QUERY_WAIT, |sql| async { Ok(update.execute(sql).await?) }.boxed()).await?;
-    }
+    let database = ledger.database();
+    let update = database.dialect.statement("UPDATE forks SET is_merged = 1 WHERE seq <= ?");
+    let update = query(update).bind(seq);
+    database.within(QUERY_WAIT, |sql| async { Ok(update.execute(sql).await?) }.boxed()).await?;
     Ok(())
 }

@@ -61,14 +61,22 @@ impl Database {
     pub async fn placing(&self, identity: &Identity) -> Result<Placing, Error> {
         const SELECT: &str = "SELECT placed_by_tag FROM heads ORDER BY last_seq DESC LIMIT 1";
         let mut recorded = None::<i64>;
-        if identity.schema_version >= schema::FORMAT_2 {
+        if identity.schema_version >= schema::FIRST_WITH_HEADS {
             let select = query_scalar(SELECT);
             recorded = self
                 .within(QUERY_WAIT, |sql| async { Ok(select.fetch_optional(sql).await?) }.boxed())
                 .await?;
         }
-        // Events without a head were recorded at format 1.
+        // Only a store that places whole ids can have recorded events without a head.
         Ok(Placing::of(recorded.map_or(identity.last_seq == 0, |flag| flag == 1)))
+    }
+
+    /// The number that the ledger gave to the event with this `number` in `batch`, if it has that event.
+    pub async fn seq_of(&self, batch: &str, number: u32) -> Result<Option<i64>, Error> {
+        let (dialect, ids) = (self.dialect, [event_id(batch, number)]);
+        let found = self
+            .within(QUERY_WAIT, |sql| async move { find_seqs(sql, dialect, &ids).await }.boxed());
+        Ok(found.await?.into_values().next())
     }
 
     /// Whether the ledger lacks the position in any of `records`.
@@ -85,11 +93,6 @@ impl Database {
 }
 
 impl Ledger {
-    /// A ledger of format 1 has none.
-    pub(crate) async fn heads(&self, id: &str) -> Result<BTreeMap<u16, Head>, Error> {
-        if self.can_heal() { self.database().heads(id).await } else { Ok(BTreeMap::new()) }
-    }
-
     /// The number of the last event in the journal of a snapshot, or `None` if none waited there.
     pub(crate) async fn seq_of_last_entry_in(
         &self,
@@ -98,16 +101,13 @@ impl Ledger {
         let Some((batch, events)) = snapshot.ask(LAST_WAITING.within(0)).await? else {
             return Ok(None);
         };
-        let (dialect, ids) = (self.database().dialect, [event_id(&batch, events)]);
-        let found = self
-            .database()
-            .within(QUERY_WAIT, |sql| async move { find_seqs(sql, dialect, &ids).await }.boxed());
+        let found = self.database().seq_of(&batch, events);
         let lost = || {
             Error::Backup(
                 "Redis has lost events since its snapshot: run the export again".to_owned(),
             )
         };
-        found.await?.into_values().next().ok_or_else(lost).map(Some)
+        found.await?.ok_or_else(lost).map(Some)
     }
 
     /// Has the store check each new connection to Redis against its partition's head.
@@ -118,7 +118,8 @@ impl Ledger {
             let ledger = shared.upgrade().map(Self);
             async move {
                 let ledger = ledger.filter(|ledger| ledger.database().outage().is_none())?;
-                let heads = timeout(CONNECTION_WAIT, ledger.heads(ledger.0.id.get()?)).await;
+                let heads = ledger.database().heads(ledger.0.id.get()?);
+                let heads = timeout(CONNECTION_WAIT, heads).await;
                 heads.ok()?.ok()?.remove(&partition)
             }
             .boxed()

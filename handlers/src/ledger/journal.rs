@@ -1,10 +1,13 @@
 //! The entries of the journal in Redis, as `journal.lua` writes them: one for each batch that moved anything.
 
 use ranknode_protocol::ErrorCode;
+use ranknode_protocol::types::EventKind;
 use ranknode_store::Error;
-use rmp::decode::{MessageLen, read_map_len, read_str_from_slice};
+use rmp::decode::{MessageLen, read_array_len, read_map_len, read_str_from_slice};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
+
+use super::snapshots::SnapshotTable;
 
 /// An entry as `read.lua` finds it, which may be damaged.
 #[derive(Deserialize)]
@@ -19,7 +22,7 @@ pub(super) struct JournalEntry {
 /// An event, with an empty string for no user or hold.
 #[derive(Deserialize)]
 pub(super) struct Movement<'a> {
-    pub kind: &'a str,
+    pub kind: EventKind,
     pub target_id: &'a str,
     /// It can come from a damaged record, so it need not be UTF-8.
     pub user_id: &'a [u8],
@@ -45,7 +48,30 @@ impl JournalEntry {
     }
 
     pub fn contents(&self) -> Result<Contents<'_>, Error> {
-        unpack(&self.data).ok_or_else(|| self.damaged())
+        let parts = parts_of(&self.data).ok_or_else(|| self.damaged())?;
+        let (mut at_ms, mut events, mut rows) = (None, None, Vec::new());
+        for (name, value) in parts {
+            match name {
+                "at" => at_ms = rmp_serde::from_slice(value).ok(),
+                "events" if let Some(kind) = unknown_kind_in(value) => {
+                    return Err(self.too_new(&format!("an event of the kind {kind:?}")));
+                }
+                "events" => events = rmp_serde::from_slice(value).ok(),
+                table if SnapshotTable::exists(table) => rows.push((table, value)),
+                table => return Err(self.too_new(&format!("rows for the table {table:?}"))),
+            }
+        }
+        let (at_ms, events) = at_ms.zip(events).ok_or_else(|| self.damaged())?;
+        Ok(Contents { at_ms, events, rows })
+    }
+
+    /// The error for an entry that a node of a later release made, and that only such a node can record.
+    fn too_new(&self, unknown: &str) -> Error {
+        Error::Setup(format!(
+            "the journal's entry {} has {unknown}, which this release does not know, so events wait: \
+             upgrade this node",
+            self.stream_id
+        ))
     }
 
     /// The error for an entry that cannot be decoded.
@@ -58,17 +84,27 @@ impl JournalEntry {
     }
 }
 
-fn unpack(mut packed: &[u8]) -> Option<Contents<'_>> {
-    let (mut at_ms, mut events, mut rows) = (None, None, Vec::new());
+/// The names and the packed values of a packed map.
+fn parts_of(mut packed: &[u8]) -> Option<Vec<(&str, &[u8])>> {
+    let mut parts = Vec::new();
     for _ in 0..read_map_len(&mut packed).ok()? {
         let (name, rest) = read_str_from_slice(packed).ok()?;
         let value;
         (value, packed) = rest.split_at(MessageLen::len_of(rest).ok()?);
-        match name {
-            "at" => at_ms = rmp_serde::from_slice(value).ok(),
-            "events" => events = rmp_serde::from_slice(value).ok(),
-            table => rows.push((table, value)),
+        parts.push((name, value));
+    }
+    Some(parts)
+}
+
+/// It reads only the kind of each event, since a later release may give the rest of a new kind any shape.
+fn unknown_kind_in(mut events: &[u8]) -> Option<&str> {
+    for _ in 0..read_array_len(&mut events).ok()? {
+        let mut event;
+        (event, events) = events.split_at(MessageLen::len_of(events).ok()?);
+        read_array_len(&mut event).ok()?;
+        if rmp_serde::from_slice(event).is_ok_and(|kind: EventKind| kind == EventKind::Other) {
+            return read_str_from_slice(event).ok().map(|(kind, _)| kind);
         }
     }
-    Some(Contents { at_ms: at_ms?, events: events?, rows })
+    None
 }

@@ -5,6 +5,5 @@ local keys = require("keys")
 
 return function()
   local entry = call("XREVRANGE", keys.journal, "+", "-", "COUNT", 1)[1]
-    or call("XREVRANGE", keys.format_1_journal, "+", "-", "COUNT", 1)[1]
   return entry and { entry[2][2], tonumber(entry[2][4]) }
 end

@@ -23,10 +23,8 @@ mod sqlite_file;
 mod url;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
+use std::sync::atomic::AtomicBool;
 
-use futures_util::FutureExt;
 use ranknode_store::{Error, Store, new_uuid};
 use tokio::sync::{Mutex, Notify, OnceCell, watch};
 
@@ -35,9 +33,6 @@ pub(crate) use database::Database;
 pub(crate) use dialect::Dialect;
 pub(crate) use heads::GONE_BACK;
 pub use url::LedgerUrl;
-
-/// How long a migration may take. It can index every event.
-const MIGRATION_WAIT: Duration = Duration::from_secs(3_600);
 
 /// A store's SQL ledger. Clones share it.
 #[derive(Clone)]
@@ -48,8 +43,6 @@ struct Shared {
     database: Database,
     /// Known once the ledger and the store have been found to belong together.
     id: OnceCell<String>,
-    /// The latest version of the tables that the database is known to have.
-    schema_version: AtomicU32,
     /// Lets one of the node's drainers commit at a time. Otherwise they would wait for each other in SQL,
     /// each holding a connection.
     commit_lock: Mutex<()>,
@@ -81,7 +74,6 @@ impl Ledger {
             store: store.clone(),
             database: Database::new(url)?,
             id: OnceCell::new(),
-            schema_version: AtomicU32::new(0),
             commit_lock: Mutex::default(),
             last_seq: watch::Sender::new(0),
             has_gone_back: AtomicBool::new(false),
@@ -101,37 +93,5 @@ impl Ledger {
 
     pub(crate) fn database(&self) -> &Database {
         &self.0.database
-    }
-
-    /// Gives the database the tables of a store of this format, unless it has them.
-    pub(crate) async fn migrate(&self, format: u32) -> Result<(), Error> {
-        if self.0.schema_version.load(Relaxed) < format {
-            let (database, _lock) = (self.database(), self.0.commit_lock.lock().await);
-            let dialect = database.dialect;
-            let migrated = database
-                .within(MIGRATION_WAIT, |sql| schema::migrate(sql, dialect, format).boxed());
-            self.note_schema(migrated.await?);
-        }
-        Ok(())
-    }
-
-    fn note_schema(&self, version: u32) {
-        self.0.schema_version.fetch_max(version, Relaxed);
-    }
-
-    /// Whether the ledger has the tables of format 2, which another process may just have given it.
-    pub(crate) async fn can_search(&self) -> Result<bool, Error> {
-        if !self.can_heal() {
-            let dialect = self.database().dialect;
-            self.note_schema(
-                self.read_for_caller(|sql| schema::version(sql, dialect).boxed()).await?,
-            );
-        }
-        Ok(self.can_heal())
-    }
-
-    /// Whether the ledger records what healing needs.
-    pub(crate) fn can_heal(&self) -> bool {
-        self.0.schema_version.load(Relaxed) >= schema::FORMAT_2
     }
 }

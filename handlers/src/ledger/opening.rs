@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use ranknode_store::{Error, Store};
 use tokio::time::timeout;
 
-use super::binding::{self, Intent, PREPARE_WAIT};
+use super::binding::{self, Identity, Intent, require_pair};
 use super::database::cure_for;
-use super::{Database, Ledger, LedgerUrl, forks, schema};
+use super::{Database, Ledger, LedgerUrl, forks};
 
 /// How long a starting node waits for a partition to be healed. After that it serves the rest meanwhile.
 const FIRST_HEALING_WAIT: Duration = Duration::from_secs(10);
@@ -45,7 +44,7 @@ impl Ledger {
     pub async fn require_unused(url: &LedgerUrl) -> Result<(), Error> {
         let database = Database::new(url)?;
         let check = async {
-            let (identity, dialect) = (database.identify().await?, database.dialect);
+            let identity = database.identify().await?;
             if identity.id.is_some() {
                 return Err(Error::Setup(format!(
                     "Redis has no store, but the ledger at {url} has {} events of one: check --redis, \
@@ -55,9 +54,7 @@ impl Ledger {
             } else if identity.schema_version > 0 || database.is_blank_file() {
                 return Ok(());
             }
-            database
-                .within(PREPARE_WAIT, |sql| schema::require_migratable(sql, dialect, 0).boxed())
-                .await
+            database.require_migratable(&identity).await
         };
         let outcome = check.await;
         database.close().await;
@@ -102,18 +99,16 @@ impl Ledger {
         Ok(ledger)
     }
 
-    /// Refuses a ledger that could not be given the tables of a store of this format.
-    pub(crate) async fn require_migratable(&self, format: u32) -> Result<(), Error> {
-        let (database, dialect) = (self.database(), self.database().dialect);
-        match database.identify().await?.schema_version {
-            present if present >= format => Ok(()),
-            present => {
-                let check = database.within(PREPARE_WAIT, |sql| {
-                    schema::require_migratable(sql, dialect, present).boxed()
-                });
-                check.await
-            }
-        }
+    /// Opens the store's ledger, whatever version its tables have. It changes neither of them.
+    pub(crate) async fn recognize(
+        store: &Store,
+        url: &LedgerUrl,
+    ) -> Result<(Self, Identity), Error> {
+        let ledger = Self::new(store, url)?;
+        let identity = ledger.database().identify().await.map_err(|error| unusable(url, error))?;
+        let (id, _) = require_pair(&store.record(), &identity, Intent::Visit)?;
+        ledger.0.id.get_or_init(async || id).await;
+        Ok((ledger, identity))
     }
 }
 

@@ -4,34 +4,33 @@
 -- If the journal still has the entry `after`, given as {stream id, batch's name}, they are those behind it.
 
 local call = require("store.call")
-local journal_keys = require("store.journal_keys")
+local keys = require("keys")
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
 
 -- A read takes enough events to share the cost of a commit, and few enough not to hold up callers.
 local MOST_EVENTS, MOST_ENTRIES, ENTRIES_PER_READ = 20000, 2048, 16
 
-local function start_of(key, after)
+local function start_of(after)
   -- A failover can give the same stream id to another batch.
-  local found = after and call("XRANGE", key, after[1], after[1])[1]
+  local found = after and call("XRANGE", keys.journal, after[1], after[1])[1]
   return found and found[2][2] == after[2] and "(" .. after[1] or "-"
 end
 
 return function(ledger, after)
-  local bound, too_new = store_record.or_known().ledger, store_record.why_too_new()
-  if too_new then
-    refuse("Conflict", "%s", too_new)
+  local bound, other_format = store_record.or_known().ledger, store_record.why_other_format()
+  if other_format then
+    refuse("Conflict", "%s", other_format)
   elseif not bound then
     refuse("Conflict", "the store no longer has a ledger, and records no events")
   elseif bound ~= ledger then
     refuse("Conflict", "the store has been given another ledger")
   end
 
-  local key = journal_keys.for_draining()
-  local entries, events, from = {}, 0, start_of(key, after)
+  local entries, events, from = {}, 0, start_of(after)
   local continues = from ~= "-"
   repeat
-    local found = call("XRANGE", key, from, "+", "COUNT", ENTRIES_PER_READ)
+    local found = call("XRANGE", keys.journal, from, "+", "COUNT", ENTRIES_PER_READ)
     for _, entry in ipairs(found) do
       -- The node reports an entry that lacks its fields, as it does one whose data it cannot decode.
       local id, fields = entry[1], entry[2]
@@ -49,7 +48,7 @@ return function(ledger, after)
   end
   return {
     entries = entries,
-    has_more = events >= MOST_EVENTS or #entries >= MOST_ENTRIES or key ~= journal_keys.for_appending(),
+    has_more = events >= MOST_EVENTS or #entries >= MOST_ENTRIES,
     continues = continues,
     record = store_record.or_known(),
   }

@@ -40,8 +40,6 @@ row! {
 /// Entries from one read of a partition's journal.
 pub(super) struct Delivery {
     pub ledger_id: String,
-    /// Whether the ledger has the tables that healing needs.
-    pub can_heal: bool,
     pub partition: u16,
     /// The partition's record at the time of the read.
     pub record: StoreRecord,
@@ -78,7 +76,7 @@ pub(super) async fn record(
     dialect: Dialect,
     delivery: Delivery,
 ) -> Result<(Vec<Recorded>, Option<Duration>), Error> {
-    let Delivery { ledger_id, can_heal, partition, record, previous, entries } = delivery;
+    let Delivery { ledger_id, partition, record, previous, entries } = delivery;
     let mut sql = sql.begin().await?;
     let mut last_seq = lock(&mut sql, &ledger_id).await?;
     let flush_delay = dialect.make_durable(&mut sql).await?;
@@ -92,13 +90,11 @@ pub(super) async fn record(
     if !heads::has_position(&record, last_seq, &seqs) {
         return Err(Error::Setup(GONE_BACK.into()));
     }
-    let (mut head_seq, mut known_forks) = (0, Vec::new());
-    if can_heal {
-        head_seq = heads::last_seq_of(&mut sql, dialect, partition).await?;
-        if let Some(&seq) = seqs.get(&ids[0]) {
-            known_forks = forks::from(&mut sql, dialect, seq).await?;
-        }
-    }
+    let mut head_seq = heads::last_seq_of(&mut sql, dialect, partition).await?;
+    let known_forks = match seqs.get(&ids[0]) {
+        Some(&seq) => forks::from(&mut sql, dialect, seq).await?,
+        None => Vec::new(),
+    };
 
     let mut position = record.last_seq.max(previous.map(|previous| previous.last_seq));
     let (mut rows, mut recorded) = (NewRows::new(), Vec::new());
@@ -123,7 +119,7 @@ pub(super) async fn record(
         position = position.max(Some(first_seq + count - 1));
     }
 
-    rows.write(&mut sql, dialect, can_heal).await?;
+    rows.write(&mut sql, dialect).await?;
     let advance = dialect.statement("UPDATE ledger SET last_seq = ?");
     query(advance).bind(last_seq).execute(&mut *sql).await?;
     sql.commit().await?;
@@ -169,7 +165,7 @@ impl<'a> NewRows<'a> {
             self.events.push(EventRow {
                 seq,
                 event_id: event_id(&batch, number),
-                kind: event.kind,
+                kind: event.kind.as_str(),
                 target_id: event.target_id,
                 user_id: user_id.map(|id| String::from_utf8_lossy(id).into_owned()),
                 hold_id: Some(event.hold_id).filter(|id| !id.is_empty()),
@@ -196,15 +192,10 @@ impl<'a> NewRows<'a> {
         Some(())
     }
 
-    async fn write(
-        self,
-        sql: &mut AnyConnection,
-        dialect: Dialect,
-        can_heal: bool,
-    ) -> Result<(), Error> {
+    async fn write(self, sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
         insert(sql, dialect, &self.events, "").await?;
         self.snapshots.write(sql, dialect).await?;
-        if let Some(head) = self.head.filter(|_| can_heal) {
+        if let Some(head) = self.head {
             insert(sql, dialect, &self.details, "").await?;
             insert(sql, dialect, &self.forks, "").await?;
             requests::write(sql, dialect, &self.requests).await?;

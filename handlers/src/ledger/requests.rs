@@ -98,7 +98,7 @@ impl Ledger {
         let (database, mut has_warned) = (self.database(), false);
         loop {
             sleep(PRUNE_INTERVAL).await;
-            while self.can_heal() && database.outage().is_none() {
+            while database.outage().is_none() {
                 // While a fork is unmerged, expired rows are kept longer, since `ranknode recover` uses them
                 // to find the calls that ran on both sides of it.
                 let retention = self.store().config().retention;

@@ -1,16 +1,26 @@
 //! The ledger's tables: which version a database has, whether it can be given a later one, and giving it.
 //!
-//! Version N of the schema goes with format N of the store. A node of an earlier release stops draining at a
-//! version that it does not know, so the schema never runs ahead of the store.
+//! The version is the ledger's own, and can rise while the store's format stays. A node that is running goes on
+//! when a later release adds tables, but none starts on a version that it does not know.
 
-use ranknode_store::{Error, FORMAT};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use ranknode_store::Error;
 use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, Executor, SqlStr, query_scalar};
 
-use super::dialect::Dialect;
+use super::binding::{Identity, PREPARE_WAIT};
+use super::{Database, Dialect};
 
-/// The first version that has the tables and indexes that healing and searches need.
-pub(crate) const FORMAT_2: u32 = 2;
+/// The version of the tables that this release uses, which is that of its last migration.
+const VERSION: u32 = 2;
+
+/// The migration that makes the tables `heads` and `forks`, which some checks read before any migration.
+pub(crate) const FIRST_WITH_HEADS: u32 = 2;
+
+/// How long a migration may take. It can index every event.
+const MIGRATION_WAIT: Duration = Duration::from_secs(3_600);
 
 /// Each MySQL privilege that a migration needs, and a statement that changes nothing even with it. Only the
 /// first migration needs the last.
@@ -22,6 +32,29 @@ const MYSQL_PROBES: [(&str, &str); 6] = [
     ("INDEX", "CREATE INDEX absent ON ranknode_absent (a)"),
     ("CREATE VIEW", "CREATE VIEW ranknode_probe AS SELECT a FROM ranknode_absent"),
 ];
+
+impl Database {
+    /// Gives the database this release's tables, unless it has them.
+    pub async fn migrate(&self) -> Result<(), Error> {
+        let dialect = self.dialect;
+        self.within(MIGRATION_WAIT, |sql| migrate(sql, dialect).boxed()).await
+    }
+
+    /// Refuses a database that lacks some of this release's tables and cannot be given them. It changes nothing.
+    pub async fn require_migratable(&self, identity: &Identity) -> Result<(), Error> {
+        if identity.has_current_tables() {
+            return Ok(());
+        }
+        let (dialect, present) = (self.dialect, identity.schema_version);
+        self.within(PREPARE_WAIT, |sql| require_migratable(sql, dialect, present).boxed()).await
+    }
+}
+
+impl Identity {
+    pub fn has_current_tables(&self) -> bool {
+        self.schema_version == VERSION
+    }
+}
 
 /// The version that the database has, which is 0 if it has no ledger. It needs no right to change anything.
 pub(super) async fn version(sql: &mut AnyConnection, dialect: Dialect) -> Result<u32, Error> {
@@ -38,8 +71,8 @@ pub(super) async fn version(sql: &mut AnyConnection, dialect: Dialect) -> Result
     }
     let latest = "SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations WHERE success";
     match query_scalar::<_, i64>(latest).fetch_one(sql).await? {
-        version if version > FORMAT.into() => Err(Error::Setup(format!(
-            "the ledger has version {version} of the tables, and this release knows up to {FORMAT}: \
+        version if version > VERSION.into() => Err(Error::Setup(format!(
+            "the ledger has version {version} of the tables, and this release knows up to {VERSION}: \
              upgrade ranknode"
         ))),
         version => Ok(version as u32),
@@ -47,7 +80,7 @@ pub(super) async fn version(sql: &mut AnyConnection, dialect: Dialect) -> Result
 }
 
 /// Refuses a database whose tables cannot be brought from version `present` to a later one.
-pub(super) async fn require_migratable(
+async fn require_migratable(
     sql: &mut AnyConnection,
     dialect: Dialect,
     present: u32,
@@ -111,19 +144,14 @@ pub(super) async fn encoding_fault(
     }))
 }
 
-/// Brings the tables up to at least `wanted`, and returns the version that they then have.
-pub(super) async fn migrate(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    wanted: u32,
-) -> Result<u32, Error> {
+async fn migrate(sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
     let present = version(sql, dialect).await?;
-    if present >= wanted {
-        return Ok(present);
+    if present == VERSION {
+        return Ok(());
     }
     require_migratable(sql, dialect, present).await?;
-    let (migrator, target) = (migrator(dialect), Some(wanted.into()));
-    let migrated = match migrator.run_direct(target, &mut *sql, false).await {
+    let migrator = migrator(dialect);
+    let migrated = match migrator.run_direct(None, &mut *sql, false).await {
         Err(MigrateError::Dirty(1)) => {
             return Err(Error::Setup(
                 "an earlier start made only some of the ledger's tables, which hold no events yet: drop \
@@ -134,17 +162,17 @@ pub(super) async fn migrate(
         // A crash cut a later migration short, and those can be run again. This connection has the lock.
         Err(MigrateError::Dirty(_)) => {
             sql.execute("DELETE FROM _sqlx_migrations WHERE NOT success").await?;
-            migrator.run_direct(target, &mut *sql, false).await.and(sql.unlock().await)
+            migrator.run_direct(None, &mut *sql, false).await.and(sql.unlock().await)
         }
         // SQLite has no lock for migrations, so another node that starts at the same time may have applied
         // one first. That can happen once for each of the two migrations, hence two more tries.
         Err(_) if dialect == Dialect::Sqlite => {
-            let _ = migrator.run_direct(target, &mut *sql, false).await;
-            migrator.run_direct(target, &mut *sql, false).await
+            let _ = migrator.run_direct(None, &mut *sql, false).await;
+            migrator.run_direct(None, &mut *sql, false).await
         }
         outcome => outcome,
     };
-    migrated.map(|()| wanted).map_err(|error| Error::Ledger(error.to_string()))
+    migrated.map_err(|error| Error::Ledger(error.to_string()))
 }
 
 /// sqlx's `migrate!` would do the same, but it has all of sqlx built a second time, for the compiler.

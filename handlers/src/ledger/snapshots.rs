@@ -75,6 +75,10 @@ impl SnapshotTable {
     pub const fn of<T: Snapshot>() -> Self {
         Self { name: T::TABLE, new_rows: || Box::new(Latest::<T>(BTreeMap::new())) }
     }
+
+    pub fn exists(name: &str) -> bool {
+        inventory::iter::<Self>.into_iter().any(|table| table.name == name)
+    }
 }
 
 /// The snapshots of one transaction, of which only the latest for each key is written.
@@ -86,7 +90,7 @@ impl Snapshots {
         Self(tables.map(|table| (table.name, (table.new_rows)())).collect())
     }
 
-    /// Adds a batch's packed rows for `table`. `None` if there is no such table, or they are not its rows.
+    /// Adds a batch's packed rows for `table`. `None` if they are not its rows.
     pub fn add(&mut self, table: &str, packed: &[u8], first_seq: i64, last_seq: i64) -> Option<()> {
         self.0.get_mut(table)?.add(packed, first_seq, last_seq)
     }

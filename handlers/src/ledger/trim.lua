@@ -5,14 +5,14 @@
 -- another drainer may have dropped some, and Redis can give a stream id twice after a failover.
 
 local call = require("store.call")
-local journal_keys = require("store.journal_keys")
+local keys = require("keys")
 local store_record = require("store.store_record")
 local util = require("store.util")
 
 return function(committed)
   -- A trim that could not then store the position would look like a Redis that has gone back.
   require("store.permissions").require_batch_allowed()
-  local key, by_name, record = journal_keys.for_draining(), {}, store_record.read()
+  local key, by_name, record = keys.journal, {}, store_record.read()
   for _, recorded in ipairs(committed) do
     by_name[recorded.batch] = recorded
   end
@@ -30,16 +30,14 @@ return function(committed)
   end
   if entries > 0 then
     local left = call("XLEN", key) - entries
-    -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.
-    local is_emptied = left == 0 and key == journal_keys.for_appending()
     -- The trim comes first, since a Redis whose memory is full allows it, and then allows the script's later
     -- writes too.
     call("XTRIM", key, "MAXLEN", util.digits(left))
     store_record.write({
-      backlog = is_emptied and 0 or (record.backlog or 0) - events,
+      -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.
+      backlog = left == 0 and 0 or (record.backlog or 0) - events,
       last_seq = last_seq,
-      -- A release of format 1 would leave this field behind when it replaces the ledger.
-      last_event = store_record.or_known().format > 1 and last_batch .. "-1" or nil,
+      last_event = last_batch .. "-1",
       missing = missing,
     })
   end

@@ -7,7 +7,7 @@ local store_record = require("store.store_record")
 return function()
   require("store.permissions").require_batch_allowed()
   local backlog = store_record.read().backlog or 0
-  call("UNLINK", keys.journal, keys.format_1_journal)
+  call("UNLINK", keys.journal)
   store_record.write({
     ledger = false,
     backlog = false,
@@ -16,7 +16,6 @@ return function()
     missing = false,
     healing = false,
     healer = false,
-    emptied_at = false,
     restored_at_seq = false,
   })
   return backlog

@@ -17,7 +17,7 @@ use crate::ledger::{GONE_BACK, Ledger};
 const INTERVAL: Duration = Duration::from_secs(1);
 const REPEAT_INTERVAL: Duration = Duration::from_secs(60);
 
-const MESSAGES: [(AlertKind, &str); 5] = [
+const MESSAGES: [(AlertKind, &str); 4] = [
     (
         AlertKind::Healing,
         "Redis has gone back in time, so calls on money and stock are refused until a node that can reach \
@@ -29,11 +29,6 @@ const MESSAGES: [(AlertKind, &str); 5] = [
          twice: run `ranknode recover`",
     ),
     (AlertKind::LedgerWentBack, GONE_BACK),
-    (
-        AlertKind::StoreEmptied,
-        "Redis came back empty, so the money and stock in the ledger can be given again: run `ranknode \
-         upgrade`, and then `ranknode recover`",
-    ),
     (
         AlertKind::WritesPaused,
         "an export has paused writes, which get errorcode 8 until it ends or is interrupted",
@@ -52,7 +47,7 @@ pub(super) fn find(records: &[Option<StoreRecord>], ledger: Option<&Ledger>) -> 
             ledger.is_some_and(|ledger| ledger.require_not_known_gone_back().is_err())
         }
         AlertKind::WritesPaused => any(|record| record.paused_until.is_some()),
-        _ => any(|record| record.emptied_at.is_some()),
+        _ => false,
     };
     let raised = MESSAGES.into_iter().filter(|&(kind, _)| is_raised(kind));
     raised.map(|(kind, message)| Alert::new(kind, message.to_owned())).collect()

@@ -211,23 +211,6 @@ impl Call {
         })
     }
 
-    /// Like [`run`](Self::run), for a step whose first try may have been stored with the fingerprint of `twin`.
-    pub async fn run_or_replay<T>(self, step: Step<T>, twin: Step<T>) -> Answer<T> {
-        let is_new_conflict = |outcome: &CallOutcome| {
-            !outcome.is_replayed
-                && outcome.result.as_ref().is_err_and(|error| error.code == ErrorCode::Conflict)
-        };
-        let mut outcome = into_outcome(self.clone().run(step).await);
-        // After any conflict the request id is stored, so the twin is either replayed or refused.
-        if is_new_conflict(&outcome) {
-            let of_twin = self.run_part(twin).await;
-            if !is_new_conflict(&of_twin) {
-                outcome = of_twin;
-            }
-        }
-        Ok(Rendered(outcome, PhantomData))
-    }
-
     fn enqueue<T>(
         &self,
         step: Step<T>,

@@ -26,7 +26,6 @@ pub struct Head {
 /// Finds a partition's head within a second. It gives `None` if there is none, or the ledger is away.
 pub(crate) type HeadSource = Arc<dyn Fn(u16) -> BoxFuture<'static, Option<Head>> + Send + Sync>;
 
-#[doc(hidden)]
 impl Store {
     /// Has every new connection for calls checked against the head that `source` gives for its partition.
     pub fn check_connections_against(

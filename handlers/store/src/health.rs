@@ -29,8 +29,8 @@ pub struct Health {
     obstacle: Option<String>,
 }
 
-#[doc(hidden)]
 impl Store {
+    /// Asks one partition how it is, on a connection that callers do not use.
     pub async fn health(&self, partition: u16) -> Result<Health, CallError> {
         if let Some(failure) = self.partition(partition).calls.queue().why_closed() {
             return Err(failure);
@@ -68,15 +68,13 @@ impl Store {
     /// How many partitions answer, and the record of each that has one.
     pub async fn status(&self) -> (StoreStatus, Vec<Option<StoreRecord>>) {
         let answers = self.health_of_all().await;
-        let mut status = StoreStatus::new(
+        let status = StoreStatus::new(
             self.config().url.to_string(),
             self.config().namespace.clone(),
             self.partitions().end,
             answers.iter().flatten().count() as u16,
+            self.record().format,
         );
-        let records: Vec<_> = answers.into_iter().map(|answer| answer.ok()?.record).collect();
-        let formats = records.iter().flatten().map(StoreRecord::usable_format);
-        status.format = formats.min().unwrap_or_else(|| self.record().usable_format());
-        (status, records)
+        (status, answers.into_iter().map(|answer| answer.ok()?.record).collect())
     }
 }

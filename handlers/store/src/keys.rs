@@ -81,7 +81,6 @@ key_families! {
     request_log: REQUEST_LOG, String, Local;
     store: "ranknode:store", Hash, Local;
     writer: "ranknode:writer:", String, Local;
-    format_1_journal: "ranknode:journal", Stream, Local;
     journal: "ranknode:journal-2", Stream, Local;
 }
 

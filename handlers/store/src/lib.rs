@@ -3,8 +3,6 @@
 //! The crate knows no subject. A subject declares its keys with [`key_families!`] and its operations with
 //! [`lua!`], and all of them are joined into one script. Each partition has a queue and a dispatcher,
 //! which sends whatever is waiting as one run of that script.
-//!
-//! This is an internal part of `ranknode-handlers`. Only what that crate exports, and documents, is stable.
 
 mod attempt;
 mod batch;
@@ -50,6 +48,7 @@ pub use job::{CallOutcome, CallerId};
 pub use operation::{Effect, Operation, Step, decode};
 pub use placing::{Layout, Placing};
 pub use record::{FORMAT, Healing, StoreRecord, new_uuid};
+pub use request_key::fingerprint;
 pub use row_budget::RowPermit;
 pub use runtime_thread::RuntimeThread;
 pub use scan::{KeyItems, Scan};

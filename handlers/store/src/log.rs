@@ -41,7 +41,7 @@ impl ThrottledLog {
         if *was_emptied && self.data_loss.is_due() {
             tracing::error!(
                 "Redis has come back empty: players and scores are lost, and so are money and stock \
-                 unless a ledger heals them, which takes format 2"
+                 unless a ledger heals them"
             );
         }
         if !write_refusal.is_empty() && self.write_refusal.is_due() {

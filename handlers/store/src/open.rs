@@ -1,6 +1,6 @@
 //! The start of a store: reads its record, or writes one if it is new, and checks that Redis is fit for it.
 
-use futures_util::future::join_all;
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 
 use crate::record::DEFAULT_PARTITIONS;
@@ -21,7 +21,7 @@ struct Opened {
 impl Store {
     /// Adopts the first partition's record, which is ours if it had none. Returns the number of partitions.
     pub(crate) async fn adopt_record(&self) -> Result<u16, Error> {
-        let stored = match self.find_record_elsewhere().await {
+        let stored = match self.find_record().await? {
             Some(record) => record,
             None => self.ask(OPEN.within(0)).await?.record,
         };
@@ -76,9 +76,10 @@ impl Store {
             ),
             None => {}
         }
-        let opened =
-            join_all(reachable.into_iter().map(|partition| self.ask(OPEN.within(partition))));
-        let opened = opened.await.into_iter().collect::<Result<Vec<_>, _>>()?;
+        // Every partition is checked before any is written to, so that a store of another format stays as it is.
+        try_join_all(reachable.iter().map(|&partition| self.ask(PEEK.within(partition)))).await?;
+        let opened = reachable.into_iter().map(|partition| self.ask(OPEN.within(partition)));
+        let opened = try_join_all(opened).await?;
         let mut policies = opened.into_iter().filter_map(|opened| opened.eviction_policy);
         if let Some(policy) = policies.find(|policy| policy != "noeviction") {
             tracing::warn!(

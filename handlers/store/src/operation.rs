@@ -180,7 +180,7 @@ impl<T> Step<T> {
         step
     }
 
-    /// Adds a last parameter that a released method has gained. A call without it keeps its fingerprint.
+    /// Adds a last parameter that a method has gained. A call without it still matches stored request ids.
     pub fn new_arg(self, name: &str, param: Option<impl Serialize>) -> Self {
         if param.is_some() { self.arg(name, param) } else { self.derived(name, ()) }
     }

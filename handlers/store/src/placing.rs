@@ -11,7 +11,7 @@ static SET: Operation<bool> = Operation::internal(store_lua!("set_placing"), Eff
 /// What is hashed to find an id's partition.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placing {
-    /// All of the id, as in a store that was made at format 1.
+    /// All of the id. No new store has this rule.
     WholeId,
     /// Its `{tag}` if it has one, so that callers can keep ids together.
     ByTag,
@@ -52,8 +52,8 @@ impl Layout {
     }
 }
 
-#[doc(hidden)]
 impl Store {
+    /// How this store spreads its ids.
     pub fn layout(&self) -> Layout {
         Layout { partitions: self.partitions().end, placing: self.shared.record.read().placing() }
     }

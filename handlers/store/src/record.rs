@@ -9,8 +9,11 @@ use crate::Error;
 use crate::script::store_lua;
 use crate::{Effect, Operation, Placing, Store, StoreConfig, keys};
 
-/// The version of the layout of keys and values that a new store gets. Earlier ones are served too.
-pub const FORMAT: u32 = 2;
+/// The version of the layout of keys and values. A node serves no other.
+///
+/// It rises only for a change that stored data must be converted for. A new table, kind of event or family of
+/// keys is no such change.
+pub const FORMAT: u32 = 3;
 
 /// The partitions of a new store on a Cluster. They are enough to spread over about five masters, and few
 /// enough that batches stay large.
@@ -31,6 +34,7 @@ pub struct StoreRecord {
     /// The layout of its keys and values.
     pub format: u32,
     /// The earlier format, until an upgrade has finished.
+    #[serde(skip_serializing)]
     pub upgrading_from: Option<u32>,
     /// The number of partitions.
     pub partitions: u16,
@@ -61,9 +65,6 @@ pub struct StoreRecord {
     /// Set while the partition's money and stock are held for healing.
     #[serde(skip_serializing)]
     pub healing: Option<Healing>,
-    /// When Redis was found empty, at format 1, which cannot heal.
-    #[serde(skip_serializing)]
-    pub emptied_at: Option<i64>,
     /// Set from an import until the partition has been checked against its ledger.
     #[serde(skip_serializing)]
     pub restored_at_seq: Option<i64>,
@@ -104,13 +105,12 @@ impl StoreRecord {
         Placing::of(self.placed_by_tag == 1)
     }
 
-    /// The format whose calls the partition takes.
-    pub fn usable_format(&self) -> u32 {
+    /// The format that all of the partition's data has.
+    pub fn data_format(&self) -> u32 {
         self.upgrading_from.unwrap_or(self.format)
     }
 }
 
-#[doc(hidden)]
 impl Store {
     /// The record as this node last saw it.
     pub fn record(&self) -> StoreRecord {
@@ -134,7 +134,8 @@ impl Store {
                         record.id = fresh.id;
                     }
                     (record.ledger, record.placed_by_tag) = (fresh.ledger, fresh.placed_by_tag);
-                    (record.format, record.upgrading_from) = (fresh.format, fresh.upgrading_from);
+                    // A node that a later release has shut out must stay so if Redis is emptied.
+                    record.format = record.format.max(fresh.format);
                 });
             }
         }

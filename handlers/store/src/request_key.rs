@@ -37,7 +37,7 @@ impl RequestKey {
         id[..2].copy_from_slice(&partition_hash.to_be_bytes());
         id[2..KEY_BYTES]
             .copy_from_slice(&scope.chain_update(request_id).finalize()[..KEY_BYTES - 2]);
-        id[KEY_BYTES..].copy_from_slice(&Sha256::digest(params)[..ID_BYTES - KEY_BYTES]);
+        id[KEY_BYTES..].copy_from_slice(&fingerprint(params).to_be_bytes());
         Self { id, ttl_seconds, numbered: NumberedId::parse(request_id) }
     }
 
@@ -45,6 +45,12 @@ impl RequestKey {
     pub fn ordinary_key(&self, prefix: &str) -> String {
         [prefix, REQUEST, &hex::encode(&self.id[..KEY_BYTES])].concat()
     }
+}
+
+/// The digest of a call's packed parameters that is stored with its outcome.
+pub fn fingerprint(params: &[u8]) -> u32 {
+    let [a, b, c, d, ..]: [u8; 32] = Sha256::digest(params).into();
+    u32::from_be_bytes([a, b, c, d])
 }
 
 pub(crate) fn fingerprint_of(id: &[u8; ID_BYTES]) -> u32 {

@@ -23,7 +23,6 @@ pub struct Scan<'a> {
     cursor: Option<String>,
 }
 
-#[doc(hidden)]
 impl Store {
     /// The keys of `partition` that begin with `start`. As with `SCAN`, one may come twice.
     pub fn scan<'a>(&'a self, partition: u16, start: &'a str) -> Scan<'a> {

@@ -86,7 +86,6 @@ const _: &[Module] = &[
     store_lua!("calls"),
     store_lua!("hold_if_behind"),
     store_lua!("journal"),
-    store_lua!("journal_keys"),
     store_lua!("permissions"),
     store_lua!("probe_write"),
     store_lua!("records"),

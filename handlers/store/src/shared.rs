@@ -17,6 +17,8 @@ pub(crate) struct Shared {
     pub record: RwLock<StoreRecord>,
     /// Whether the store has been opened. From then on, a partition with no record has lost its data.
     pub is_open: AtomicBool,
+    /// Whether the store was opened for an upgrade, which alone may work on an earlier format.
+    pub is_upgrade: AtomicBool,
     pub head_source: RwLock<Option<HeadSource>>,
     pub batch_sizes: Histogram,
     pub log: ThrottledLog,
@@ -30,6 +32,7 @@ impl Shared {
             record: RwLock::new(StoreRecord::propose(&config)?),
             topology: Topology::discover(&config).await?,
             is_open: AtomicBool::new(false),
+            is_upgrade: AtomicBool::new(false),
             head_source: RwLock::default(),
             batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
             log: ThrottledLog::default(),

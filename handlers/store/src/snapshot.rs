@@ -22,7 +22,6 @@ const BUFFER_BYTES: usize = 256 << 10;
 static WHY_DENIED: Operation<Option<String>> =
     Operation::internal(store_lua!("why_no_snapshot"), Effect::Read);
 
-#[doc(hidden)]
 impl Store {
     /// Writes an RDB file of the store's whole Redis server to `out`.
     pub async fn save_snapshot(&self, out: impl AsyncWrite + Unpin) -> Result<(), Error> {

@@ -48,13 +48,22 @@ impl Store {
         first.open_all().await
     }
 
+    /// Connects to a store that may have an earlier format. `None` if Redis has no store.
+    pub async fn open_for_upgrade(config: StoreConfig) -> Result<Option<Self>, Error> {
+        let first = Self::first_partition(config).await?;
+        first.shared.is_upgrade.store(true, Relaxed);
+        match first.find_record().await? {
+            Some(_) => first.open_all().await.map(Some),
+            None => Ok(None),
+        }
+    }
+
     /// Whether Redis has a store. It changes nothing.
     pub async fn exists(config: StoreConfig) -> Result<bool, Error> {
         Ok(Self::first_partition(config).await?.find_record().await?.is_some())
     }
 
     /// Connects. If Redis has no store, it makes the one with this id again, held until its ledger heals it.
-    #[doc(hidden)]
     pub async fn open_lost(
         config: StoreConfig,
         id: String,
@@ -121,11 +130,8 @@ impl Store {
             recipient.fail(self.shared.log.overload(&cause));
         }
     }
-}
 
-/// For `ranknode-handlers` alone, which exports the type but not these.
-#[doc(hidden)]
-impl Store {
+    /// Where the store is, and how this node treats it.
     pub fn config(&self) -> &StoreConfig {
         &self.shared.config
     }
@@ -135,10 +141,12 @@ impl Store {
         0..self.partitions.len() as u16
     }
 
+    /// The calls that wait for their turn at Redis.
     pub fn queue_depth(&self) -> usize {
         self.partitions.iter().map(|partition| partition.calls.queue().depth()).sum()
     }
 
+    /// The metric of how many callers' calls each run has.
     pub fn batch_sizes(&self) -> Histogram {
         self.shared.batch_sizes.clone()
     }

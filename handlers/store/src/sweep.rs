@@ -15,8 +15,8 @@ pub struct Sweep(pub &'static Operation<bool>);
 
 inventory::collect!(Sweep);
 
-#[doc(hidden)]
 impl Store {
+    /// Runs every subject's sweep in `partition`, for as long as the node lives.
     pub async fn keep_sweeping(self, partition: u16) {
         loop {
             let sweeps = inventory::iter::<Sweep>.into_iter();

@@ -150,6 +150,7 @@ impl Writer {
         pack(&mut record, &*known);
         pack_bytes(&mut header, &record);
         pack(&mut header, &known.placed_by_tag);
+        pack(&mut header, &self.shared.is_upgrade.load(Relaxed));
         [header, batch.pack(&self.key_prefix)]
     }
 

@@ -49,11 +49,9 @@ pub struct MethodInfo {
     pub returns: serde_json::Value,
     /// Whether it changes nothing, so that it needs no request id.
     #[new(default)]
-    #[serde(default)]
     pub read_only: bool,
     /// The group of methods that it is in, such as `boards`.
     #[new(default)]
-    #[serde(default)]
     pub subject: String,
 }
 
@@ -98,11 +96,9 @@ pub struct Status {
     pub ledger_backlog: Option<i64>,
     /// Where Redis and the ledger disagree, or writes are paused. Empty if all is well.
     #[new(default)]
-    #[serde(default)]
     pub alerts: Vec<Alert>,
     /// Whether the ledger's database answered when it was last used. Null if this node has no ledger.
     #[new(default)]
-    #[serde(default)]
     pub ledger_reachable: Option<bool>,
 }
 
@@ -126,8 +122,6 @@ choice! {
         Diverged = "diverged",
         /// The ledger lacks events that were drained into it, and gets no more.
         LedgerWentBack = "ledger_went_back",
-        /// Redis came back empty at a format that cannot heal.
-        StoreEmptied = "store_emptied",
         /// An export has paused writes.
         WritesPaused = "writes_paused",
         _ => Other,
@@ -147,13 +141,6 @@ pub struct StoreStatus {
     pub partitions: u16,
     /// The number of partitions that answered just now.
     pub reachable_partitions: u16,
-    /// The format of the stored data. It rises when `ranknode upgrade` has finished.
-    #[new(value = "first_format()")]
-    #[serde(default = "first_format")]
+    /// The format of the stored data.
     pub format: u32,
-}
-
-/// The release that wrote format 1 did not report it.
-fn first_format() -> u32 {
-    1
 }

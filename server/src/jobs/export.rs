@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use ranknode_handlers::{Ledger, Store};
+use ranknode_handlers::Ledger;
+use ranknode_store::Store;
 use tempfile::NamedTempFile;
 use tokio::fs::File;
 use tokio::io::{AsyncSeekExt, AsyncWrite, AsyncWriteExt, copy, stdout};

@@ -5,10 +5,12 @@ mod export;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use ranknode_handlers::{Ledger, Recovery, RecoveryOptions, Store};
+use ranknode_handlers::{Ledger, Recovery};
+use ranknode_store::{FORMAT, Store};
 use tokio::fs::File;
 use tokio::io::stdin;
 
@@ -46,8 +48,10 @@ async fn unless_stopped<T>(
 }
 
 async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
-    if let Job::Recover { dry_run } = job {
-        return recover(storage, dry_run).await;
+    match job {
+        Job::Recover { dry_run } => return recover(storage, dry_run).await,
+        Job::Upgrade => return upgrade(storage).await,
+        _ => {}
     }
     let store = storage.open_store().await?;
     let named = |file: Option<PathBuf>| file.filter(|path| path != "-");
@@ -65,8 +69,7 @@ async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
                 );
             }
         }
-        Job::Upgrade => upgrade(&store, storage).await?,
-        Job::Recover { .. } => unreachable!("it opens the store by itself"),
+        Job::Recover { .. } | Job::Upgrade => unreachable!("these open the store by themselves"),
         Job::Audit => return audit(&store, storage.open_ledger(&store).await?).await,
         Job::ReplaceLedger if storage.is_ledger_disabled => {
             let dropped = Ledger::remove(&store).await?;
@@ -100,20 +103,18 @@ async fn import(store: &Store, file: Option<PathBuf>) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn upgrade(store: &Store, storage: &Storage) -> anyhow::Result<()> {
-    // An imported store is checked against its ledger by `recover`, which needs the upgrade first.
-    let is_imported = store.record().restored_at_seq.is_some();
-    let ledger = if is_imported { None } else { storage.open_ledger(store).await? };
-    let bar = progress_bar("upgrading {wide_bar} {pos}/{len} steps")?;
-    let upgrade =
-        ranknode_handlers::upgrade(store, ledger.as_ref(), progress_callback(&bar)).await?;
-    if !upgrade.has_changed {
-        ranknode_handlers::fill_lists(store).await?;
+async fn upgrade(storage: &Storage) -> anyhow::Result<ExitCode> {
+    // A stage can take minutes, and a database does not say how far it has come.
+    let bar = progress_bar("upgrading {spinner} {elapsed}")?;
+    bar.enable_steady_tick(Duration::from_millis(200));
+    let has_changed = storage.upgrade(|stage| bar.suspend(|| eprintln!("{stage}"))).await?;
+    if !has_changed {
+        ranknode_handlers::refresh(&storage.open_store().await?, storage.ledger_url.as_ref())
+            .await?;
     }
     bar.finish_and_clear();
-    let when = if upgrade.has_changed { "now" } else { "already" };
-    eprintln!("the store {when} has format {}", upgrade.format);
-    Ok(())
+    eprintln!("the store {} has format {FORMAT}", if has_changed { "now" } else { "already" });
+    Ok(ExitCode::SUCCESS)
 }
 
 async fn audit(store: &Store, ledger: Option<Ledger>) -> anyhow::Result<ExitCode> {
@@ -129,14 +130,12 @@ async fn audit(store: &Store, ledger: Option<Ledger>) -> anyhow::Result<ExitCode
 async fn recover(storage: &Storage, dry_run: bool) -> anyhow::Result<ExitCode> {
     let url = storage.ledger_url.as_ref().context("give the store's ledger as --ledger URL")?;
     let bar = progress_bar("recovering {wide_bar} {human_pos}/{human_len} events, {eta} left")?;
-    let mut options = RecoveryOptions::default();
-    options.dry_run = dry_run;
     let report = |line: &str| bar.suspend(|| print(line));
     let Recovery { partitions, events, forks, waiting_events, findings, .. } =
         ranknode_handlers::recover(
             storage.config.clone(),
             url,
-            options,
+            dry_run,
             report,
             progress_callback(&bar),
         )

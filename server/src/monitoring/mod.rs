@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use axum::http::StatusCode;
 use prometheus_client::registry::Registry;
-use ranknode_handlers::RuntimeThread;
+use ranknode_store::RuntimeThread;
 use tokio::net::TcpListener;
 
 use crate::state::NodeState;

@@ -183,7 +183,7 @@ impl Schemas {
     /// Returns `schema` with references in place of its objects and enums, which it keeps.
     fn share(&mut self, schema: &Value) -> Value {
         let Value::Object(mut schema) = schema.clone() else { return json!({}) };
-        // These are the defaults with which the Rust client reads an earlier release's replies.
+        // These defaults are for reading what Redis holds. A reply has every field.
         schema.remove("default");
         for (keyword, inner) in &mut schema {
             match (keyword.as_str(), inner) {

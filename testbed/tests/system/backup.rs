@@ -139,7 +139,7 @@ fn a_backup_that_is_cut_short_leaves_a_store_that_no_node_serves() {
     import("").failed_with("the backup is empty");
     import(backup.split_once('\n').unwrap().1).failed_with("has lost its first line");
     import(&backup.replacen("store_id", "stoer_id", 1)).failed_with("missing field `store_id`");
-    import(&backup.replacen(r#""format":2"#, r#""format":3"#, 1)).failed_with("upgrade ranknode");
+    import(&backup.replacen(r#""format":3"#, r#""format":4"#, 1)).failed_with("upgrade ranknode");
     import(&backup[..backup.trim_end().rfind('\n').unwrap()]).failed_with("cut short");
     ranknode(&["--listen", "0", "--http", "0", "--redis", &target.url()])
         .failed_with("import into this store has not finished");

@@ -18,10 +18,24 @@ fn time_in(value: &Value) -> Timestamp {
     value.as_str().unwrap().parse().unwrap()
 }
 
-/// Half of the events are from before the upgrade, and their times are out of order.
+/// Takes the ledger back to the first version of its tables.
+fn drop_tables_for_searches(sql: &Sql, engine: Engine) {
+    for table in
+        ["heads", "forks", "event_details", "requests", "payouts", "erasures", "event_times"]
+    {
+        sql.rows(&format!("DROP TABLE {table}"));
+    }
+    for index in ["events_by_user", "events_by_hold", "events_by_kind", "envelopes_by_sender"] {
+        let table = index.split('_').next().unwrap();
+        let place = if engine == Engine::Mysql { format!("ON {table}") } else { String::new() };
+        sql.rows(&format!("DROP INDEX {index} {place}"));
+    }
+    sql.rows("DELETE FROM _sqlx_migrations WHERE version > 1");
+}
+
+/// Half of the events are from before the tables for searches, and their times are out of order.
 fn finds_what_the_feed_has(engine: Engine) {
     let (redis, sql) = (Redis::start(), Sql::start(engine));
-    redis.run::<()>("HSET ranknode:store format 1 partitions 1 id old");
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
     wire.pipeline((0..3).map(|good| ("SetStock", json!([good, 99_999]))));
@@ -29,6 +43,7 @@ fn finds_what_the_feed_has(engine: Engine) {
     node.wait_until_drained();
     sql.rows("UPDATE events SET at_ms = at_ms + 3600000 WHERE seq = 20");
     sql.rows("UPDATE events SET at_ms = at_ms - 3600000 WHERE seq = 4200");
+    drop_tables_for_searches(&sql, engine);
     job("upgrade", &redis, &sql).succeeded();
     wire.ok("ListEvents", json!([]));
     sell(&mut wire, 4_500..9_000);

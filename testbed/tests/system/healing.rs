@@ -7,7 +7,6 @@ use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_u
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::format_1::released_store;
 use crate::{
     assert_refused, fields, job, node_with, numbered, request, start, sum, with_id, writes,
 };
@@ -321,28 +320,6 @@ fn a_running_node_stops_draining_into_a_ledger_that_went_back() {
     job("replace-ledger", &redis, &sql).succeeded();
     node.wait_until_drained();
     assert!(node.alerts().is_empty());
-}
-
-#[test]
-fn at_format_1_an_emptied_redis_is_said_loudly_and_mended_after_an_upgrade() {
-    let (redis, sql) = released_store();
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    wire.ok("SetStock", json!(["g", 10]));
-    sell(&mut wire, 4);
-    node.wait_until_drained();
-    redis.run::<()>("FLUSHALL");
-    wait_until("the alert", || node.process.log().contains("store_emptied"));
-    assert!(node.cli(&["status"]).succeeded().contains("Redis came back empty"));
-    wire.ok("SetStock", json!(["g", 10]));
-    sell(&mut wire, 7);
-
-    job("recover", &redis, &sql).failed_with("run `ranknode upgrade` first");
-    job("upgrade", &redis, &sql).succeeded();
-    let run = job("recover", &redis, &sql);
-    assert!(run.code == 3 && run.out.contains(r#"good "g": 1 units too many"#), "{run:?}");
-    assert_eq!(fields(&wire.ok("GetStock", json!(["g"])), "released available"), json!([11, 0]));
-    wait_until("the alert to end", || node.alerts().is_empty());
 }
 
 #[test]

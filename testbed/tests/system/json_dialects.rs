@@ -2,11 +2,10 @@
 
 use std::fs;
 
-use ranknode_testbed::{Node, Redis, Wire, ranknode, wait_until};
+use ranknode_testbed::{Node, Redis, Wire, ranknode};
 use serde_json::{Value, json};
 
-use crate::format_1::released_store;
-use crate::{assert_refused, column, job, node_with, one_node, replayed, start};
+use crate::{assert_refused, column, one_node, replayed, start};
 
 const STEAM_ID: i64 = 76_561_198_000_000_001;
 
@@ -96,22 +95,6 @@ fn a_retry_whose_metadata_is_encoded_again_gets_the_first_reply() {
     wire.send(json!({ "func_name": "GetRange", "params": ["b", 0, 1] }).to_string());
     let line = wire.line();
     assert!(line.contains(METADATA) && line.contains(r#""score":2"#), "{line}");
-}
-
-#[test]
-fn a_score_from_before_an_upgrade_is_replayed_after_it() {
-    let (redis, sql) = released_store();
-    let node = node_with(&redis, &sql, &[]);
-    let submit = |metadata, id| {
-        let params = format!(r#"["best","ann",1,{{"metadata":{metadata}}}]"#);
-        spelled(&mut node.wire(), "SubmitScore", &params, &format!(r#","request_id":{id}"#))
-    };
-    let (first, sorted) = (submit(METADATA, 1), submit(r#"{"a":1,"b":2}"#, 2));
-    assert_eq!(submit(r#"{"b":2,"a":1}"#, 2), replayed(&sorted));
-    job("upgrade", &redis, &sql).succeeded();
-    wait_until("format 2", || node.wire().ok("Status", json!([]))["store"]["format"] == 2);
-    assert_eq!(submit(METADATA, 1), replayed(&first));
-    assert_refused(&submit(OTHER_METADATA, 1), 5, "other parameters");
 }
 
 #[test]

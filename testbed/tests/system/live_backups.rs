@@ -75,7 +75,7 @@ fn where_there_is_no_snapshot_it_says_why_before_it_pauses() {
     let _node = node_with(&redis, &sql, &[]);
     let pauses = |run: Run, cause: &str| {
         assert!(run.err.starts_with(WILL_PAUSE) && run.err.contains(cause), "{}", run.err);
-        assert_eq!(header_of(&run.succeeded())["format"], 2);
+        assert_eq!(header_of(&run.succeeded())["format"], 3);
     };
     pauses(ranknode(&["export", "--redis", &redis.url()]), "needs the store's --ledger");
     let mut bare = command_without_settings(program("ranknode"));
@@ -162,7 +162,7 @@ fn a_link_or_a_pipe_is_written_through_and_a_folder_is_refused() {
     fs::write(&file, "old").unwrap();
     std::os::unix::fs::symlink(&file, &link).unwrap();
     export(&link).succeeded();
-    assert_eq!(header_of(&fs::read_to_string(&file).unwrap())["format"], 2);
+    assert_eq!(header_of(&fs::read_to_string(&file).unwrap())["format"], 3);
 
     Run::of(Command::new("mkfifo").arg(&pipe), "").succeeded();
     let read = std::thread::scope(|scope| {
@@ -170,7 +170,7 @@ fn a_link_or_a_pipe_is_written_through_and_a_folder_is_refused() {
         export(&pipe).succeeded();
         reader.join().unwrap().succeeded()
     });
-    assert_eq!(header_of(&read)["format"], 2);
+    assert_eq!(header_of(&read)["format"], 3);
     export(&folder).failed_with("Is a directory");
 }
 

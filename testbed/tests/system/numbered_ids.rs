@@ -8,8 +8,7 @@ use ranknode_client::Request;
 use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, cli, ranknode, wait_until};
 use serde_json::{Value, json};
 
-use crate::format_1::released_store;
-use crate::{assert_refused, job, node_with, numbered, one_node, replayed, request, three_nodes};
+use crate::{assert_refused, node_with, numbered, one_node, replayed, request, three_nodes};
 
 fn sale(number: u64) -> Value {
     numbered(number, "Reserve", json!(["g", 1]))
@@ -144,21 +143,6 @@ fn a_damaged_log_fails_only_its_own_requests() {
         assert_eq!(replies[2]["data"][0], 1);
     }
     assert_eq!(sold(&mut wire), 4);
-}
-
-#[test]
-fn at_format_1_they_have_ordinary_keys_which_count_after_the_upgrade() {
-    let (redis, sql) = released_store();
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    wire.ok("SetStock", json!(["g", 9]));
-    let sales = [sale(1), sale(2)];
-    let replies = wire.exchange_all(&sales);
-    assert!(keys(&redis, "request-log").is_empty());
-    job("upgrade", &redis, &sql).succeeded();
-    assert_replays(&mut wire, &sales, &replies);
-    wire.exchange(&sale(3));
-    assert_eq!((sold(&mut wire), keys(&redis, "request-log").len()), (json!(3), 1));
 }
 
 #[test]

@@ -4,7 +4,6 @@ use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, ranknode, wait_until};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::format_1::released_store;
 use crate::healing::{money_keys, wait_until_healed};
 use crate::{column, fields, in_millis, items, job, node_with, request, start, with_id, writes};
 
@@ -331,7 +330,6 @@ fn a_backup_is_healed_in_another_layout() {
 #[test]
 fn what_the_ledger_cannot_rebuild_is_listed_and_stays_taken() {
     let (redis, empty, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Postgres));
-    redis.run::<()>("HSET ranknode:store format 1 partitions 1 id old");
     redis.run::<()>("RPUSH envelope:redEnvelopeId:bare 5 6");
     let before = [
         ("SetStock", json!(["g", 10])),
@@ -347,13 +345,14 @@ fn what_the_ledger_cannot_rebuild_is_listed_and_stays_taken() {
         ("Grab", json!(["cy", "bare"])),
     ]);
     node.process.end_with(Signal::TERM);
+    sql.rows("DELETE FROM event_details");
 
     for words in ["recover --dry-run", "recover"] {
         let run = job(words, &empty, &sql);
         let listed = [
             "\"bare\": it is a bare list",
             "1 shares of 30 cents",
-            "\"h\" is from format 1",
+            "no deadline for the hold \"h\"",
             "3 units were sold",
         ];
         assert!(run.code == 3 && listed.iter().all(|line| run.out.contains(line)), "{run:?}");
@@ -364,18 +363,4 @@ fn what_the_ledger_cannot_rebuild_is_listed_and_stays_taken() {
         node.wire().pipeline(["bob", "di", "ed"].map(|user| ("Grab", json!([user, "e"])))),
         [-1, 30, -2]
     );
-}
-
-#[test]
-fn the_ledger_of_the_release_fills_an_empty_redis() {
-    let ((redis, sql), empty) = (released_store(), Redis::start());
-    let goods = sql.rows("SELECT good_id FROM goods");
-    let stocks = |redis: &Redis| {
-        Node::start(&["--redis", &redis.url()])
-            .wire()
-            .pipeline(goods.iter().map(|id| ("GetStock", json!([id]))))
-    };
-    assert!(matches!(job("recover", &empty, &sql).code, 0 | 3));
-    assert!(!goods.is_empty());
-    assert_eq!(stocks(&empty), stocks(&redis));
 }

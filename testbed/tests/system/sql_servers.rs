@@ -3,6 +3,7 @@
 use ranknode_testbed::{Engine, Redis, Sql};
 use serde_json::json;
 
+use crate::recording::Recording;
 use crate::{job, node_with, start, with_id};
 
 #[track_caller]
@@ -44,27 +45,40 @@ fn a_mariadb_migration_that_a_crash_cut_short_is_run_again() {
     assert_drains(&redis, &sql);
 }
 
+const GRANT_ROWS: &str =
+    "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO shop";
+
+/// The same database, for a new user who may not make tables.
+fn as_limited_postgres_user(sql: &Sql) -> Sql {
+    sql.rows("CREATE USER shop PASSWORD 'secret'");
+    sql.rows("REVOKE CREATE ON SCHEMA public FROM PUBLIC");
+    sql.through(sql.url.replace("game:", "shop:"))
+}
+
 #[test]
 fn a_postgres_user_who_can_only_change_rows_works_once_the_owner_has_made_the_tables() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Postgres));
-    sql.rows("CREATE USER shop PASSWORD 'secret'");
-    sql.rows("REVOKE CREATE ON SCHEMA public FROM PUBLIC");
-    let limited = sql.through(sql.url.replace("game:", "shop:"));
-    let grant =
-        || sql.rows("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO shop");
+    let limited = as_limited_postgres_user(&sql);
     assert_refused_cleanly(&redis, &limited, "its user lacks CREATE on its schema");
 
-    redis.run::<()>("HSET ranknode:store format 1 partitions 1 id old");
     drop(node_with(&redis, &sql, &[]));
-    grant();
-    drop(node_with(&redis, &limited, &[]));
+    start(&["--redis", &redis.url(), "--ledger", &limited.url])
+        .failed_with("grant its user SELECT");
+    sql.rows(GRANT_ROWS);
+    assert_drains(&redis, &limited);
+}
+
+#[test]
+fn an_upgrade_whose_user_cannot_make_the_tables_shuts_no_node_out() {
+    let recording = Recording("format-1");
+    let (redis, sql) = (recording.redis(), recording.ledger(Engine::Postgres));
+    let limited = as_limited_postgres_user(&sql);
+    sql.rows(GRANT_ROWS);
     job("upgrade", &redis, &limited).failed_with("with the --ledger of a user who has it");
     assert_eq!(redis.run::<i64>("HGET ranknode:store format"), 1);
     job("upgrade", &redis, &sql).succeeded();
-    start(&["--redis", &redis.url(), "--ledger", &limited.url])
-        .failed_with("grant its user SELECT");
-    grant();
-    assert_drains(&redis, &limited);
+    sql.rows(GRANT_ROWS);
+    recording.assert_answers_the_reads(&["--redis", &redis.url(), "--ledger", &limited.url]);
 }
 
 #[test]

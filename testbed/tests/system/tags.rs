@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 
 use crate::{items, node_with, replayed, with_id};
 
-/// Makes a store as the first release did.
-fn redis_of_format_1() -> Redis {
+/// An empty store that the first release made, and that has been upgraded.
+fn redis_that_places_whole_ids() -> Redis {
     let redis = Redis::start();
     redis.run::<()>("HSET ranknode:store format 1 partitions 1 id old");
+    ranknode(&["upgrade", "--redis", &redis.url()]).succeeded();
     redis
 }
 
@@ -63,9 +64,9 @@ fn a_tagged_cart_works_on_a_cluster_after_an_import_and_after_a_recovery() {
 
 #[test]
 fn a_store_from_format_1_keeps_its_placing_through_an_upgrade_a_backup_and_a_recovery() {
-    let (redis, sql, cluster) = (redis_of_format_1(), Sql::start(Engine::Sqlite), Cluster::start());
+    let (redis, sql, cluster) =
+        (redis_that_places_whole_ids(), Sql::start(Engine::Sqlite), Cluster::start());
     let (source, url) = (node_with(&redis, &sql, &[]), cluster.url());
-    ranknode(&["upgrade", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
     let (sale, reply) = open_shop(&mut source.wire());
     let file = export(&redis);
     drop(source);
@@ -74,13 +75,13 @@ fn a_store_from_format_1_keeps_its_placing_through_an_upgrade_a_backup_and_a_rec
         ranknode(&[job, &flags].concat()).succeeded();
         let node = Node::start(&flags);
         assert_eq!(node.wire().exchange(&sale), replayed(&reply));
-        node.wire().refused("HoldCart", cart(), 5, "only in a store that was made at format 2");
+        node.wire().refused("HoldCart", cart(), 5, "without regard to a {tag}");
     }
 }
 
 #[test]
 fn a_node_that_runs_through_an_import_takes_up_the_placing_of_the_backup() {
-    let (redis, target) = (redis_of_format_1(), Redis::start());
+    let (redis, target) = (redis_that_places_whole_ids(), Redis::start());
     let (sale, reply) = open_shop(&mut Node::start(&["--redis", &redis.url()]).wire());
     let node = Node::start(&["--redis", &target.url()]);
     ranknode(&["import", &export(&redis), "--redis", &target.url()]).succeeded();

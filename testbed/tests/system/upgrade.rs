@@ -1,171 +1,184 @@
-//! `ranknode upgrade`, and a store of format 1 until then.
+//! `ranknode upgrade`, on what the releases stored.
 
-use ranknode_testbed::{Cluster, Node, Redis, Wire, http_get, ranknode};
+use std::collections::BTreeMap;
+use std::fs;
+
+use ranknode_testbed::{Engine, Node, Redis, Sql, http_get, ranknode, wait_until};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::format_1::released_store;
-use crate::{assert_refused, column, node_with, one_node, with_id, writes};
+use crate::recording::{RETENTION, Recording, assert_answers, assert_lists_everything};
+use crate::{assert_refused, job, node_with, start};
 
-fn format_of(wire: &mut Wire) -> Value {
-    wire.ok("Status", json!([]))["store"]["format"].take()
+const FORMAT_1: Recording = Recording("format-1/waiting");
+const FORMAT_2: Recording = Recording("format-2/waiting");
+
+/// The value of each key, save those in which a writer notes its last batch.
+fn contents(redis: &Redis) -> BTreeMap<Vec<u8>, Vec<u8>> {
+    let dump = |key: Vec<u8>| (key.clone(), redis.query(redis::cmd("DUMP").arg(key)).unwrap());
+    let keys: Vec<Vec<u8>> = redis.run("KEYS *");
+    keys.into_iter().filter(|key| !key.starts_with(b"ranknode:writer:")).map(dump).collect()
 }
 
-fn upgrade(flags: &[&str]) -> String {
-    let run = ranknode(&[&["upgrade"], flags].concat());
-    assert_eq!(run.code, 0, "{run:?}");
-    run.err
-}
-
-#[test]
-fn a_shared_store_stays_as_the_release_reads_it_until_it_is_upgraded() {
-    let (redis, sql) = released_store();
-    let migrations = || sql.rows("SELECT version FROM _sqlx_migrations");
-    let released_migrations = migrations();
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    writes::prepare_format_1(&mut wire);
-    wire.pipeline(writes::each_of_format_1());
-    node.wait_until_drained();
-    assert_eq!(format_of(&mut wire), 1);
-    assert_eq!(redis.run::<i64>("HGET ranknode:store format"), 1);
-    assert_eq!(redis.run::<Vec<String>>("KEYS ranknode:journal*"), ["ranknode:journal"]);
-    assert_eq!(migrations(), released_migrations);
-
-    let flags = ["--redis", &redis.url(), "--ledger", &sql.url];
-    assert!(upgrade(&flags).ends_with("the store now has format 2\n"));
-    assert_eq!(format_of(&mut wire), 2);
-    assert!(upgrade(&flags).ends_with("the store already has format 2\n"));
-}
-
-#[test]
-fn a_call_that_needs_format_2_is_refused_until_the_upgrade_has_finished() {
-    let (redis, sql) = released_store();
-    let node = node_with(&redis, &sql, &[]);
-    let mut wire = node.wire();
-    let reads = [("ListStock", json!([])), ("ListEnvelopes", json!([])), ("GetCart", json!(["c"]))];
-    let calls: Vec<_> = writes::each_of_format_2()
-        .chain(reads)
-        .map(|(method, params)| with_id(method, params))
-        .collect();
-    wire.refused("ListEvents", json!([]), 5, "run `ranknode upgrade`");
-    for command in ["PING", "HSET ranknode:store format 2 upgrading_from 1"] {
-        redis.run::<()>(command);
-        wire.exchange_all(&calls)
-            .iter()
-            .for_each(|reply| assert_refused(reply, 5, "run `ranknode upgrade`"));
-    }
-    upgrade(&["--redis", &redis.url(), "--ledger", &sql.url]);
-    writes::prepare(&mut wire);
-    let replies = wire.exchange_all(&calls);
-    assert!(
-        replies.iter().all(|reply| reply["errorcode"] == 0),
-        "no refusal was remembered: {replies:?}"
-    );
-    wire.ok("ListEvents", json!([]));
-}
-
-#[test]
-fn the_lists_have_what_was_stored_before_an_upgrade_and_what_the_recipe_made() {
-    let (redis, sql) = released_store();
-    let flags = ["--redis", &redis.url(), "--ledger", &sql.url];
-    upgrade(&flags);
-    let node = node_with(&redis, &sql, &["--retention", "3650d"]);
-    assert_lists_everything(&redis, &mut node.wire());
-    redis.run::<()>("HSET goods:recipe total 5 released 0");
-    upgrade(&flags);
-    assert_lists_everything(&redis, &mut node.wire());
+fn tables(sql: &Sql) -> [Vec<String>; 2] {
+    ["SELECT version FROM _sqlx_migrations", "SELECT * FROM ledger"].map(|select| sql.rows(select))
 }
 
 #[track_caller]
-pub fn assert_lists_everything(redis: &Redis, wire: &mut Wire) {
-    for (start, method, list, id) in [
-        ("goods:", "ListStock", "stocks", "good_id"),
-        ("ranknode:envelope:", "ListEnvelopes", "envelopes", "envelope_id"),
-    ] {
-        let listed = column(&wire.ok(method, json!([{ "count": 1_000 }]))[list], id);
-        let mut listed: Vec<_> = listed
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|id| format!("{start}{}", id.as_str().unwrap()))
-            .collect();
-        let mut stored: Vec<String> = redis.run(&format!("KEYS {start}*"));
-        listed.sort();
-        stored.sort();
-        assert!(stored.len() > 1 && listed == stored, "{listed:?} {stored:?}");
-    }
+fn assert_upgrades(recording: Recording, redis: &Redis, sql: &Sql) {
+    let run = job("upgrade", redis, sql);
+    assert!(run.code == 0 && run.err.ends_with("the store now has format 3\n"), "{run:?}");
+    assert_eq!(redis.run::<i64>("XLEN ranknode:journal-2"), 0);
+    recording.assert_answers_the_reads(&["--redis", &redis.url(), "--ledger", &sql.url]);
 }
 
 #[test]
-fn request_ids_and_waiting_events_outlast_an_upgrade() {
-    let (redis, sql) = released_store();
-    let node = Node::start(&["--redis", &redis.url()]);
-    let mut wire = node.wire();
-    wire.ok("SetStock", json!(["g", 5]));
-    let sale = with_id("Reserve", json!(["g", 1]));
-    wire.exchange(&sale);
-    let flags = ["--redis", &redis.url(), "--ledger", &sql.url];
-    upgrade(&flags);
-    assert_eq!(wire.exchange(&sale)["data"][0], 1);
-    assert_eq!(wire.ok("Reserve", json!(["g", 4])), 4);
-    assert_eq!(redis.run::<i64>("XLEN ranknode:journal-2"), 1);
-
-    node_with(&redis, &sql, &[]).wait_until_drained();
-    let amounts = sql.rows("SELECT amount FROM events WHERE target_id = 'g' ORDER BY seq");
-    assert_eq!(amounts, ["5", "1", "4"]);
-    ranknode(&[&["audit"], &flags[..]].concat()).succeeded();
-}
-
-#[test]
-fn an_upgrade_that_was_cut_short_can_be_run_again() {
-    let cluster = Cluster::start();
-    let flags = ["--redis", &cluster.url()];
-    drop(Node::start(&flags));
-    // As a crash leaves it: one master's partitions have begun, and the others have not.
-    for (position, master) in cluster.servers.iter().filter(|server| server.is_master()).enumerate()
-    {
-        let fields = if position == 0 { "upgrading_from 1" } else { "format 1" };
-        for key in master.run::<Vec<String>>("KEYS *ranknode:store") {
-            master.run::<()>(&format!("HSET {key} {fields}"));
+fn a_node_or_a_job_on_an_older_shared_store_names_the_upgrade_and_changes_nothing() {
+    for recording in [FORMAT_1, FORMAT_2] {
+        let (redis, sql) = recording.store();
+        let (writes, before) = (redis.info("rdb_changes_since_last_save"), tables(&sql));
+        let import = format!("import {}", Recording("format-1").path("backup.jsonl").display());
+        start(&["--redis", &redis.url()]).failed_with("run `ranknode upgrade`");
+        start(&["--redis", &redis.url(), "--ledger", &sql.url])
+            .failed_with("run `ranknode upgrade`");
+        for words in ["audit", "export", "recover", "replace-ledger", &import] {
+            job(words, &redis, &sql).failed_with("run `ranknode upgrade`");
         }
+        assert_eq!((redis.info("rdb_changes_since_last_save"), tables(&sql)), (writes, before));
     }
-    let node = Node::start(&flags);
+}
+
+#[test]
+fn waiting_events_request_ids_and_cursors_outlast_it() {
+    for recording in [FORMAT_1, FORMAT_2, Recording("format-2/both-journals")] {
+        let (redis, sql) = recording.store();
+        assert_upgrades(recording, &redis, &sql);
+        assert!(job("upgrade", &redis, &sql).err.ends_with("the store already has format 3\n"));
+    }
+}
+
+#[test]
+fn a_retry_of_a_score_is_still_compared_with_its_first_try() {
+    let (redis, sql) = FORMAT_1.store();
+    job("upgrade", &redis, &sql).succeeded();
+    let node = node_with(&redis, &sql, &[]);
+    let retry = |id: &str, member: &str, options: Value| {
+        let params = json!(["best", member, 5, options]);
+        node.wire()
+            .exchange(&json!({ "func_name": "SubmitScore", "params": params, "request_id": id }))
+    };
+    let reordered = json!({ "metadata": { "hero": "mage", "level": 3 } });
+    assert_eq!(retry("score-1", "ann", reordered)["replayed"], true);
+    assert_refused(&retry("score-1", "ann", json!({ "metadata": 1 })), 5, "other parameters");
+    assert_refused(&retry("score-2", "bob", json!({})), 5, "other parameters");
+    let keys: Vec<String> = redis.run("KEYS ranknode:request:*");
+    assert!(keys.iter().all(|key| redis.run::<i64>(&format!("TTL {key}")) > 0));
+}
+
+#[test]
+fn a_merged_fork_keeps_every_event_and_its_totals() {
+    let recording = Recording("format-2/fork-merged");
+    for engine in [Engine::Sqlite, Engine::Mysql, Engine::Postgres] {
+        assert_upgrades(recording, &recording.redis(), &recording.ledger(engine));
+    }
+}
+
+#[test]
+fn a_redis_that_is_only_behind_is_upgraded_and_then_healed() {
+    let recording = Recording("format-2/behind");
+    let (redis, sql) = recording.store();
+    assert_upgrades(recording, &redis, &sql);
+}
+
+#[test]
+fn a_store_that_needs_a_merge_is_refused_and_left_to_the_earlier_release() {
+    let (unmerged, waiting) =
+        (Recording("format-2/fork-unmerged"), Recording("format-2/fork-waiting"));
+    for (recording, engine, change) in [
+        (unmerged, Engine::Sqlite, "PING"),
+        (unmerged, Engine::Mysql, "HDEL ranknode:store missing"),
+        (waiting, Engine::Postgres, "PING"),
+        (FORMAT_1, Engine::Sqlite, "HSET ranknode:store emptied_at 1"),
+    ] {
+        let (redis, sql) = (recording.redis(), recording.ledger(engine));
+        redis.run::<()>(change);
+        let before = (contents(&redis), tables(&sql));
+        job("upgrade", &redis, &sql).failed_with("run the earlier release's `ranknode recover`");
+        assert_eq!((contents(&redis), tables(&sql)), before);
+    }
+}
+
+#[test]
+fn the_earlier_release_is_let_back_in_if_it_forked_just_before_it_was_shut_out() {
+    let (redis, sql) = Recording("format-2/fork-waiting").store();
+    let before = contents(&redis);
+    redis.run::<()>("HSET ranknode:store format 3 upgrading_from 2");
+    job("upgrade", &redis, &sql).failed_with("run the earlier release's `ranknode recover`");
+    assert_eq!(contents(&redis), before);
+}
+
+#[test]
+fn it_does_without_the_ledger_only_when_told_to() {
+    let ((redis, sql), other) = (FORMAT_1.store(), Sql::start(Engine::Sqlite));
+    let (url, before) = (redis.url(), contents(&redis));
+    ranknode(&["upgrade", "--redis", &url]).failed_with("give its --ledger");
+    job("upgrade", &redis, &other).failed_with("give --ledger none");
+    redis.run::<()>("HSET ranknode:store last_seq 999");
+    job("upgrade", &redis, &sql).failed_with("the ledger has gone back");
+    redis.run::<()>("HSET ranknode:store last_seq 8");
+    assert_eq!(contents(&redis), before);
+
+    ranknode(&["upgrade", "--redis", &url, "--ledger", "none"]).succeeded();
+    job("audit", &redis, &sql).failed_with("tables of an earlier release: run `ranknode upgrade`");
+    job("recover --dry-run", &redis, &sql).failed_with("leave out --dry-run");
+    FORMAT_1.assert_answers_the_reads(&["--redis", &url, "--ledger", &sql.url]);
+}
+
+#[test]
+fn a_private_store_upgrades_itself() {
+    for recording in [FORMAT_1, FORMAT_2] {
+        let mut node = Node::start(&RETENTION);
+        node.process.end_with(Signal::TERM);
+        let folder = node.process.path("ranknode-data");
+        let base = fs::read_dir(folder.join("appendonlydir")).unwrap().flatten();
+        for file in base.map(|entry| entry.path()) {
+            match file.extension().unwrap().to_str() {
+                Some("rdb") => drop(fs::copy(recording.path("dump.rdb"), file).unwrap()),
+                Some("aof") => fs::write(file, "").unwrap(),
+                _ => {}
+            }
+        }
+        fs::copy(recording.path("ledger.db"), folder.join("ledger.db")).unwrap();
+        node.restart();
+        assert_eq!(node.wire().ok("Status", json!([]))["store"]["format"], 3);
+        assert_answers(&mut node.wire(), &recording.lines_of("reads.jsonl"), &[]);
+    }
+}
+
+#[test]
+fn on_a_store_that_is_up_to_date_it_lists_the_goods_that_another_program_made() {
+    let (redis, sql) = FORMAT_1.store();
+    job("upgrade", &redis, &sql).succeeded();
+    let node = node_with(&redis, &sql, &[]);
+    redis.run::<()>("HSET goods:recipe total 5 released 0");
+    job("upgrade", &redis, &sql).succeeded();
+    assert_lists_everything(&redis, &mut node.wire());
+}
+
+#[test]
+fn a_node_makes_no_writes_while_its_redis_is_back_at_a_time_before_the_upgrade() {
+    let (mut redis, sql) = FORMAT_1.store();
+    let before = redis.snapshot();
+    job("upgrade", &redis, &sql).succeeded();
+    let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
-    writes::prepare_format_1(&mut wire);
-    assert_eq!(format_of(&mut wire), 1);
-    ranknode(&[&["export"], &flags[..]].concat()).failed_with("run `ranknode upgrade` first");
-    assert!(upgrade(&flags).contains("now has format 2"));
-    assert_eq!(format_of(&mut wire), 2);
-}
-
-#[test]
-fn a_new_store_has_format_2_and_a_private_one_upgrades_itself() {
-    let mut node = Node::start(&[]);
-    assert_eq!(format_of(&mut node.wire()), 2);
-    let socket = redis::ConnectionAddr::Unix(node.process.path("ranknode-data/redis.sock"));
-    let mut redis = redis::Client::open(socket).unwrap();
-    redis::cmd("HSET").arg("ranknode:store").arg("format").arg(1).exec(&mut redis).unwrap();
-    assert_eq!(format_of(&mut node.wire()), 1);
-    node.process.end_with(Signal::TERM);
-    node.restart();
-    assert_eq!(format_of(&mut node.wire()), 2);
-}
-
-#[test]
-fn a_node_stops_writing_and_fails_its_check_when_a_later_release_upgrades_the_store() {
-    let (redis, node, mut wire) = one_node();
-    redis.run::<()>("HSET ranknode:store format 3");
-    wire.refused("AddPlayerExp", json!([1, 1]), 8, "upgrade ranknode");
-    assert_eq!(http_get(&node.http, "/check").unwrap().0, 503);
-    ranknode(&["--listen", "0", "--http", "0", "--redis", &redis.url()]).failed_with("format 3");
-}
-
-#[test]
-fn a_backup_of_format_2_is_refused_by_a_store_of_format_1() {
-    let (redis, _node, _wire) = one_node();
-    let (file, target) = (redis.process.path("backup.jsonl").display().to_string(), Redis::start());
-    ranknode(&["export", &file, "--redis", &redis.url()]).succeeded();
-    target.run::<()>("HSET ranknode:store format 1 partitions 1 id empty");
-    ranknode(&["import", &file, "--redis", &target.url()]).failed_with("run `ranknode upgrade`");
+    assert_eq!(wire.ok("Reserve", json!(["new", 7])), 7);
+    node.wait_until_drained();
+    redis.restore(Some(&before));
+    wait_until("the check", || http_get(&node.http, "/check").unwrap().1.contains("format 1"));
+    wire.refused("AddPlayerExp", json!([1, 1]), 8, "run `ranknode upgrade`");
+    job("upgrade", &redis, &sql).succeeded();
+    let sale = wire.retry(&crate::request("Reserve", json!(["new", 1])));
+    assert_eq!(sale["data"][0], 0, "{sale}");
+    job("audit", &redis, &sql).succeeded();
 }

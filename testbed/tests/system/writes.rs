@@ -8,7 +8,23 @@ use crate::{in_millis, one_node};
 
 /// Stores what the calls of [`each`] need, which makes a key of every family that holds users' data.
 pub fn prepare(wire: &mut Wire) {
-    prepare_format_1(wire);
+    let hold = |id| ("Hold", json!(["g", id, 1, { "user_id": "ann" }]));
+    wire.pipeline([
+        ("SetPlayer", json!([1, "one", { "lv": 3 }])),
+        ("SetPlayer", json!([2, "two", { "lv": 3 }])),
+        ("BanMember", json!(["lv", 2, true])),
+        ("CreateEnvelope", json!(["e", 90, 3, { "split": "equal", "sender_id": "host" }])),
+        ("Grab", json!(["ann", "e"])),
+        ("SetStock", json!(["g", 20, { "per_user_limit": 9, "opens_at": in_millis(-1_000) }])),
+        hold("to-confirm"),
+        hold("to-cancel"),
+        hold("to-refund"),
+        ("ConfirmHold", json!(["g", "to-refund"])),
+        ("CreateBoard", json!(["b", { "operator": "sum", "period": "monthly" }])),
+        ("SubmitScore", json!(["b", "ann", 5])),
+        ("SubmitScore", json!(["b", "bob", 5])),
+        ("BanMember", json!(["b", "bob", true])),
+    ]);
     let cart = |id| ("HoldCart", json!([id, items(), { "user_id": "bob" }]));
     let options = json!({ "sender_id": "host", "min_share": 30, "max_share": 30, "metadata": { "say": "hi" } });
     wire.pipeline([
@@ -47,37 +63,11 @@ fn items() -> Value {
     json!([{ "good_id": "g", "quantity": 1 }, { "good_id": "{g}2", "quantity": 2 }])
 }
 
-/// The part of [`prepare`] that a store of format 1 takes.
-pub fn prepare_format_1(wire: &mut Wire) {
-    let hold = |id| ("Hold", json!(["g", id, 1, { "user_id": "ann" }]));
-    wire.pipeline([
-        ("SetPlayer", json!([1, "one", { "lv": 3 }])),
-        ("SetPlayer", json!([2, "two", { "lv": 3 }])),
-        ("BanMember", json!(["lv", 2, true])),
-        ("CreateEnvelope", json!(["e", 90, 3, { "split": "equal", "sender_id": "host" }])),
-        ("Grab", json!(["ann", "e"])),
-        ("SetStock", json!(["g", 20, { "per_user_limit": 9, "opens_at": in_millis(-1_000) }])),
-        hold("to-confirm"),
-        hold("to-cancel"),
-        hold("to-refund"),
-        ("ConfirmHold", json!(["g", "to-refund"])),
-        ("CreateBoard", json!(["b", { "operator": "sum", "period": "monthly" }])),
-        ("SubmitScore", json!(["b", "ann", 5])),
-        ("SubmitScore", json!(["b", "bob", 5])),
-        ("BanMember", json!(["b", "bob", true])),
-    ]);
-}
-
 /// Each changes something after [`prepare`], alone or in this order.
 pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
-    let scores = ["ann", "cy"].map(|member| ("SubmitScore", json!(["league", member, 7])));
-    let deletion = ("DeleteBoard", json!(["old-cup"]));
-    scores.into_iter().chain(each_of_format_2()).chain(each_of_format_1()).chain([deletion])
-}
-
-/// Those that a store of format 1 refuses.
-pub fn each_of_format_2() -> impl Iterator<Item = (&'static str, Value)> {
     [
+        ("SubmitScore", json!(["league", "ann", 7])),
+        ("SubmitScore", json!(["league", "cy", 7])),
         ("CreateEnvelope", json!(["greeting", 100, 3, { "max_share": 40, "metadata": "hello" }])),
         ("Reserve", json!(["g", 1, { "user_id": "ann", "order_id": "new-order" }])),
         ("RefundHold", json!(["g", "order", { "quantity": 1 }])),
@@ -94,12 +84,6 @@ pub fn each_of_format_2() -> impl Iterator<Item = (&'static str, Value)> {
         ("EraseUser", json!(["leaver"])),
         ("FinalizeBoard", json!(["league"])),
         ("SetLevelCurve", json!([[100, 100, 100, 100, 100, 100, 900]])),
-    ]
-    .into_iter()
-}
-
-pub fn each_of_format_1() -> impl Iterator<Item = (&'static str, Value)> {
-    [
         ("SetPlayer", json!([1, "uno", { "lv": 5 }])),
         ("AddPlayerExp", json!([1, 130])),
         ("AddPlayerExp", json!([2, 130])),
@@ -125,6 +109,7 @@ pub fn each_of_format_1() -> impl Iterator<Item = (&'static str, Value)> {
         ("RemoveScore", json!(["b", "ann"])),
         ("FinalizePeriod", json!(["b", in_millis(-35 * 86_400_000)[..7]])),
         ("DeleteBoard", json!(["b"])),
+        ("DeleteBoard", json!(["old-cup"])),
     ]
     .into_iter()
 }

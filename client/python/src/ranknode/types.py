@@ -13,7 +13,6 @@ AlertKind = Literal[
     "healing",
     "diverged",
     "ledger_went_back",
-    "store_emptied",
     "writes_paused",
 ]
 """One of these words, or one that a later release adds.
@@ -22,7 +21,6 @@ healing: Redis is behind the ledger, and calls on money and stock are refused un
 healed.
 diverged: Redis and the ledger have both moved on, and a person must merge them.
 ledger_went_back: The ledger lacks events that were drained into it, and gets no more.
-store_emptied: Redis came back empty at a format that cannot heal.
 writes_paused: An export has paused writes.
 """
 
@@ -313,12 +311,12 @@ class Board:
             None if (it := json.get("ends_at")) is None else datetime.fromisoformat(it),
             json.get("every"),
             json.get("subscore"),
-            json.get("ties", "first"),
+            json["ties"],
             json.get("group_size"),
             json.get("max_submissions"),
             None if (it := json.get("rewards")) is None else [Reward._from_json(item) for item in it],
             json.get("metadata"),
-            json.get("final", False),
+            json["final"],
         )
 
 
@@ -694,7 +692,7 @@ class Hold:
             json["state"],
             json.get("reason"),
             None if (it := json.get("expires_at")) is None else datetime.fromisoformat(it),
-            json.get("refunded", 0),
+            json["refunded"],
         )
 
 
@@ -759,8 +757,8 @@ class MethodInfo:
             json.get("role"),
             [ParamInfo._from_json(item) for item in json["params"]],
             json.get("returns"),
-            json.get("read_only", False),
-            json.get("subject", ""),
+            json["read_only"],
+            json["subject"],
         )
 
 
@@ -945,7 +943,7 @@ class Status:
             StoreStatus._from_json(json["store"]),
             json["queue_depth"],
             json.get("ledger_backlog"),
-            [Alert._from_json(item) for item in json.get("alerts", [])],
+            [Alert._from_json(item) for item in json["alerts"]],
             json.get("ledger_reachable"),
         )
 
@@ -1017,7 +1015,7 @@ class StoreStatus:
     reachable_partitions: int
     """The number of partitions that answered just now."""
     format: int
-    """The format of the stored data. It rises when `ranknode upgrade` has finished."""
+    """The format of the stored data."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> StoreStatus:
@@ -1026,5 +1024,5 @@ class StoreStatus:
             json.get("namespace"),
             json["partitions"],
             json["reachable_partitions"],
-            json.get("format", 1),
+            json["format"],
         )

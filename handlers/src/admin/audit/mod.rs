@@ -22,7 +22,6 @@ pub(crate) use subject::{Auditor, Subject};
 
 /// What an audit covered.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Audit {
     /// The envelopes in Redis.
     pub envelopes: u64,

@@ -30,9 +30,6 @@ pub(crate) trait Subject: DeserializeOwned + Send + Sync + 'static {
     const NAME: &str = Self::Row::NAME;
     const ID_COLUMN: &str = Self::Row::KEY[0];
 
-    /// Whether a ledger of format 1 lacks its table.
-    const NEEDS_FORMAT_2: bool = false;
-
     /// SQL expressions over an event `e`. `check_row` is given their sums over a row's events.
     fn sums() -> Vec<String>;
 
@@ -91,9 +88,7 @@ async fn audit<T: Subject>(
     for partition in store.partitions() {
         count += walk_redis::<T>(store, ledger, partition, report).await?;
     }
-    if let Some(ledger) = ledger
-        && (!T::NEEDS_FORMAT_2 || ledger.can_search().await?)
-    {
+    if let Some(ledger) = ledger {
         walk_sql::<T>(store, ledger, report).await?;
     }
     Ok(count)
@@ -182,7 +177,8 @@ async fn walk_sql<T: Subject>(
         )
     };
     let sums: String = T::sums().iter().map(sum_of).collect();
-    let history = History::new(ledger.database(), store.config(), &ledger.forks().await?);
+    let history =
+        History::new(ledger.database(), store.config(), &ledger.database().forks().await?);
     let mut after = String::new();
     loop {
         let mut page = select::<T>(ledger, &sums, "> ?", &after).await?;

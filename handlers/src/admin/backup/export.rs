@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use ranknode_store::{Error, Placing, Store, StoreRecord, new_uuid};
+use ranknode_store::{Error, FORMAT, Placing, Store, StoreRecord, new_uuid};
 use tokio::io::AsyncWrite;
 use tokio::time::sleep;
 
@@ -129,10 +129,8 @@ async fn wait_for_journals(
 
 fn header_of(records: Vec<StoreRecord>) -> Result<Header, Error> {
     let StoreRecord { format, id, ledger, .. } = records[0].clone();
-    if records.iter().any(|record| record.usable_format() != format) {
-        return Err(Error::Backup(
-            "an upgrade of this store has not finished: run `ranknode upgrade` first".to_owned(),
-        ));
+    if records.iter().any(|record| record.data_format() != FORMAT) {
+        return Err(Error::Backup("the store's format has changed during the export".to_owned()));
     }
     if records.iter().any(|record| record.healing.is_some() || record.missing.is_some()) {
         // A backup stores a single position in the ledger, so it cannot record that earlier events are

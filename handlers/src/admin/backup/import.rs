@@ -11,9 +11,9 @@ use ranknode_store::{
 use tokio::io::AsyncRead;
 use tokio_util::codec::{FramedRead, LinesCodec};
 
-use super::backed_up;
 use super::line::{Chunk, Header, LedgerPosition, Line, Text};
-use crate::admin::lists::fill_lists;
+use super::{backed_up, is_of_later_release};
+use crate::admin::upgrade;
 
 /// Several times the longest line that an export writes.
 const LINE_BYTES: usize = 64 << 20;
@@ -48,6 +48,11 @@ pub async fn import(
     let expected = loop {
         match line {
             Some(Line::Chunk(chunk)) => {
+                if is_of_later_release(chunk.key.as_bytes()) {
+                    return Err(
+                        reader.damaged("a key that this release does not know: upgrade ranknode")
+                    );
+                }
                 let steps = steps_for(layout, &chunk)
                     .ok_or_else(|| reader.damaged("a bad key or items"))?;
                 pending.extend(steps.into_iter().map(|step| (reader.number, step)));
@@ -72,8 +77,10 @@ pub async fn import(
         return Err(reader.damaged("there is more after the backup's end"));
     }
     send(store, pending).await?;
-    if header.format < store.record().format {
-        fill_lists(store).await?;
+    if header.format < FORMAT {
+        for partition in store.partitions() {
+            upgrade::convert_data(store, partition).await?;
+        }
     }
     mark(store, &store_id, None, None).await?;
     Ok(chunks)
@@ -88,13 +95,7 @@ async fn begin(store: &Store, header: &Header) -> Result<String, Error> {
         )));
     }
     let record = store.record();
-    if header.format > record.usable_format() {
-        return Err(Error::Backup(format!(
-            "the backup has format {}, and this store has format {}: run `ranknode upgrade` first",
-            header.format,
-            record.usable_format()
-        )));
-    } else if record.importing.as_ref() != Some(&header.id) {
+    if record.importing.as_ref() != Some(&header.id) {
         require_empty(store).await?;
     }
     // The data goes on with the ledger that it had, unless this store was given one while it was empty.

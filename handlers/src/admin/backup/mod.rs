@@ -19,3 +19,8 @@ use ranknode_store::keys::{KeyFamily, Placement};
 fn backed_up(key: &[u8]) -> Option<(&'static KeyFamily, &[u8])> {
     KeyFamily::of(key).filter(|(family, _)| !matches!(family.placement, Placement::Local))
 }
+
+/// Whether the key has our name but no family, as one of a family that a later release has added would.
+fn is_of_later_release(key: &[u8]) -> bool {
+    key.starts_with(b"ranknode:") && KeyFamily::of(key).is_none()
+}

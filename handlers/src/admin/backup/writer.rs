@@ -10,7 +10,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use tokio::time::timeout;
 
 use super::line::{Chunk, Header, Line, Text};
-use super::{backed_up, together};
+use super::{backed_up, is_of_later_release, together};
 
 /// The first chunks of a page of keys are read together, so they are smaller than later ones.
 const FIRST_ITEMS: i64 = 128;
@@ -23,11 +23,19 @@ fn exported(key: &[u8]) -> Option<&'static KeyFamily> {
     (family.start == REQUEST_LOG || backed_up(key).is_some()).then_some(family)
 }
 
+/// It fails if the backup would leave out any key of the store.
 pub(super) async fn count_keys(store: &Store) -> Result<u64, Error> {
     let mut count = 0;
     for partition in store.partitions() {
         let mut scan = store.scan(partition, "");
         while let Some(keys) = scan.next_page().await? {
+            if let Some(key) = keys.iter().find(|key| is_of_later_release(key)) {
+                return Err(Error::Backup(format!(
+                    "this release does not know the key {:?}, and a backup would lack it: upgrade ranknode, \
+                     or delete the key if ranknode did not make it",
+                    String::from_utf8_lossy(key)
+                )));
+            }
             count += keys.iter().filter(|key| exported(key).is_some()).count() as u64;
         }
     }

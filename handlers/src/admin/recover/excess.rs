@@ -39,10 +39,7 @@ pub(super) async fn list(
             }
         }
     }
-    if history.has_details {
-        list_repeated_requests(database, plan, first_seq, observer).await?;
-    }
-    Ok(())
+    list_repeated_requests(database, plan, first_seq, observer).await
 }
 
 /// To be called once Redis has both sides, since from then on its own snapshots keep the rows right.

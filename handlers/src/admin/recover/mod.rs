@@ -9,13 +9,13 @@ mod plan;
 use std::time::Duration;
 
 use ranknode_store::keys::KeyFamily;
-use ranknode_store::{Effect, Error, FORMAT, Operation, Placing, Store, StoreConfig, lua};
+use ranknode_store::{Effect, Error, Operation, Placing, Store, StoreConfig, lua};
 use tokio::time::sleep;
 
 use crate::ledger::binding::{Identity, Intent, require_pair};
 use crate::ledger::healing::subject::Healer;
 use crate::ledger::healing::{Observer, is_turn_lost};
-use crate::ledger::{Database, GONE_BACK, Ledger, LedgerUrl, forks};
+use crate::ledger::{Database, GONE_BACK, Ledger, LedgerUrl};
 use plan::Plan;
 
 /// The pause before looking again at partitions that another healer is at work on.
@@ -24,17 +24,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 static HOLD_FOR_ALL: Operation<bool> =
     Operation::internal(lua!("hold_for_all"), Effect::Maintenance);
 
-/// How to recover.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct RecoveryOptions {
-    /// Whether to change nothing, and only report what would be found.
-    pub dry_run: bool,
-}
-
 /// What a recovery did, or would do.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Recovery {
     /// The partitions that lacked events.
     pub partitions: usize,
@@ -68,11 +59,11 @@ impl<R: FnMut(&str) + Send, P: FnMut(u64, u64) + Send> Observer for Reporter<R, 
 /// Brings the money and stock in Redis up to the ledger at `url`.
 ///
 /// `report` is told what cannot be rebuilt and what was given twice, a line each. `progress` is told the
-/// events read, and how many there are.
+/// events read, and how many there are. A dry run changes nothing, and only reports what would be found.
 pub async fn recover(
     config: StoreConfig,
     url: &LedgerUrl,
-    options: RecoveryOptions,
+    is_dry_run: bool,
     report: impl FnMut(&str) + Send,
     progress: impl FnMut(u64, u64) + Send,
 ) -> Result<Recovery, Error> {
@@ -87,7 +78,14 @@ pub async fn recover(
         true => Some(open_checked(config.clone(), &database, &identity, placing).await?),
         false => None,
     };
-    let plan = if options.dry_run {
+    let plan = if is_dry_run {
+        if !identity.has_current_tables() {
+            return Err(Error::Setup(
+                "the ledger has the tables of an earlier release, which a dry run cannot read: leave out \
+                 --dry-run, which brings them up to date"
+                    .into(),
+            ));
+        }
         let plan = Plan::make(&database, &config, store.as_ref()).await?;
         plan.list_losses(&database, &mut reporter).await?;
         excess::list(&database, &plan, &mut reporter).await?;
@@ -125,9 +123,7 @@ async fn open_checked(
             Healer::all().iter().any(|healer| healer.name == family.name)
         })
     };
-    let refusal = if records.iter().any(|record| record.usable_format() < FORMAT) {
-        "this store has a format that cannot be healed: run `ranknode upgrade` first"
-    } else if record.ledger.is_some() && database.has_gone_back(&records).await? {
+    let refusal = if record.ledger.is_some() && database.has_gone_back(&records).await? {
         GONE_BACK
     } else if record.id != store_id && store.find_key(is_healable).await?.is_some() {
         "this ledger belongs to another store, and this one has money or stock of its own: recover into an \
@@ -150,15 +146,6 @@ async fn run(ledger: &Ledger, observer: &mut dyn Observer) -> Result<Plan, Error
     ledger.catch_up().await?;
     let plan = Plan::make(database, store.config(), Some(store)).await?;
     plan.list_losses(database, observer).await?;
-    for fork in plan.unrecorded_forks() {
-        forks::add(ledger, fork).await?;
-    }
-    for (&partition, (last_seq, missing)) in &plan.emptied {
-        let missing = (!missing.is_empty()).then(|| missing.to_string());
-        store
-            .ask(HOLD_FOR_ALL.within(partition).arg("last_seq", last_seq).arg("missing", missing))
-            .await?;
-    }
     heal_all(ledger, observer).await?;
     excess::list(database, &plan, observer).await?;
     excess::merge_rows(ledger, &plan).await?;
@@ -178,9 +165,7 @@ async fn heal_all(ledger: &Ledger, observer: &mut dyn Observer) -> Result<(), Er
                 || record.missing.is_some()
                 || record.restored_at_seq.is_some()
             {
-                store
-                    .ask(HOLD_FOR_ALL.within(partition).arg("last_seq", ()).arg("missing", ()))
-                    .await?;
+                store.ask(HOLD_FOR_ALL.within(partition)).await?;
                 held.push(partition);
             }
         }

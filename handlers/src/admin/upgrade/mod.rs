@@ -1,68 +1,197 @@
-//! Brings a store to this release's format, beside callers.
+//! Brings a store from format 1 or 2 to the format that this release serves.
 //!
-//! First every partition gets the new format, which stops the writes of earlier releases. Only then is
-//! stored data brought up to date, and last the calls that need the new format are admitted. Each step
-//! records itself in Redis and may be repeated, so an upgrade that was cut short can be run again.
+//! Nothing outside this folder knows those formats. These are the ways in which they differ from format 3:
+//!
+//! - Format 1 has its journal under another key, and names the values of each row there (`move_journal.lua`).
+//!   Its events have no details, and stay so. It has no lists, and no logs of numbered request ids. It takes
+//!   the fingerprint of a score's metadata as that was spelled (`fingerprints.rs`).
+//! - Format 2 may still have all of that, if the store was made at format 1.
+//! - Both may need a merge, which only their own release can do (`merges.rs`).
+//!
+//! From the shutting out of the earlier release until the last stage, a partition has the new `format` and an
+//! `upgrading_from`, and no node of any release writes to it. Every stage can be repeated, so an upgrade that
+//! was cut short is finished by running it again.
 
-use ranknode_store::{Effect, Error, FORMAT, Operation, Store, lua};
+mod fingerprints;
+mod merges;
+
+use std::fmt;
+
+use ranknode_store::{
+    Effect, Error, FORMAT, Operation, Placing, Store, StoreConfig, key_families, lua, lua_libraries,
+};
 
 use super::lists;
-use crate::ledger::Ledger;
+use crate::ledger::{GONE_BACK, Ledger, LedgerUrl};
 
-// As writes, these are refused during an export or an import, each of which must see one format.
-static BEGIN: Operation<bool> = Operation::internal(lua!("begin"), Effect::Write);
-static FINISH: Operation<bool> = Operation::internal(lua!("finish"), Effect::Write);
-
-/// What an upgrade did.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Upgrade {
-    /// The format that the store has now.
-    pub format: u32,
-    /// Whether any partition had an earlier one.
-    pub has_changed: bool,
+key_families! {
+    format_1_journal: "ranknode:journal", Stream, Local;
+    entries_to_move: "ranknode:entries-to-move", String, Local;
 }
 
-/// Upgrades `store` to this release's format. `progress` is told the steps done, and how many there are.
+lua_libraries!("require_shut_out");
+
+// As writes, these are refused during an export or an import, each of which must see one format.
+static SHUT_OUT: Operation<bool> = Operation::internal(lua!("shut_out"), Effect::Write);
+static MOVE_JOURNAL: Operation<bool> = Operation::internal(lua!("move_journal"), Effect::Write);
+static FINISH: Operation<bool> = Operation::internal(lua!("finish"), Effect::Write);
+
+/// What an upgrade is told of the store's ledger.
+#[derive(Clone, Copy)]
+pub enum UpgradeLedger<'a> {
+    /// The ledger is here, if the store has one.
+    At(&'a LedgerUrl),
+    /// The upgrade is to do without the ledger, which may be lost. Events go on waiting in Redis.
+    Skipped,
+    /// A store that has a ledger is refused.
+    NotGiven,
+}
+
+/// The stages of an upgrade, in their order.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "the text of each says what it does")]
+pub enum UpgradeStage {
+    Check = 1,
+    ShutOut,
+    Tables,
+    Journals,
+    Data,
+    Finish,
+}
+
+impl fmt::Display for UpgradeStage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let work = match self {
+            Self::Check => "checking the store and its ledger",
+            Self::ShutOut => "shutting out the nodes of earlier releases",
+            Self::Tables => "bringing the ledger's tables up to date",
+            Self::Journals => "draining the events that wait for the ledger",
+            Self::Data => "converting the stored data",
+            Self::Finish => "opening the store to this release",
+        };
+        write!(formatter, "stage {} of {}: {work}", *self as u8, Self::Finish as u8)
+    }
+}
+
+/// Upgrades the store, and returns `true`. If there is none, or it is up to date, it returns `false`.
 ///
-/// If `ledger` is `None` and the store has one, the first node that drains into that ledger adds the new
-/// tables.
+/// `begin` is told of each stage as it begins.
 pub async fn upgrade(
-    store: &Store,
-    ledger: Option<&Ledger>,
-    mut progress: impl FnMut(u64, u64),
-) -> Result<Upgrade, Error> {
-    store.require_whole()?;
+    config: StoreConfig,
+    ledger: UpgradeLedger<'_>,
+    mut begin: impl FnMut(UpgradeStage),
+) -> Result<bool, Error> {
+    let Some(store) = Store::open_for_upgrade(config).await? else { return Ok(false) };
     // This fails if any partition is away. Beginning then would leave nodes of an earlier release able to
     // write to only some of the partitions.
-    store.read_records().await?;
-    if let Some(ledger) = ledger {
-        ledger.require_migratable(FORMAT).await?;
+    let records = store.partitions().zip(store.read_records().await?);
+    let older = records.filter(|(_, record)| record.data_format() < FORMAT);
+    let older: Vec<_> = older.map(|(partition, _)| partition).collect();
+    if older.is_empty() {
+        return Ok(false);
     }
-    let (mut done, total) = (0, 3 * store.partitions().len() as u64);
-    let mut advance = || {
-        done += 1;
-        progress(done, total);
+
+    begin(UpgradeStage::Check);
+    if store.record().importing.is_some() {
+        return Err(Error::Setup(
+            "an import into this store has not finished: run it again with the earlier release, or \
+             import into an empty store"
+                .into(),
+        ));
+    }
+    let ledger = open_ledger(&store, ledger).await?;
+    let outcome = run_stages(&store, ledger.as_ref(), &older, begin).await;
+    if let Some(ledger) = ledger {
+        ledger.close().await;
+    }
+    outcome.map(|()| true)
+}
+
+/// For a store that has this release's format: gives its ledger any tables that it lacks, and lists the
+/// records that another program has made in Redis. It runs beside callers.
+pub async fn refresh(store: &Store, url: Option<&LedgerUrl>) -> Result<(), Error> {
+    store.require_whole()?;
+    if let Some(url) = url.filter(|_| store.record().ledger.is_some()) {
+        let (ledger, _) = Ledger::recognize(store, url).await?;
+        ledger.database().migrate().await?;
+        ledger.close().await;
+    }
+    for partition in store.partitions() {
+        lists::fill(store, partition).await?;
+    }
+    Ok(())
+}
+
+/// Converts the keys of an earlier format that a backup also has.
+pub(super) async fn convert_data(store: &Store, partition: u16) -> Result<(), Error> {
+    lists::fill(store, partition).await?;
+    // Only a store that was made at format 1 has this placing.
+    if store.layout().placing == Placing::WholeId {
+        fingerprints::convert(store, partition).await?;
+    }
+    Ok(())
+}
+
+/// Opens the store's ledger, unless it could not take the events that wait. It changes nothing.
+async fn open_ledger(store: &Store, given: UpgradeLedger<'_>) -> Result<Option<Ledger>, Error> {
+    let refusal = |cause: &str| {
+        Error::Setup(format!("{cause}. To upgrade without the ledger, give --ledger none"))
     };
-    let mut has_changed = false;
-    // A node that starts reads the first partition's record, so that one begins first and finishes last.
-    for partition in store.partitions() {
-        has_changed |= store.ask(BEGIN.within(partition).arg("format", FORMAT)).await?;
-        advance();
-    }
-    for partition in store.partitions() {
-        if has_changed {
-            lists::fill_partition(store, partition).await?;
+    let url = match given {
+        _ if store.record().ledger.is_none() => return Ok(None),
+        UpgradeLedger::Skipped => return Ok(None),
+        UpgradeLedger::NotGiven => {
+            return Err(refusal("this store has a ledger: give its --ledger"));
         }
-        advance();
+        UpgradeLedger::At(url) => url,
+    };
+    let (ledger, identity) =
+        Ledger::recognize(store, url).await.map_err(|error| refusal(&error.to_string()))?;
+    if ledger.database().has_gone_back(&store.read_records().await?).await? {
+        return Err(refusal(GONE_BACK));
     }
+    ledger.database().require_migratable(&identity).await?;
+    Ok(Some(ledger))
+}
+
+async fn run_stages(
+    store: &Store,
+    ledger: Option<&Ledger>,
+    older: &[u16],
+    mut begin: impl FnMut(UpgradeStage),
+) -> Result<(), Error> {
+    merges::require_none(store, ledger).await?;
+
+    begin(UpgradeStage::ShutOut);
+    for &partition in older {
+        store.ask(SHUT_OUT.within(partition)).await?;
+    }
+    // The earlier release could write until just now.
+    merges::require_none(store, ledger).await?;
+
+    begin(UpgradeStage::Tables);
     if let Some(ledger) = ledger {
-        ledger.migrate(FORMAT).await?;
+        ledger.database().migrate().await?;
     }
-    for partition in store.partitions().rev() {
+
+    begin(UpgradeStage::Journals);
+    let records = store.read_records().await?;
+    for &partition in older {
+        while store.ask(MOVE_JOURNAL.within(partition).alone()).await? {}
+        if let Some(ledger) = ledger.filter(|_| records[usize::from(partition)].ledger.is_some()) {
+            ledger.catch_up_with(partition).await?;
+        }
+    }
+
+    begin(UpgradeStage::Data);
+    for &partition in older {
+        convert_data(store, partition).await?;
+    }
+
+    begin(UpgradeStage::Finish);
+    // A node that starts while some masters are away may see only the first partition, so that one is last.
+    for &partition in older.iter().rev() {
         store.ask(FINISH.within(partition)).await?;
-        advance();
     }
-    store.update_record(|record| (record.format, record.upgrading_from) = (FORMAT, None));
-    Ok(Upgrade { format: FORMAT, has_changed })
+    Ok(())
 }

@@ -15,6 +15,5 @@ return function(job)
     last_id = newest and newest[1] or "0-0"
     call("HSET", progress, "last_stream_id", last_id)
   end
-  return call("XLEN", keys.format_1_journal) == 0
-    and #call("XRANGE", keys.journal, "-", last_id, "COUNT", 1) == 0
+  return #call("XRANGE", keys.journal, "-", last_id, "COUNT", 1) == 0
 end

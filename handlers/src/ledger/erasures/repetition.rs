@@ -88,7 +88,7 @@ impl Ledger {
     }
 
     async fn erase_again_where_needed(&self) -> Result<(), Error> {
-        if !self.can_heal() || self.database().outage().is_some() {
+        if self.database().outage().is_some() {
             return Ok(());
         }
         let select = query_scalar::<_, i64>(LAST_NUMBER);

@@ -3,7 +3,7 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local journal_keys = require("store.journal_keys")
+local keys = require("keys")
 local store_record = require("store.store_record")
 local writer = require("store.writer")
 
@@ -11,7 +11,7 @@ return function(healer, step, lease_ms)
   writer.require_writable()
   local record = store_record.read()
   local is_taken = (record.healer or healer) ~= healer and (record.healer_until or 0) > batch.now()
-  if not record.healing or is_taken or call("XLEN", journal_keys.for_draining()) > 0 then
+  if not record.healing or is_taken or call("XLEN", keys.journal) > 0 then
     return nil
   end
   store_record.write({ healer = healer, healer_step = step, healer_until = batch.now() + lease_ms })

@@ -88,11 +88,10 @@ impl Ledger {
             .filter(|(_, record)| record.ledger.as_ref().is_none_or(|bound| bound == id))
             .unzip();
         self.require_not_gone_back(&records).await?;
-        self.migrate(store.record().format).await?;
-        let has_unmerged = self.forks().await?.iter().any(|fork| fork.is_merged == 0);
+        let has_unmerged = self.database().forks().await?.iter().any(|fork| fork.is_merged == 0);
         self.0.has_unmerged_forks.store(has_unmerged, Relaxed);
 
-        let heads = self.heads(id).await?;
+        let heads = self.database().heads(id).await?;
         let is_held = async |partition: u16, record: &StoreRecord| {
             let head = heads.get(&partition).filter(|head| Some(head.last_seq) > record.last_seq);
             let may_be_behind = head.is_some() || record.format == 0;
@@ -123,7 +122,8 @@ impl Ledger {
                  and players are not in the ledger"
             );
         }
-        let history = History::new(self.database(), self.store().config(), &self.forks().await?);
+        let history =
+            History::new(self.database(), self.store().config(), &self.database().forks().await?);
         list_losses(self.database(), history, self.store().layout(), &healed, &mut Log).await
     }
 

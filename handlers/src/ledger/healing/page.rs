@@ -76,6 +76,13 @@ impl<'a> PageReader<'a> {
             .within(LONG_QUERY_WAIT, |sql| select(sql, history.dialect, seqs).boxed())
             .await?;
         events.retain(|(id, event)| lacks(layout.partition_of(id), event.seq));
+        if let Some((_, Event { seq, .. })) =
+            events.iter().find(|(_, event)| event.kind == EventKind::Other)
+        {
+            return Err(Error::Setup(format!(
+                "the ledger's event {seq} is of a kind that this release does not know: upgrade this node"
+            )));
+        }
 
         let mut work = BTreeMap::<u16, Work>::new();
         for request in requests {

@@ -54,7 +54,7 @@ impl Ledger {
 impl Pass<'_> {
     async fn run(&mut self, observer: &mut dyn Observer) -> Result<Lacking, Error> {
         let (ledger, id) = (self.ledger, self.ledger.id().await?);
-        let heads = ledger.heads(id).await?;
+        let heads = ledger.database().heads(id).await?;
         let (end, last_event) = durable_end(ledger).await?.unzip();
         let end = end.unwrap_or(0);
         let lacking_of = |turn: &Turn| {
@@ -80,7 +80,7 @@ impl Pass<'_> {
         }
 
         // A drainer that had read from the lost Redis may have committed more meanwhile.
-        let (heads, mut released) = (ledger.heads(id).await?, Vec::new());
+        let (heads, mut released) = (ledger.database().heads(id).await?, Vec::new());
         for turn in std::mem::take(&mut self.turns) {
             let partition = turn.partition;
             if head_seq(&heads, partition) <= end
@@ -99,8 +99,11 @@ impl Pass<'_> {
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
         let ledger = self.ledger;
-        let mut history =
-            History::new(ledger.database(), ledger.store().config(), &ledger.forks().await?);
+        let mut history = History::new(
+            ledger.database(),
+            ledger.store().config(),
+            &ledger.database().forks().await?,
+        );
         // A partition can lack the other side of a fork again, after that has been merged once.
         let first_missing = |turn: &Turn| SeqRanges::missing_in(&turn.record).first_after(0);
         history.unmerged_from =

@@ -11,7 +11,7 @@ return function(healer, step, last_event)
     healer_step = false,
     healer_until = false,
     restored_at_seq = false,
-    last_event = store_record.read().format > 1 and last_event or nil,
+    last_event = last_event,
   })
   return true
 end

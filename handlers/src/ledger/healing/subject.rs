@@ -29,8 +29,6 @@ pub(crate) struct History {
     pub has_forks: bool,
     /// From this event on, a row may show only one side of a fork.
     pub unmerged_from: Option<i64>,
-    /// Whether the ledger has the table `event_details`.
-    pub has_details: bool,
 }
 
 /// The row of a kind of record that healing brings back.
@@ -121,7 +119,6 @@ impl History {
             retention_ms: config.retention.as_millis() as i64,
             has_forks: !forks.is_empty(),
             unmerged_from: unmerged.map(|fork| fork.first_missing_seq).min(),
-            has_details: true,
         }
     }
 }

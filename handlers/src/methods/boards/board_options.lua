@@ -1,4 +1,4 @@
--- The fields that format 2 adds to a board's hash. A board that has none of them never loads this.
+-- The optional fields of a board's hash. A board that has none of them never loads this.
 
 local validate = require("store.validate")
 

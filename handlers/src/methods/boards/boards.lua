@@ -17,7 +17,7 @@ local BASIC = {
   timezone = true,
   keep = true,
   arrivals = true,
-  -- From format 2 on. Healing tells by it a board from a deleted one of the same name.
+  -- A board may lack it. Healing tells by it a board from a deleted one of the same name.
   created_at = true,
 }
 

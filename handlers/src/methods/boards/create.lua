@@ -33,9 +33,6 @@ end
 
 return function(name, order, operator, period, timezone, keep, options, offsets)
   boards.refuse_if_levels(name)
-  if options then
-    require("store.store_record").require_format(2)
-  end
   local board, fields = boards.find(name), options or {}
   if board then
     local is_same = board.order == order
@@ -52,7 +49,7 @@ return function(name, order, operator, period, timezone, keep, options, offsets)
   else
     fields.order, fields.operator, fields.period = order, operator, period
     fields.timezone, fields.keep = timezone, keep
-    fields.created_at = require("store.store_record").has_format_2() and require("store.batch").now()
+    fields.created_at = require("store.batch").now()
     board = boards.save(name, fields)
     call("SADD", keys.boards, name)
   end

@@ -6,7 +6,6 @@ local calendar = require("boards.calendar")
 
 return function(name)
   boards.refuse_if_levels(name)
-  require("store.store_record").require_format(2)
   local board, now = boards.existing(name), batch.now()
   -- A period that began in this very millisecond may have scores, so it must be the last.
   local end_now = calendar.period_at(board, now - 1) == calendar.period_at(board, now) and now or now + 1

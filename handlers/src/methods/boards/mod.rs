@@ -60,25 +60,13 @@ async fn submit_score(
     options: ScoreOptions,
 ) -> Answer<Entry> {
     let metadata = options.metadata.as_ref().map(Metadata::as_json);
-    let step = |compared: Option<&str>| {
-        let step = on_board(&SUBMIT, &board).id("member", &member).arg("score", score);
-        let step = match compared {
-            Some(compared) => step.arg_compared_as("metadata", metadata, compared),
-            None => step.arg("metadata", metadata),
-        };
-        step.arg("at", options.at).new_arg("subscore", options.subscore).work(SCORE_WORK)
+    let step = on_board(&SUBMIT, &board).id("member", &member).arg("score", score);
+    let step = match options.metadata.as_ref().filter(|_| call.has_request_id()) {
+        Some(given) => step.arg_compared_as("metadata", metadata, given.canonical()),
+        None => step.arg("metadata", metadata),
     };
-    let canonical = options.metadata.as_ref().filter(|_| call.has_request_id());
-    let canonical = canonical.map(Metadata::canonical).filter(|text| Some(&**text) != metadata);
-    if canonical.is_none() {
-        return call.run(step(None)).await;
-    }
-    // The release of format 1 compares metadata as it was sent, and may get a retry of this call, or have
-    // had its first try.
-    let (as_sent, as_value) = (step(None), step(canonical.as_deref()));
-    let (step, twin) =
-        if call.store().record().format == 1 { (as_sent, as_value) } else { (as_value, as_sent) };
-    Box::pin(call.run_or_replay(step, twin)).await
+    let step = step.arg("at", options.at).new_arg("subscore", options.subscore);
+    call.run(step.work(SCORE_WORK)).await
 }
 
 /// Returns up to `count` entries from index `start`, where 0 is the leader. A league needs `group`.

@@ -30,7 +30,7 @@ static FINALIZE: Operation<Period> =
     Operation::rendered_by(lua!("finalize"), Effect::Write, render_period);
 static FINALIZE_BOARD: Operation<Board> = Operation::new(lua!("finalize_board"), Effect::Write);
 
-/// The options that format 2 adds, as a board's hash has them.
+/// The options that a board need not have, as its hash has them.
 #[derive(Clone, Default, PartialEq, Serialize)]
 struct StoredOptions {
     starts_at: Option<Time>,
@@ -46,7 +46,7 @@ struct StoredOptions {
 }
 
 impl StoredOptions {
-    /// `None` if the board needs nothing of format 2.
+    /// `None` if the board has none of them. They are then no part of a request id's fingerprint.
     fn of(options: &BoardOptions, cadence: Option<Cadence>) -> Result<Option<Self>, CallError> {
         let refuse = |cause| Err(ErrorCode::ParameterNotMatch.because(cause));
         if options.every.is_some() && cadence.is_none() {

@@ -36,7 +36,6 @@ end
 
 return function(name, keep, changes, removed)
   boards.refuse_if_levels(name)
-  require("store.store_record").require_format(2)
   local board, periods = boards.existing(name), calendar.stored(name)
   for _, option in ipairs(removed) do
     changes[option] = false

@@ -11,9 +11,6 @@ local refuse = require("store.refuse")
 local util = require("store.util")
 
 return function(id, sender_id, amount, life_seconds, split, count, options, shares)
-  if options then
-    require("store.store_record").require_format(2)
-  end
   local envelope, details = envelopes.current(id), options or {}
   if envelope then
     local view = envelopes.view(envelope)

@@ -22,8 +22,6 @@ end
 
 local hash = {
   table_name = "envelopes",
-  columns = "envelope_id sender_id amount count grabbed_count remaining refunded state created_at expires_at "
-    .. "revision grabbed_count_before grabbed_amount_before",
 }
 
 function hash.load(id)
@@ -125,8 +123,7 @@ function hash.save(envelope, ledger)
     hash.overwrite(envelope)
   end
   hash.save_order(envelope)
-  local changes_lists = envelope.state ~= "open" or not envelope.remaining_before
-  if changes_lists and require("store.store_record").has_format_2() then
+  if envelope.state ~= "open" or not envelope.remaining_before then
     update_lists(envelope)
   end
   if envelope.state ~= "open" then

@@ -18,7 +18,7 @@ row! {
     #[derive(Clone, PartialEq, Serialize, Deserialize)]
     EnvelopeRow in "envelopes" {
         envelope_id: String,
-        #[serde(default, deserialize_with = "lossy_text")]
+        #[serde(deserialize_with = "lossy_text")]
         sender_id: Option<String>,
         amount: i64,
         count: i64,

@@ -5,7 +5,6 @@ local call = require("store.call")
 local lists = require("envelopes.lists")
 
 return function(states, sender_id, last, count)
-  require("store.store_record").require_format(2)
   require("store.store_record").require_healed()
   local entries = {}
   for _, state in ipairs(states) do

@@ -24,7 +24,7 @@ struct EnvelopeState {
     first_created_at: i64,
     /// The time of its last event.
     moved_at: i64,
-    /// How it is split. Format 1 did not record that, but Redis may still know.
+    /// How it is split. If its first event has no details, Redis may still know.
     split: Option<&'static str>,
     /// Its bounds and metadata, if it has any.
     options: Option<StoredOptions>,

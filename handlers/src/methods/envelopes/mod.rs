@@ -40,7 +40,7 @@ inventory::submit!(Eraser {
     }),
 });
 
-/// The options that format 2 adds, as Lua and the ledger keep them.
+/// The options that an envelope need not have, as Lua and the ledger keep them.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct StoredOptions {
     min_share: Option<i64>,

@@ -6,7 +6,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Name, WaitMillis};
 use ranknode_protocol::types::{EventPage, Events, ListEventsOptions, ReadEventsOptions};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::{Error, FORMAT};
+use ranknode_store::Error;
 
 use crate::ledger::feed::{Cursor, START};
 use crate::rpc::paging::{bad_cursor, page_size, parse_number};
@@ -50,17 +50,8 @@ async fn list_events(call: Call, options: ListEventsOptions) -> Answer<EventPage
     if options.since.zip(options.until).is_some_and(|(since, until)| until < since) {
         return Err(ErrorCode::ParameterNotMatch.because("until must not be before since"));
     }
-    let ledger = call.ledger()?;
-    if !ledger.can_search().await.map_err(unavailable)? {
-        return Err(match call.store().record().format {
-            FORMAT.. => ErrorCode::Unavailable.because("the ledger's events are being indexed: try again"),
-            format => ErrorCode::Conflict.because(format!(
-                "this call needs format {FORMAT}, and the store has format {format}: run `ranknode upgrade`"
-            )),
-        });
-    }
     let count = page_size(options.count);
-    answer(ledger.search(options, last_seq, count).await.map_err(unavailable)?)
+    answer(call.ledger()?.search(options, last_seq, count).await.map_err(unavailable)?)
 }
 
 fn unavailable(error: Error) -> CallError {

@@ -5,9 +5,6 @@ local keys = require("keys")
 local util = require("store.util")
 
 return function(steps)
-  if steps then
-    require("store.store_record").require_format(2)
-  end
   local entries, total = steps and { "0", "1" } or {}, 0
   for lv, step in ipairs(steps or {}) do
     total = total + step

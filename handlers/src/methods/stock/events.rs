@@ -26,11 +26,11 @@ row! {
         total: i64,
         released: i64,
         held: i64,
-        #[serde(default, deserialize_with = "optional")]
+        #[serde(deserialize_with = "optional")]
         per_user_limit: Option<i64>,
-        #[serde(rename = "opens_at", default, deserialize_with = "optional")]
+        #[serde(rename = "opens_at", deserialize_with = "optional")]
         opens_at_ms: Option<i64>,
-        #[serde(rename = "closes_at", default, deserialize_with = "optional")]
+        #[serde(rename = "closes_at", deserialize_with = "optional")]
         closes_at_ms: Option<i64>,
         revision: i64,
         released_before: i64,

@@ -3,7 +3,6 @@
 local holds = require("stock.holds")
 
 return function(good_id, hold_id, life_seconds)
-  require("store.store_record").require_format(2)
   local hold, expires_at =
     holds.existing(good_id, hold_id), require("store.batch").now() + life_seconds * 1000
   holds.require_outside_cart(hold, "ExtendCart")

@@ -15,8 +15,6 @@ local RELEASED, HELD, REVISION, LEDGER = 1, 2, 3, 4
 
 local hash = {
   table_name = "goods",
-  columns = "good_id total released held per_user_limit opens_at closes_at revision "
-    .. "released_before held_before",
 }
 
 local RULES = { per_user_limit = integer, opens_at = validate.time, closes_at = validate.time }

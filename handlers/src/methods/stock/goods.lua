@@ -55,9 +55,7 @@ end
 
 -- Enters a good in the list of all goods. The list can be made again, so damage to it must not fail a write.
 function goods.enter_in_list(id)
-  if require("store.store_record").has_format_2() then
-    redis.pcall("ZADD", require("keys").good_list, "0", id)
-  end
+  redis.pcall("ZADD", require("keys").good_list, "0", id)
 end
 
 -- Refuses the call for now if the good has holds that are due but not yet expired. That comes before telling

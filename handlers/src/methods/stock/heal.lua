@@ -128,8 +128,8 @@ local function replay_hold(good_id, event, has_forks)
     call("ZREM", keys.open_holds .. good_id, hold.hold_id)
     hold_hash.save(hold, event.at)
   elseif hold.expires_at then
-    -- A hold from format 1 has no recorded deadline and skips this branch: it is not stored, and its units
-    -- stay taken.
+    -- A hold whose event has no details has no deadline, and skips this branch: it is not stored, and its
+    -- units stay taken.
     holds.add_deadline(hold)
     hold_hash.save(hold)
   end

@@ -78,16 +78,12 @@ impl Healable for GoodRow {
     }
 }
 
-/// The holds that were made at format 1 and are still held.
+/// The holds that are still held, and whose first event has no details.
 async fn holds_without_deadlines(
     sql: &mut AnyConnection,
     history: History,
     first_seq: i64,
 ) -> Result<Vec<Loss>, Error> {
-    let without_details = match history.has_details {
-        true => "AND NOT EXISTS (SELECT 1 FROM event_details d WHERE d.seq = h.made)",
-        false => "",
-    };
     let select = format!(
         "SELECT target_id, hold_id, units, made FROM (\
            SELECT target_id, hold_id, MAX(amount) AS units, MAX(seq) AS latest, \
@@ -95,13 +91,14 @@ async fn holds_without_deadlines(
            FROM events WHERE seq >= ? AND hold_id IS NOT NULL \
              AND target_id IN (SELECT good_id FROM goods WHERE held > 0) \
            GROUP BY target_id, hold_id) h \
-         WHERE made = latest {without_details} ORDER BY made"
+         WHERE made = latest AND NOT EXISTS (SELECT 1 FROM event_details d WHERE d.seq = h.made) \
+         ORDER BY made"
     );
     let holds: Vec<(String, String, i64, i64)> =
         query_as(history.dialect.statement(&select)).bind(first_seq).fetch_all(sql).await?;
     let loss = |(id, hold_id, units, seq)| {
         let description = format!(
-            "the hold {hold_id:?} is from format 1, which kept no deadline; its {units} units stay held"
+            "the ledger has no deadline for the hold {hold_id:?}; its {units} units stay held"
         );
         Loss { id, seq, description, unless_in_partition_of: None }
     };

@@ -63,9 +63,6 @@ async fn take_latest_settings(
     history: History,
     row: &mut GoodRow,
 ) -> Result<(), Error> {
-    if !history.has_details {
-        return Ok(());
-    }
     let select = history.dialect.statement(&format!(
         "SELECT amount, details FROM events e LEFT JOIN event_details d ON d.seq = e.seq \
          WHERE target_id = ? AND e.seq <= ? AND kind = '{StockSet}' ORDER BY at_ms DESC, e.seq DESC"

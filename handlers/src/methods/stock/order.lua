@@ -4,7 +4,6 @@ local goods = require("stock.goods")
 local holds = require("stock.holds")
 
 return function(good_id, order_id, user_id, quantity)
-  require("store.store_record").require_format(2)
   local good, order = goods.current(good_id), holds.current(good_id, order_id)
   if order then
     holds.require_same(order, "order", user_id, quantity)

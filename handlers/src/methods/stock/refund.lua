@@ -3,9 +3,6 @@
 local holds = require("stock.holds")
 
 return function(good_id, hold_id, quantity)
-  if quantity then
-    require("store.store_record").require_format(2)
-  end
   local hold = holds.existing(good_id, hold_id)
   local left, was_sold = hold.quantity - hold.refunded, hold.state == "confirmed" or hold.state == "refunded"
   if was_sold and quantity and quantity > left then

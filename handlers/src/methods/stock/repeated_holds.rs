@@ -95,11 +95,7 @@ pub(super) async fn find(
     ));
     let ids = query_scalar(select).bind(&row.good_id).bind(row.last_seq).bind(history.retention_ms);
     let (ids, mut holds): (Vec<String>, _) = (ids.fetch_all(&mut *sql).await?, Vec::new());
-    let hint = if history.has_details {
-        history.dialect.index_hint("events_by_hold")
-    } else {
-        String::new()
-    };
+    let hint = history.dialect.index_hint("events_by_hold");
     for id in ids {
         let select = history.dialect.statement(&format!(
             "SELECT seq, kind, user_id, amount FROM events {hint} WHERE hold_id = ? AND target_id = ? AND seq <= ?"

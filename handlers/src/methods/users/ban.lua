@@ -11,7 +11,6 @@ local keys = require("keys")
 local MOST_PERIODS = 200000
 
 return function(user_id, banned, has_levels)
-  require("store.store_record").require_format(2)
   if banned == bans.is_user_banned(user_id) then
     return false
   end

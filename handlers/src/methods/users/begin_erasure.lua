@@ -5,7 +5,6 @@ local keys = require("keys")
 local refuse = require("store.refuse")
 
 return function(user_id, proposed)
-  require("store.store_record").require_format(2)
   local key, is_pseudonym = keys.erasure .. user_id, require("erasure.pseudonyms").is_pseudonym
   if is_pseudonym(user_id) then
     refuse("ParameterNotMatch", "user_id: this is the pseudonym of a user who is erased already")

@@ -95,9 +95,6 @@ async fn erase_in_ledger(
     if !ledger.drain_for(erasure).await? {
         return Ok(false);
     }
-    if !ledger.can_search().await? {
-        return Err(Error::Ledger("its events are being indexed: try again".to_owned()));
-    }
     if !ledger.record_erasure(erasure).await? {
         return Ok(false);
     }

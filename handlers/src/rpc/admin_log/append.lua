@@ -1,5 +1,4 @@
--- Adds `entry`, the `NewEntry` of entry.rs, to the admin log with its outcome unknown. Returns its number, or
--- nil at a format that has no log.
+-- Adds `entry`, the `NewEntry` of entry.rs, to the admin log with its outcome unknown. Returns its number.
 
 local blocks = require("admin_log.blocks")
 local call = require("store.call")
@@ -9,9 +8,6 @@ local keys = require("keys")
 local KEPT_CALLS = require("admin_log.constants").KEPT_CALLS
 
 return function(entry)
-  if not require("store.store_record").has_format_2() then
-    return nil
-  end
   local number = blocks.last_number() + 1
   local key, field = blocks.key_of(number), digits(number)
   local now, unknown = require("store.batch").now(), require("codes").OutcomeUnknown

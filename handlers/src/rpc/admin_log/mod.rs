@@ -30,7 +30,7 @@ lua_constants!("constants", { KEPT_CALLS = KEPT_CALLS });
 lua_libraries!("blocks");
 inventory::submit!(Eraser { lua: lua!("erase"), table: None });
 
-static APPEND: Operation<Option<i64>> = Operation::internal(lua!("append"), Effect::Write);
+static APPEND: Operation<i64> = Operation::internal(lua!("append"), Effect::Write);
 static FINISH: Operation<bool> = Operation::internal(lua!("finish"), Effect::Write);
 static READ: Operation<(Vec<StoredEntry>, i64)> = Operation::internal(lua!("read"), Effect::Read);
 
@@ -50,7 +50,7 @@ pub(super) fn record(
         };
         let errorcode = outcome.result.as_ref().map_or_else(|error| error.code.number(), |_| 0);
         match appended.await {
-            Ok(Some(number)) => {
+            Ok(number) => {
                 let finish =
                     FINISH.within(PARTITION).arg("number", number).arg("errorcode", errorcode);
                 // The step is queued at once, and the caller's reply need not wait for it.

@@ -28,7 +28,6 @@ local function read_entry(number)
 end
 
 return function(first, count)
-  require("store.store_record").require_format(2)
   local last = blocks.last_number()
   local number, oldest = math.min(first or last, last), math.max(last - KEPT_CALLS + 1, 1)
   local entries, gaps = {}, 0

@@ -43,8 +43,6 @@ pub(super) struct Field {
     pub is_optional: bool,
     /// Whether it is an option that `null` removes.
     pub is_removable: bool,
-    /// What a reply means that lacks it, as one of an earlier release may.
-    pub default: Option<Value>,
 }
 
 pub(super) enum Type {
@@ -117,7 +115,6 @@ impl Api {
             kind: self.type_of(schema),
             is_optional: false,
             is_removable: false,
-            default: schema.get("default").cloned(),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Writes the Python client's types and calls.
 
 use heck::ToSnakeCase;
-use serde_json::Value;
 
 use super::api::{Api, Field, Method, NOTICE, Object, Type, comment, joined};
 
@@ -83,15 +82,9 @@ fn class(Object { name, doc, fields }: &Object) -> String {
     )
 }
 
-fn decoded_field(Field { name, kind, is_optional, default, .. }: &Field) -> String {
-    let value = match default {
-        Some(Value::Bool(flag)) => {
-            format!("json.get({name:?}, {})", if *flag { "True" } else { "False" })
-        }
-        Some(default) if !default.is_null() => format!("json.get({name:?}, {default})"),
-        _ if *is_optional || matches!(kind, Type::Nullable(_) | Type::Json) => {
-            format!("json.get({name:?})")
-        }
+fn decoded_field(Field { name, kind, .. }: &Field) -> String {
+    let value = match kind {
+        Type::Nullable(_) | Type::Json => format!("json.get({name:?})"),
         _ => format!("json[{name:?}]"),
     };
     decoded(kind, &value, "")

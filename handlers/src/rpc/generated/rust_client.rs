@@ -20,38 +20,22 @@ use crate::{Client, Error};
 impl Client {
 ";
 
-/// These have gained options since their release, each with the type of those that it had, if any. Each keeps
-/// that call, and has one ending in `_with` that takes them all.
-const GAINED_OPTIONS: [(&str, Option<&str>); 3] =
-    [("GetRange", Some("PeriodOptions")), ("ReadEvents", None), ("RefundHold", None)];
+/// The client sends `Auth` by itself, on each connection. The others are in its `paired_calls.rs`.
+const NOT_GENERATED: [&str; 4] = ["Auth", "GetRange", "ReadEvents", "RefundHold"];
 
 pub(super) fn calls() -> String {
-    // `Auth` needs no role, and has no typed call since the client sends it on each connection by itself.
-    let methods =
-        TABLE.entries().iter().map(|entry| &entry.info).filter(|info| info.role.is_some());
-    format!("{HEAD}{}}}\n", methods.map(functions).collect::<Vec<_>>().join("\n"))
+    let methods = TABLE.entries().iter().map(|entry| &entry.info);
+    let methods = methods.filter(|info| !NOT_GENERATED.contains(&info.name.as_str()));
+    format!("{HEAD}{}}}\n", methods.map(function).collect::<Vec<_>>().join("\n"))
 }
 
-fn functions(method: &MethodInfo) -> String {
-    let Some((_, released_type)) = GAINED_OPTIONS.iter().find(|(name, _)| *name == method.name)
-    else {
-        return function(method, "", &method.params);
-    };
-    let mut released = method.params.clone();
-    if let Some((mut options, title)) = released.pop().zip(*released_type) {
-        options.schema["title"] = title.into();
-        released.push(options);
-    }
-    [function(method, "", &released), function(method, "_with", &method.params)].join("\n")
-}
-
-fn function(method: &MethodInfo, suffix: &str, params: &[ParamInfo]) -> String {
+fn function(method: &MethodInfo) -> String {
     let doc_line = |line| format!("{}\n", format!("    /// {line}").trim_end());
     let doc: String = method.doc.lines().map(doc_line).collect();
-    let (declared, passed): (String, String) = params.iter().map(parameter).unzip();
+    let (declared, passed): (String, String) = method.params.iter().map(parameter).unzip();
     let (name, returns) = (&method.name, owned_type(&method.returns));
     format!(
-        "{doc}    pub async fn {}{suffix}(&self{declared}) -> Result<{returns}, Error> {{\n        \
+        "{doc}    pub async fn {}(&self{declared}) -> Result<{returns}, Error> {{\n        \
          self.call_as(Request::new({name:?}){passed}).await\n    }}\n",
         name.to_snake_case()
     )

@@ -35,16 +35,10 @@ pub(super) fn parse(line: &str) -> Result<Option<(&str, Rights)>, String> {
     };
     let role = role.parse().map_err(|_| "expected read, write or admin first, in UTF-8")?;
     // An unset variable in `echo "admin $TOKEN methods=…"` leaves a setting where the token should be.
-    if let Some((key, value)) = token.split_once('=')
+    if let Some((key, _)) = token.split_once('=')
         && ["name", "methods", "rate"].contains(&key.to_ascii_lowercase().as_str())
     {
-        // Earlier releases had no settings, so a line that one of them could have meant is still read.
-        if !settings.is_empty() || parse_methods(value, Role::Admin).is_ok() {
-            return Err("expected a token before the settings".to_owned());
-        }
-        tracing::warn!(
-            "a token looks like a setting, and is taken as a token: is one missing before it?"
-        );
+        return Err("expected a token before the settings".to_owned());
     }
     if token.len() < LEAST_TOKEN_BYTES {
         return Err(format!("a token needs at least {LEAST_TOKEN_BYTES} bytes"));
@@ -131,10 +125,13 @@ mod tests {
 
     #[test]
     fn a_setting_is_not_taken_for_a_missing_token() {
-        for line in ["admin methods=CreateEnvelope,Grab", "admin name=chat-server-eu rate=5"] {
+        for line in [
+            "admin methods=CreateEnvelope,Grab",
+            "admin name=chat-server-eu rate=5",
+            "admin name=chat-server-eu",
+        ] {
             assert_eq!(parse(line).unwrap_err(), "expected a token before the settings");
         }
-        assert_eq!(parse("admin name=0123456789a").unwrap().unwrap().0, "name=0123456789a");
     }
 
     #[test]

@@ -13,12 +13,10 @@ local function create_record()
     { format = known.format, partitions = known.partitions, id = known.id, ledger = known.ledger }
   record.placed_by_tag = known.placed_by_tag == 1 and 1
   -- A journal that is still there shows that someone has deleted only the record.
-  if require("store.call")("EXISTS", keys.journal, keys.format_1_journal) == 0 then
+  if require("store.call")("EXISTS", keys.journal) == 0 then
     batch.was_emptied = batch.is_store_open
-    if known.ledger and known.format > 1 then
+    if known.ledger then
       record.last_seq, record.healing = 0, "all"
-    elseif known.ledger then
-      record.emptied_at = batch.now()
     end
   end
   store_record.write(record)
@@ -30,11 +28,11 @@ local function admit_writes()
   if not record.format then
     create_record()
   end
-  local too_new = store_record.why_too_new()
+  local other_format = store_record.why_other_format()
   if writer.replay or writer.is_stale then
     refuse("Unavailable", "the batch has run before")
-  elseif too_new then
-    refuse("Unavailable", "%s", too_new)
+  elseif other_format then
+    refuse("Unavailable", "%s", other_format)
   elseif record.paused_until and record.paused_until > batch.now() then
     refuse("Unavailable", "writes are paused for an export")
   elseif record.importing then
@@ -58,7 +56,7 @@ local function admit_money()
       refuse("Unavailable", "the ledger is behind: its backlog is at the limit of %d events", limit)
     end
     -- Events are appended at the end of the run, when it is too late to refuse their calls.
-    require("store.call")("XLEN", require("store.journal_keys").for_appending())
+    require("store.call")("XLEN", require("keys").journal)
   end
 end
 

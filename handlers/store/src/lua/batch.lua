@@ -13,6 +13,7 @@ local batch = {
   awaits_replicas = header[6],
   is_store_open = header[7],
   placed_by_tag = header[9],
+  is_upgrade = header[10],
 
   size = contents[1],
   -- For each operation: {its module's number, its effect, how many arguments it takes, its name}.

@@ -14,7 +14,7 @@ return function()
     record = is_readable and record.format and record or nil,
     obstacle = permissions.why_any_denied()
       or is_replica and "Redis is a read-only replica"
-      or is_readable and store_record.why_too_new()
+      or is_readable and store_record.why_other_format()
       or nil,
   }
 end

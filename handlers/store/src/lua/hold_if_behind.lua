@@ -8,9 +8,9 @@ local call = require("store.call")
 local keys = require("keys")
 local store_record = require("store.store_record")
 
-local function is_in(journal, head)
+local function is_in_journal(head)
   -- A failover can give the same stream id to another batch.
-  local entry = call("XRANGE", journal, head.stream_id, head.stream_id)[1]
+  local entry = call("XRANGE", keys.journal, head.stream_id, head.stream_id)[1]
   return entry and entry[2][2] == head.batch
 end
 
@@ -30,7 +30,7 @@ return function(head)
   elseif
     record.ledger == head.ledger
     and (record.last_seq or head.last_seq) < head.last_seq
-    and not (is_in(keys.journal, head) or is_in(keys.format_1_journal, head))
+    and not is_in_journal(head)
   then
     hold({ healing = "behind" })
   end

@@ -7,9 +7,7 @@ local util = require("store.util")
 
 local journal = {}
 
--- An entry of format 1 has only what a drainer of that format knows.
-local is_format_1 = store_record.or_known().format == 1
-local keeps_requests = not is_format_1 and (batch.requests[1] or batch.spans[1])
+local keeps_requests = batch.requests[1] or batch.spans[1]
 
 local events, data = {}, {}
 
@@ -22,7 +20,7 @@ local longest_seconds, call_numbers, requests, spans = 0, {}, {}, {}
 -- healing needs to know of the event beyond that.
 function journal.add(kind, target_id, user_id, hold_id, amount, details)
   local count, event = batch.event_count + 1, { kind, target_id, user_id or "", hold_id or "", amount }
-  if details and not is_format_1 then
+  if details then
     event[6] = details
   end
   batch.event_count, events[count] = count, event
@@ -43,22 +41,9 @@ function journal.add_span(first, seconds, ids, failures, results)
   longest_seconds = math.max(longest_seconds, seconds)
 end
 
--- Format 1 names each value of a row, and leaves out those that are false.
-local function with_names(columns, row)
-  local named, position = {}, 0
-  for column in columns:gmatch("%S+") do
-    position = position + 1
-    named[column] = row[position] or nil
-  end
-  return named
-end
-
 -- Notes the states of envelopes or goods after this run's events, as rows of the table `table_name`. Each
--- row lists its values in the order of the words in `columns`, with false for none.
-function journal.add_snapshots(table_name, columns, rows)
-  for position = 1, is_format_1 and #rows or 0 do
-    rows[position] = with_names(columns, rows[position])
-  end
+-- row lists its values in the order of the fields of its `row!` in Rust, with false for none.
+function journal.add_snapshots(table_name, rows)
   data[table_name] = rows
 end
 
@@ -68,17 +53,14 @@ batch.finally("events", function()
     return
   end
   data.at, data.events = batch.now(), events
-  -- The entry is named by its batch, since Redis can give a stream id twice after a failover.
-  local name = batch.writer_id .. "-" .. util.digits(batch.sequence)
-  if not is_format_1 then
-    -- A batch that is sent again to a Redis that has lost it runs again, and makes other events.
-    name = string.format("%s-%x", name, batch.now())
-  end
+  -- The entry is named by its batch, since Redis can give a stream id twice after a failover. The name has
+  -- the time too: a batch that is sent again to a Redis that has lost it runs again, and makes other events.
+  local name = string.format("%s-%d-%x", batch.writer_id, batch.sequence, batch.now())
   local fields = { "batch", name, "count", util.digits(count), "data", cmsgpack.pack(data) }
   if keeps_requests and longest_seconds > 0 then
     fields[7], fields[8] = "requests", cmsgpack.pack(longest_seconds, { call_numbers, requests, spans })
   end
-  call("XADD", require("store.journal_keys").for_appending(), "*", unpack(fields))
+  call("XADD", require("keys").journal, "*", unpack(fields))
   store_record.write({ backlog = (store_record.read().backlog or 0) + count })
 end)
 

@@ -7,7 +7,6 @@ local store_record = require("store.store_record")
 --   load        function(id): the record, with its `id` and `has_changed = false`, or false if there is none
 --   save        function(record, ledger): stores it. With a ledger, it returns its row for `journal.lua`
 --   table_name  the ledger's table for it
---   columns     the names of the values of that row
 return function(kind)
   local load, save = kind.load, kind.save
   local records, cache, changed, changed_count = {}, {}, {}, 0
@@ -19,7 +18,7 @@ return function(kind)
       rows[position] = save(changed[position], ledger)
     end
     if ledger then
-      require("store.journal").add_snapshots(kind.table_name, kind.columns, rows)
+      require("store.journal").add_snapshots(kind.table_name, rows)
     end
   end
 

@@ -28,13 +28,14 @@ batch.finally("outcomes", function()
   end
 end)
 
--- Returns the result or the failure that is packed in `outcome`, or refuses the retry.
+-- Returns the result or the failure that is packed in `outcome`, or refuses the retry. An outcome has the
+-- fingerprint false if the parameters of its call are not known.
 local function unpack_outcome(key, outcome, fingerprint)
   local refuse, writer = require("store.refuse"), require("store.writer")
   local is_packed, first_fingerprint, succeeded, result = pcall(cmsgpack.unpack, outcome)
   if not (is_packed and (succeeded == true or succeeded == false and type(result) == "table")) then
     require("store.validate").fail(key, "it is not the outcome of a request")
-  elseif first_fingerprint ~= fingerprint then
+  elseif first_fingerprint ~= fingerprint and first_fingerprint ~= false then
     refuse("Conflict", "this request_id was used before with other parameters")
   elseif not writer.can_confirm_earlier_writes() then
     local message = "the replicas cannot confirm this request's first try, so retry it later with the same "

@@ -114,20 +114,17 @@ local function search(key, log, ids, index)
   return outcome
 end
 
--- Runs calls that may be retries, one by one. At format 1 there is no log.
+-- Runs calls that may be retries, one by one.
 local function run_each(count, key, log, highest, seconds, ids)
   local request_ids, seconds_text = require("store.request_ids"), string.format("%d", seconds)
   for index = 1, count do
     local request_key, fingerprint = ordinary_key(ids, index)
-    local is_readable, outcome = true, nil
-    if log then
-      is_readable, outcome = pcall(search, key, log, ids, index)
-    end
+    local is_readable, outcome = pcall(search, key, log, ids, index)
     if not is_readable then
       calls.skip(nil, calls.as_failure(outcome))
     elseif outcome then
       request_ids.replay(key, outcome, fingerprint)
-    elseif request_ids.run(request_key, fingerprint, seconds_text) and log then
+    elseif request_ids.run(request_key, fingerprint, seconds_text) then
       keep_until(log, batch.now() + seconds * 1000)
       if highest > log.highest then
         append(log, highest, 0, "", {}, "")
@@ -170,10 +167,10 @@ local function has_ordinary_key(count, ids)
   return redis.pcall("EXISTS", unpack(keys)) ~= 0
 end
 
--- Returns the log, unless the store has format 1, and whether an id may have a key that the log has not seen.
+-- Returns the log, and whether an id may have a key that the log has not seen.
 local function prepare(key)
-  local record = store_record.or_known()
-  return record.format > 1 and (logs[key] or open(key)), (record.ordinary_ids_until or 0) > batch.now()
+  local ordinary_ids_until = store_record.read().ordinary_ids_until or 0
+  return logs[key] or open(key), ordinary_ids_until > batch.now()
 end
 
 -- Runs a span: the calls from `first` to `last`, whose numbers rise from `lowest` to `highest` within the
@@ -184,7 +181,7 @@ function request_log.run(first, last, key, lowest, highest, seconds, ids)
     for _ = 1, count do
       calls.skip(nil, calls.as_failure(log))
     end
-  elseif log and lowest > log.highest and not (may_have_keys and has_ordinary_key(count, ids)) then
+  elseif lowest > log.highest and not (may_have_keys and has_ordinary_key(count, ids)) then
     run_new(first, last, log, highest, seconds, ids)
   else
     run_each(count, key, log, highest, seconds, ids)

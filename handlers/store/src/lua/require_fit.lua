@@ -8,7 +8,7 @@ return function()
     refuse("Unavailable", "this Redis is a Cluster: use redis+cluster://")
   end
   local obstacle = require("store.permissions").why_any_denied()
-    or require("store.store_record").why_too_new()
+    or require("store.store_record").why_other_format()
   if obstacle then
     refuse("Unavailable", "%s", obstacle)
   end

@@ -9,7 +9,7 @@ local integer = require("store.validate").integer
 
 -- Each field, and whether it is an integer.
 local FIELDS = {
-  format = true, -- the format of the keys; a release that does not know it makes no writes
+  format = true, -- the format of the keys; a release that serves another makes no writes
   upgrading_from = true, -- the earlier format, until an upgrade has finished
   partitions = true,
   placed_by_tag = true, -- 1 if an id with a {tag} is in the partition of that tag
@@ -24,7 +24,6 @@ local FIELDS = {
   healer = false, -- the id of the node or job that is healing the partition
   healer_step = true, -- the number of that healer's last step
   healer_until = true, -- the time at which another may take over
-  emptied_at = true, -- when Redis was found empty, at format 1, which cannot heal
   restored_at_seq = true, -- an imported backup's `last_seq`, until it is checked against the ledger
   importing = false, -- the id of a backup whose import has not finished
   ordinary_ids_until = true, -- until then, a numbered request id may have the key of an ordinary one
@@ -86,33 +85,21 @@ function store_record.require_healed()
   -- A damaged record must not stop reads, so a failure to read it is ignored here.
   local is_readable, record = pcall(store_record.read)
   local known = is_readable and not record.format and batch.known_store()
-  if is_readable and record.healing or known and known.ledger and known.format > 1 then
+  if is_readable and record.healing or known and known.ledger then
     require("store.refuse")("Unavailable", "Redis lost data, and is being healed from the ledger: try again")
   end
 end
 
--- Why this release must not write to the partition, or nil if it knows the format.
-function store_record.why_too_new()
-  local format = store_record.or_known().format
-  if format > limits.FORMAT then
-    local message = "the store has format %d, and this release reads up to %d: upgrade ranknode"
-    return string.format(message, format, limits.FORMAT)
-  end
-end
-
--- Whether the partition's writes must keep up what format 2 adds, as they must from an upgrade's start.
-function store_record.has_format_2()
-  return store_record.or_known().format >= 2
-end
-
--- Refuses the present call unless the partition has been upgraded to `needed`. The refusal is not stored
--- for the call's request id, so the same request succeeds after the upgrade.
-function store_record.require_format(needed)
+-- Why this release must not write to the partition, or nil if it has the format that the release serves.
+function store_record.why_other_format()
   local record = store_record.or_known()
   local format = record.upgrading_from or record.format
-  if format < needed then
-    local message = "this call needs format %d, and the store has format %d: run `ranknode upgrade`"
-    error({ code = require("codes").Conflict, message = message:format(needed, format), is_temporary = true })
+  if record.format > limits.FORMAT then
+    local message = "the store has format %d, and this release serves format %d: upgrade ranknode"
+    return message:format(record.format, limits.FORMAT)
+  elseif format < limits.FORMAT and not batch.is_upgrade then
+    local message = "the store has format %d, and this release serves format %d: run `ranknode upgrade`"
+    return message:format(format, limits.FORMAT)
   end
 end
 

@@ -68,7 +68,7 @@ function nextTurn() {
  */
 function failure(error, isStale, retry) {
   if (error instanceof CallError && [CONFLICT, UNAUTHORIZED].includes(error.errorcode)) {
-    // The node has no ledger, its store has an old format, or the token falls short. A retry mends none of those.
+    // The node has no ledger, or the token falls short. A retry mends neither.
     return h("p", { class: "state" }, prose(`Not shown: ${error.message}.`));
   }
   return h(

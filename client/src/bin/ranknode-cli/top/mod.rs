@@ -91,8 +91,7 @@ async fn show_board(client: &Client, mut args: Args) -> anyhow::Result<()> {
 
 /// The group that was asked for, or the first if the board is a league.
 async fn first_group(client: &Client, args: &Args) -> Result<Option<u32>, Error> {
-    // An empty page shows whether the board is a league, and unlike `GetBoard` it works on a node of any
-    // release.
+    // An empty page shows whether the board is a league, and unlike `GetBoard` it fails if there is no board.
     let page = client.get_ranks(&args.board, &[], period_of(args)).await?;
     Ok(args.group.or(page.groups.map(|_| 1)))
 }

@@ -22,8 +22,6 @@ struct Payout {
 impl Subject for Payout {
     type Row = PayoutRow;
 
-    const NEEDS_FORMAT_2: bool = true;
-
     fn sums() -> Vec<String> {
         [RewardClaimed, BoardDeleted]
             .map(|kind| format!("CASE e.kind WHEN '{kind}' THEN e.amount END"))

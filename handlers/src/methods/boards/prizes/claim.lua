@@ -50,7 +50,6 @@ end
 
 return function(name, member, period, period_name)
   boards.refuse_if_levels(name)
-  require("store.store_record").require_format(2)
   local board = boards.existing(name)
   local standings = final_period(board, period)
   if require("erasure.pseudonyms").is_pseudonym(member) then

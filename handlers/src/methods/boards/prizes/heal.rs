@@ -101,7 +101,7 @@ impl Healable for PayoutRow {
         history: History,
         first_seq: i64,
     ) -> Result<Vec<Loss>, Error> {
-        if !history.has_details || first_seq != 1 {
+        if first_seq != 1 {
             return Ok(Vec::new());
         }
         let select = history.dialect.statement(&format!(

@@ -9,7 +9,7 @@ local keys = require("keys")
 local util = require("store.util")
 local validate = require("store.validate")
 
-local hash = { table_name = "payouts", columns = "board paid revision paid_before" }
+local hash = { table_name = "payouts" }
 
 -- The fields that are not a period's part, as text. A missing one is false.
 local function read_totals(name)

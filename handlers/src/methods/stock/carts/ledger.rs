@@ -21,9 +21,6 @@ pub(crate) async fn held_items(
     history: History,
     first_seq: i64,
 ) -> Result<Vec<Loss>, Error> {
-    if !history.has_details {
-        return Ok(Vec::new());
-    }
     let select = history.dialect.statement(&format!(
         "SELECT target_id, hold_id, made FROM (\
            SELECT target_id, hold_id, MAX(seq) AS latest, MAX(CASE kind WHEN '{HoldCreated}' THEN seq END) AS made \
@@ -50,9 +47,6 @@ pub(crate) async fn mixed(
     good_id: &str,
     first_seq: i64,
 ) -> Result<Vec<String>, Error> {
-    if !history.has_details {
-        return Ok(Vec::new());
-    }
     let by_hold = history.dialect.index_hint("events_by_hold");
     let select = history.dialect.statement(&format!(
         "SELECT e.hold_id, details, (\

@@ -111,8 +111,7 @@ fn require_one_partition(
             "give the cart and its goods the same tag, as in {shop}cart-1 and {shop}sword"
         }
         Placing::WholeId => {
-            "a {tag} keeps ids together only in a store that was made at format 2, so import this one with \
-             --partitions 1"
+            "this store places ids without regard to a {tag}, so import it with --partitions 1"
         }
     };
     Err(ErrorCode::Conflict.because(format!(

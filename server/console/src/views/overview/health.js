@@ -87,12 +87,6 @@ function redisVerdict({ store }) {
       "bad",
       "Calls to some ids fail. Bring the missing master back, or promote its replica.",
     ];
-  } else if (store.format < 2) {
-    return [
-      "old_format",
-      "warning",
-      "Lists, carts, prizes and healing need `ranknode upgrade`. Run it once no old node is left.",
-    ];
   }
   return ["up", "good"];
 }

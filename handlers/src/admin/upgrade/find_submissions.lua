@@ -1,0 +1,27 @@
+-- Returns the `Submission` of fingerprints.rs for each of these request ids whose reply is that of a
+-- `SubmitScore`, with metadata.
+
+local keys = require("keys")
+
+-- A standing has 12 digits of its arrival, the score, a space and the metadata.
+local SCORE_START = 13
+
+local function read(digest)
+  local fingerprint, _, page = cmsgpack.unpack(redis.call("GET", keys.request .. digest))
+  local score, metadata = page.standings[1]:match("^(%-?%d+) (.+)", SCORE_START)
+  return fingerprint
+    and metadata
+    and { digest = digest, fingerprint = fingerprint, score = tonumber(score), metadata = metadata }
+end
+
+return function(digests)
+  local submissions = {}
+  for _, digest in ipairs(digests) do
+    -- It fails for the reply of any other method, and for a key that has just expired.
+    local has_entry, submission = pcall(read, digest)
+    if has_entry and submission then
+      table.insert(submissions, submission)
+    end
+  end
+  return submissions
+end
