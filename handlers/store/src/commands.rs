@@ -18,7 +18,7 @@ const BY_ARITY: [&str; 5] = [
 ];
 
 /// Words in capitals that are options of commands, or commands that are optional or checked apart.
-const OTHER_WORDS: &str = "COUNT EX GT KEEPTTL LIMIT LT MATCH MAXLEN NX PXAT UTC WITHSCORES XX EVAL INFO PSYNC REPLCONF WAIT";
+const OTHER_WORDS: &str = "COUNT EX GT KEEPTTL LIMIT LT MATCH MAXLEN NX PXAT UTC WITHSCORES XX EVAL INFO PSYNC RENAME REPLCONF WAIT";
 
 /// A set of commands, with a bit for each.
 #[derive(Clone, Copy, Default)]

@@ -26,6 +26,9 @@ const OPERATIONS: [&str; 10] = [
     "finish",
 ];
 
+/// The entries that wait in format 1's journal, in both recordings that have one.
+const FORMAT_1_ENTRIES: usize = 79;
+
 /// Kills an upgrade once Redis has run `operation`, and before the upgrade has heard so.
 fn kill_at(operation: &str, redis: &Redis, sql: &Sql) {
     let proxy = Proxy::to(&redis.address());
@@ -50,6 +53,12 @@ fn survives_a_kill_at_each_operation(engine: Engine) {
             kill_at(operation, &redis, &sql);
             let format: u32 = redis.run("HGET ranknode:store format");
             assert_eq!(format == 3, operation != "inspect", "earlier releases are shut out first");
+            // A node of format 1 goes on draining, and would commit the later entries before the earlier.
+            let waiting: usize = redis.run("XLEN ranknode:journal");
+            assert!(
+                waiting == 0 || waiting == FORMAT_1_ENTRIES,
+                "{waiting} are left at {operation}"
+            );
         }
         job("upgrade", &redis, &sql).succeeded();
         recording.assert_answers_the_reads(&["--redis", &redis.url(), "--ledger", &sql.url]);

@@ -1,20 +1,26 @@
 -- Returns the `Submission` of fingerprints.rs for each of these request ids whose reply is that of a
--- `SubmitScore`, with metadata.
+-- `SubmitScore`, and which format 1 may have stored.
 
+local batch = require("store.batch")
 local keys = require("keys")
+local store_record = require("store.store_record")
 
 -- A standing has 12 digits of its arrival, the score, a space and the metadata.
 local SCORE_START = 13
 
 local function read(digest)
   local fingerprint, _, page = cmsgpack.unpack(redis.call("GET", keys.request .. digest))
-  local score, metadata = page.standings[1]:match("^(%-?%d+) (.+)", SCORE_START)
+  local score, metadata = page.standings[1]:match("^(%-?%d+) (.*)", SCORE_START)
   return fingerprint
-    and metadata
+    and score
     and { digest = digest, fingerprint = fingerprint, score = tonumber(score), metadata = metadata }
 end
 
 return function(digests)
+  -- Format 1's request ids have all expired by this time, which each upgrade and import moves on.
+  if (store_record.read().ordinary_ids_until or 0) <= batch.now() then
+    return {}
+  end
   local submissions = {}
   for _, digest in ipairs(digests) do
     -- It fails for the reply of any other method, and for a key that has just expired.

@@ -14,13 +14,14 @@ static FIND: Operation<Vec<Submission>> =
     Operation::internal(lua!("find_submissions"), Effect::Read);
 static SET: Operation<bool> = Operation::internal(lua!("set_fingerprint"), Effect::Maintenance);
 
-/// A stored request id whose reply is an entry with metadata.
+/// A stored request id whose reply is an entry.
 #[derive(Deserialize)]
 struct Submission {
     /// The end of its key.
     digest: String,
     fingerprint: u32,
     score: i64,
+    /// Empty if the entry has none.
     metadata: String,
 }
 
@@ -28,7 +29,8 @@ struct Submission {
 enum Change {
     Keep,
     Set(u32),
-    /// The entry does not show the call's parameters, as on a board that sums scores. So any retry matches.
+    /// The entry does not show the call's parameters, as when the board summed the score or discarded it. Any
+    /// retry matches, since one that was wrongly refused might be sent again as a new call.
     Waive,
 }
 
@@ -52,15 +54,13 @@ pub(super) async fn convert(store: &Store, partition: u16) -> Result<(), Error> 
 
 impl Submission {
     fn change(&self) -> Change {
-        let Ok(metadata) = Metadata::from_json(self.metadata.clone()) else { return Change::Keep };
-        let canonical = metadata.canonical();
+        let canonical =
+            Metadata::from_json(self.metadata.clone()).ok().map(|json| json.canonical());
         let fingerprint_with = |metadata| fingerprint_of_call(self.score, metadata);
-        if canonical == self.metadata
-            || [None, Some(&*canonical)].map(fingerprint_with).contains(&self.fingerprint)
-        {
+        if [None, canonical.as_deref()].map(fingerprint_with).contains(&self.fingerprint) {
             Change::Keep
         } else if fingerprint_with(Some(&self.metadata)) == self.fingerprint {
-            Change::Set(fingerprint_with(Some(&canonical)))
+            Change::Set(fingerprint_with(canonical.as_deref()))
         } else {
             Change::Waive
         }
@@ -88,12 +88,13 @@ mod tests {
     }
 
     #[test]
-    fn a_fingerprint_is_waived_only_if_it_may_be_wrong_and_cannot_be_made_again() {
+    fn a_fingerprint_is_waived_only_if_the_entry_does_not_show_the_parameters() {
         let converted = fingerprint_of_call(5, Some(CANONICAL));
         assert_eq!(change((5, SPELLED), (5, Some(SPELLED))), Change::Set(converted));
         assert_eq!(change((5, SPELLED), (5, Some(CANONICAL))), Change::Keep);
         assert_eq!(change((5, SPELLED), (5, None)), Change::Keep);
-        assert_eq!(change((9, CANONICAL), (5, Some(CANONICAL))), Change::Keep);
+        assert_eq!(change((5, ""), (5, None)), Change::Keep);
+        assert_eq!(change((9, ""), (5, Some(SPELLED))), Change::Waive);
         assert_eq!(change((9, SPELLED), (5, Some(SPELLED))), Change::Waive);
     }
 }

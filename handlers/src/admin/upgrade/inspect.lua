@@ -20,7 +20,7 @@ return function(head)
     and (record.last_seq or head.last_seq) < head.last_seq
     and not (has_entry(keys.journal, head) or has_entry(keys.format_1_journal, head))
   return {
-    is_past_undoing = call("EXISTS", keys.entries_to_move) == 1
+    is_past_undoing = call("EXISTS", keys.upgrade_is_final) == 1
       or (record.upgrading_from or record.format) == require("limits").FORMAT,
     -- Format 1 could not heal a Redis that came back empty, and only noted the time.
     has_diverged = (record.missing or record.emptied_at) ~= nil,

@@ -31,7 +31,8 @@ pub(super) async fn require_none(store: &Store, ledger: Option<&Ledger>) -> Resu
     store.ask_all(|partition| LET_BACK_IN.within(partition)).await?;
     Err(Error::Setup(
         "Redis once lost events of the ledger and moved on without them, so the store is left as it was: \
-         run the earlier release's `ranknode recover` first, and then upgrade"
+         run the earlier release's `ranknode recover` first, and then upgrade. If the ledger is \
+         lost, run that release's `ranknode replace-ledger` instead"
             .into(),
     ))
 }
@@ -48,6 +49,7 @@ async fn needs_merge(store: &Store, ledger: Option<&Ledger>) -> Result<bool, Err
     }
     let inspect = |partition| INSPECT.within(partition).arg("head", heads.get(&partition));
     let partitions = store.ask_all(inspect).await?;
+    // The earlier release could no longer open the store, so a refusal would leave no way on.
     if partitions.iter().any(|partition| partition.is_past_undoing) {
         return Ok(false);
     } else if partitions.iter().any(|partition| partition.has_diverged) {

@@ -9,8 +9,8 @@
 //! - Both may need a merge, which only their own release can do (`merges.rs`).
 //!
 //! From the shutting out of the earlier release until the last stage, a partition has the new `format` and an
-//! `upgrading_from`, and no node of any release writes to it. Every stage can be repeated, so an upgrade that
-//! was cut short is finished by running it again.
+//! `upgrading_from`, and no node of any release takes callers' writes. Every stage can be repeated, so an
+//! upgrade that was cut short is finished by running it again.
 
 mod fingerprints;
 mod merges;
@@ -26,7 +26,9 @@ use crate::ledger::{GONE_BACK, Ledger, LedgerUrl};
 
 key_families! {
     format_1_journal: "ranknode:journal", Stream, Local;
-    entries_to_move: "ranknode:entries-to-move", String, Local;
+    earlier_entries: "ranknode:upgrade:earlier-entries", Stream, Local;
+    later_entries: "ranknode:upgrade:later-entries", Stream, Local;
+    upgrade_is_final: "ranknode:upgrade:is-final", String, Local;
 }
 
 lua_libraries!("require_shut_out");

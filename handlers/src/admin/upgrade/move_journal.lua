@@ -1,7 +1,8 @@
 -- Moves some entries from format 1's journal to the present one. Returns whether there may be more.
 --
--- Entries that the present journal already has are later than those, and a stream can only be appended to. So
--- they are counted first, and afterwards moved from its front to its end.
+-- The first step sets both journals aside. A node of format 1 goes on draining its own even when it is shut
+-- out, and would commit later entries before those that have been moved. And entries that the present journal
+-- already has must come behind those of format 1, but a stream can only be appended to.
 
 local call = require("store.call")
 local keys = require("keys")
@@ -34,11 +35,11 @@ local function with_listed_rows(packed)
   return cmsgpack.pack(data)
 end
 
-local function move_oldest(key, count)
-  local entries = call("XRANGE", key, "-", "+", "COUNT", count)
+local function move_oldest(key)
+  local entries = call("XRANGE", key, "-", "+", "COUNT", STEP_ENTRIES)
   for _, entry in ipairs(entries) do
     local fields = entry[2]
-    if key == keys.format_1_journal then
+    if key == keys.earlier_entries then
       -- A damaged entry is moved as it is, and the drainer names it.
       local is_sound, data = pcall(with_listed_rows, fields[6])
       fields[6] = is_sound and data or fields[6]
@@ -46,20 +47,18 @@ local function move_oldest(key, count)
     call("XADD", keys.journal, "*", unpack(fields))
   end
   call("XTRIM", key, "MAXLEN", util.digits(call("XLEN", key) - #entries))
+  return #entries > 0
 end
 
 return function()
   require_shut_out()
-  local has_earlier, later = call("XLEN", keys.format_1_journal) > 0, call("XLEN", keys.journal)
-  call("SET", keys.entries_to_move, util.digits(has_earlier and later or 0), "NX")
-  if has_earlier then
-    move_oldest(keys.format_1_journal, STEP_ENTRIES)
-    return true
+  local has_later = call("XLEN", keys.journal) > 0
+  if call("XLEN", keys.format_1_journal) > 0 then
+    call("RENAME", keys.format_1_journal, keys.earlier_entries)
+    if has_later then
+      call("RENAME", keys.journal, keys.later_entries)
+    end
   end
-  local count = math.min(tonumber(call("GET", keys.entries_to_move)), STEP_ENTRIES)
-  if count > 0 then
-    move_oldest(keys.journal, count)
-    call("INCRBY", keys.entries_to_move, -count)
-  end
-  return count > 0
+  call("SET", keys.upgrade_is_final, "1")
+  return move_oldest(keys.earlier_entries) or move_oldest(keys.later_entries)
 end

@@ -12,7 +12,7 @@ return function()
     store_record.keep_ordinary_ids_until(batch.now() + limits.REQUEST_TTL_SECONDS * 1000)
   end
   if format < limits.FORMAT then
-    -- A healer does not look at the format once it has its turn, so the turn is taken from it.
+    -- A healer meets the format only in the drain before its turn, so a turn that it has is taken from it.
     store_record.write({ format = limits.FORMAT, upgrading_from = format, healer = false })
   end
   return true
