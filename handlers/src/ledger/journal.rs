@@ -53,16 +53,23 @@ impl JournalEntry {
         for (name, value) in parts {
             match name {
                 "at" => at_ms = rmp_serde::from_slice(value).ok(),
-                "events" if let Some(kind) = unknown_kind_in(value) => {
-                    return Err(self.too_new(&format!("an event of the kind {kind:?}")));
-                }
-                "events" => events = rmp_serde::from_slice(value).ok(),
+                "events" => events = Some(self.events_in(value)?),
                 table if SnapshotTable::exists(table) => rows.push((table, value)),
                 table => return Err(self.too_new(&format!("rows for the table {table:?}"))),
             }
         }
         let (at_ms, events) = at_ms.zip(events).ok_or_else(|| self.damaged())?;
         Ok(Contents { at_ms, events, rows })
+    }
+
+    fn events_in<'a>(&self, packed: &'a [u8]) -> Result<Vec<Movement<'a>>, Error> {
+        match rmp_serde::from_slice::<Vec<Movement>>(packed) {
+            Ok(events) if events.iter().all(|event| event.kind != EventKind::Other) => Ok(events),
+            _ => Err(match unknown_kind_in(packed) {
+                Some(kind) => self.too_new(&format!("an event of the kind {kind:?}")),
+                None => self.damaged(),
+            }),
+        }
     }
 
     /// The error for an entry that a node of a later release made, and that only such a node can record.
