@@ -150,6 +150,21 @@ async fn migrate(sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error>
         return Ok(());
     }
     require_migratable(sql, dialect, present).await?;
+    if dialect != Dialect::MySql {
+        return run_migrations(sql, dialect).await;
+    }
+    // sqlx asks for its lock with a timeout of -1, for which MariaDB gives no lock. Another node could then be
+    // migrating, or the server could still be running the script of a process that was killed.
+    const NAME: &str = "LEFT(CONCAT('ranknode:', DATABASE()), 64)";
+    let seconds = 2 * MIGRATION_WAIT.as_secs();
+    sql.execute(dialect.statement(&format!("DO GET_LOCK({NAME}, {seconds})"))).await?;
+    // After a failure the connection is closed, which frees the lock.
+    run_migrations(sql, dialect).await?;
+    sql.execute(dialect.statement(&format!("DO RELEASE_LOCK({NAME})"))).await?;
+    Ok(())
+}
+
+async fn run_migrations(sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
     let migrator = migrator(dialect);
     let migrated = match migrator.run_direct(None, &mut *sql, false).await {
         Err(MigrateError::Dirty(1)) => {

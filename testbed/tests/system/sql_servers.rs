@@ -1,6 +1,6 @@
 //! SQL servers as others set them up: each works, or is refused at the start with its cure.
 
-use ranknode_testbed::{Engine, Redis, Sql};
+use ranknode_testbed::{Engine, Node, Redis, Sql};
 use serde_json::json;
 
 use crate::recording::Recording;
@@ -43,6 +43,20 @@ fn a_mariadb_migration_that_a_crash_cut_short_is_run_again() {
     sql.rows("DROP TABLE requests");
     sql.rows("UPDATE _sqlx_migrations SET success = FALSE WHERE version = 2");
     assert_drains(&redis, &sql);
+}
+
+#[test]
+fn nodes_that_start_together_make_the_tables_once() {
+    for engine in [Engine::Mysql, Engine::Postgres] {
+        let (redis, sql) = (Redis::start(), Sql::start(engine));
+        drop(Node::start(&["--redis", &redis.url()]));
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| drop(node_with(&redis, &sql, &[])));
+            }
+        });
+        assert_drains(&redis, &sql);
+    }
 }
 
 const GRANT_ROWS: &str =

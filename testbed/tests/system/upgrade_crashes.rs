@@ -90,8 +90,9 @@ fn it_survives_being_cut_off_from_the_ledger_while_it_makes_tables_and_commits_e
         let cut_off = sql.through(sql.url.replace(address, &proxy.address));
         for statement in ["events_by_kind", "INSERT INTO heads"] {
             proxy.lose_replies_to(statement, 1);
-            job("upgrade", &redis, &cut_off).failed_with("the ledger failed");
-            assert_eq!(proxy.losses_left(), 0);
+            let run = job("upgrade", &redis, &cut_off);
+            run.failed_with("the ledger failed");
+            assert_eq!(proxy.losses_left(), 0, "it failed before {statement}: {run:?}");
         }
         job("upgrade", &redis, &sql).succeeded();
         recording.assert_answers_the_reads(&["--redis", &redis.url(), "--ledger", &sql.url]);
