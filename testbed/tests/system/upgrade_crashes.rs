@@ -99,10 +99,15 @@ fn it_survives_being_cut_off_from_the_ledger_while_it_makes_tables_and_commits_e
     }
 }
 
-#[test]
-fn on_a_cluster_it_survives_a_kill_at_each_stage() {
+fn recorded_cluster() -> (Recording, Cluster) {
     let (recording, cluster) = (Recording("format-2/cluster"), Cluster::start());
     cluster.take_keys_of(&recording.redis());
+    (recording, cluster)
+}
+
+#[test]
+fn on_a_cluster_it_survives_a_kill_at_each_stage() {
+    let (recording, cluster) = recorded_cluster();
     let sql = recording.ledger(Engine::Postgres);
     let flags = ["--redis", &cluster.url(), "--ledger", &sql.url];
     let upgrade = [&["upgrade"], &flags[..]].concat();
@@ -125,8 +130,7 @@ fn on_a_cluster_it_survives_a_kill_at_each_stage() {
 
 #[test]
 fn no_node_starts_on_a_cluster_of_which_only_some_partitions_are_upgraded() {
-    let (recording, cluster) = (Recording("format-2/cluster"), Cluster::start());
-    cluster.take_keys_of(&recording.redis());
+    let (recording, cluster) = recorded_cluster();
     let sql = recording.ledger(Engine::Sqlite);
     let flags = ["--redis", &cluster.url(), "--ledger", &sql.url];
     let first = &cluster.servers[cluster.master_of(0)];

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::findings::Findings;
 use super::inspection::{self, Inspection};
 use crate::ledger::Ledger;
-use crate::ledger::healing::subject::{Healable, History, is_merged};
+use crate::ledger::healing::subject::{Healable, is_merged};
 use crate::ledger::rows::Row;
 use crate::ledger::snapshots::Snapshot;
 
@@ -177,8 +177,7 @@ async fn walk_sql<T: Subject>(
         )
     };
     let sums: String = T::sums().iter().map(sum_of).collect();
-    let history =
-        History::new(ledger.database(), store.config(), &ledger.database().forks().await?);
+    let history = ledger.history().await?;
     let mut after = String::new();
     loop {
         let mut page = select::<T>(ledger, &sums, "> ?", &after).await?;

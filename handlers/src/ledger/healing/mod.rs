@@ -122,9 +122,14 @@ impl Ledger {
                  and players are not in the ledger"
             );
         }
-        let history =
-            History::new(self.database(), self.store().config(), &self.database().forks().await?);
+        let history = self.history().await?;
         list_losses(self.database(), history, self.store().layout(), &healed, &mut Log).await
+    }
+
+    /// How the ledger's rows and events are to be read, given the forks that it has now.
+    pub(crate) async fn history(&self) -> Result<History, Error> {
+        let database = self.database();
+        Ok(History::new(database, self.store().config(), &database.forks().await?))
     }
 
     pub(crate) fn has_unmerged_forks(&self) -> bool {

@@ -99,11 +99,7 @@ impl Pass<'_> {
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
         let ledger = self.ledger;
-        let mut history = History::new(
-            ledger.database(),
-            ledger.store().config(),
-            &ledger.database().forks().await?,
-        );
+        let mut history = ledger.history().await?;
         // A partition can lack the other side of a fork again, after that has been merged once.
         let first_missing = |turn: &Turn| SeqRanges::missing_in(&turn.record).first_after(0);
         history.unmerged_from =
