@@ -158,7 +158,7 @@ pub(crate) fn on_own_thread<T: Send>(queries: impl Future<Output = T> + Send) ->
 fn mariadb(folder: &Path, port: u16, flags: &[&str]) -> Command {
     let setup = "CREATE DATABASE IF NOT EXISTS ledger;\n\
                  GRANT ALL ON ledger.* TO game@'127.0.0.1' IDENTIFIED BY 'secret' WITH GRANT OPTION;\n\
-                 GRANT CREATE USER ON *.* TO game@'127.0.0.1';\n";
+                 GRANT CREATE USER, SUPER ON *.* TO game@'127.0.0.1';\n";
     fs::write(folder.join("setup.sql"), setup).unwrap();
     let command = |program| {
         let mut command = unprivileged(program, folder);

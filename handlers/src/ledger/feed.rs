@@ -176,6 +176,9 @@ async fn page(
     if after.is_some() && rows.first().map(cursor_at) != after {
         return Ok(None);
     }
+    if rows.len() > known {
+        dialect.flush_events_read(sql).await?;
+    }
     let next = rows.last().map_or(START.to_owned(), |row| cursor_at(row).to_string());
     let events = rows.into_iter().skip(known).map(|row| Ok((row.0, event_of(row)?)));
     let events = events.collect::<Result<_, Error>>()?;

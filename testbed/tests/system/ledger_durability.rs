@@ -33,6 +33,38 @@ fn mariadb_that_flushes_once_a_second_loses_no_event_in_a_crash() {
     keeps_events_through_crashes(Engine::Mysql);
 }
 
+/// MariaDB shows a commit to others just before it flushes it. This holds an event in that moment.
+fn node_with_an_event_not_yet_flushed(redis: &Redis, sql: &Sql) -> Node {
+    // Either of these would flush the event by chance.
+    sql.rows("SET GLOBAL innodb_flush_log_at_timeout = 2700, GLOBAL innodb_stats_auto_recalc = 0");
+    let node = node_with(redis, sql, &[]);
+    sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+    node.wire().ok("SetStock", json!(["g", 5]));
+    wait_until("the commit", || sql.rows("SELECT kind FROM events").len() == 1);
+    sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 1");
+    node
+}
+
+#[test]
+fn a_crash_of_mariadb_takes_back_no_event_that_a_follower_has_read() {
+    let (redis, mut sql) = (Redis::start(), Sql::start(Engine::Mysql));
+    let node = node_with_an_event_not_yet_flushed(&redis, &sql);
+    let page = node.wire().ok("ReadEvents", json!([null, 10]));
+    drop(node);
+    sql.restart();
+    assert_eq!(sql.rows("SELECT event_id FROM events"), [page["events"][0]["event_id"].clone()]);
+    assert_eq!(sql.rows("SELECT seq FROM event_details WHERE seq < 1"), [""; 0]);
+}
+
+#[test]
+fn a_drainer_that_finds_its_events_in_mariadb_trims_them_only_once_they_are_flushed() {
+    let (redis, mut sql) = (Redis::start(), Sql::start(Engine::Mysql));
+    drop(node_with_an_event_not_yet_flushed(&redis, &sql));
+    node_with(&redis, &sql, &[]).wait_until_drained();
+    sql.restart();
+    assert_eq!(sql.rows("SELECT target_id FROM events"), ["g"]);
+}
+
 #[test]
 fn events_wait_in_redis_when_the_sqlite_file_or_its_log_is_deleted() {
     for name in ["ledger.db", "ledger.db-wal"] {

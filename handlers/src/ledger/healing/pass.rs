@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{join_all, try_join_all};
 use ranknode_store::{Error, Head, Healing};
-use sqlx::{AnyConnection, Connection, query_as};
+use sqlx::{AnyConnection, query_as};
 use tokio::time::sleep;
 
 use super::page::{PAGE_EVENTS, PageReader, Work};
@@ -176,10 +176,7 @@ async fn read_end(
     sql: &mut AnyConnection,
     dialect: Dialect,
 ) -> Result<(Option<(i64, String)>, Option<Duration>), Error> {
-    let mut sql = sql.begin().await?;
     let select = "SELECT seq, event_id FROM events WHERE seq = (SELECT MAX(seq) FROM events)";
     let end = query_as(select).fetch_optional(&mut *sql).await?;
-    let flush_delay = dialect.make_durable(&mut sql).await?;
-    sql.commit().await?;
-    Ok((end, flush_delay))
+    Ok((end, dialect.flush_events_read(sql).await?))
 }
