@@ -82,6 +82,11 @@ impl Sql {
         self.folder.as_ref().expect("a SQLite database").path().join("ledger.db")
     }
 
+    /// The server's host and port.
+    pub fn address(&self) -> &str {
+        self.url.split(['@', '/']).nth(3).expect("a server")
+    }
+
     /// Crashes the server.
     pub fn kill(&mut self) {
         self.process.as_mut().expect("a server").kill();
@@ -104,7 +109,7 @@ impl Sql {
 
     /// Starts a PgBouncer before this PostgreSQL, with these further settings. Returns it and its URL.
     pub fn pgbouncer(&self, settings: &str) -> (Process, String) {
-        let (address, port) = (self.url.split(['@', '/']).nth(3).unwrap(), free_port());
+        let (address, port) = (self.address(), free_port());
         let mut process = Process::start(|folder| {
             let file = format!(
                 "[databases]\n* = host={}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\

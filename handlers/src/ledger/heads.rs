@@ -71,9 +71,9 @@ impl Database {
         Ok(Placing::of(recorded.map_or(identity.last_seq == 0, |flag| flag == 1)))
     }
 
-    /// The number that the ledger gave to the event with this `number` in `batch`, if it has that event.
-    pub async fn seq_of(&self, batch: &str, number: u32) -> Result<Option<i64>, Error> {
-        let (dialect, ids) = (self.dialect, [event_id(batch, number)]);
+    /// The number that the ledger gave to this event, if it has it.
+    pub async fn seq_of(&self, event_id: String) -> Result<Option<i64>, Error> {
+        let (dialect, ids) = (self.dialect, [event_id]);
         let found = self
             .within(QUERY_WAIT, |sql| async move { find_seqs(sql, dialect, &ids).await }.boxed());
         Ok(found.await?.into_values().next())
@@ -101,7 +101,7 @@ impl Ledger {
         let Some((batch, events)) = snapshot.ask(LAST_WAITING.within(0)).await? else {
             return Ok(None);
         };
-        let found = self.database().seq_of(&batch, events);
+        let found = self.database().seq_of(event_id(&batch, events));
         let lost = || {
             Error::Backup(
                 "Redis has lost events since its snapshot: run the export again".to_owned(),

@@ -32,6 +32,7 @@ use binding::Intent;
 pub(crate) use database::Database;
 pub(crate) use dialect::Dialect;
 pub(crate) use heads::GONE_BACK;
+pub(crate) use recording::event_id;
 pub use url::LedgerUrl;
 
 /// A store's SQL ledger. Clones share it.

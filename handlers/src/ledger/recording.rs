@@ -220,7 +220,7 @@ pub(super) async fn require_recorded(
     Ok(())
 }
 
-pub(super) fn event_id(batch: &str, number: u32) -> String {
+pub(crate) fn event_id(batch: &str, number: u32) -> String {
     [batch, "-", itoa::Buffer::new().format(number)].concat()
 }
 

@@ -85,9 +85,8 @@ fn it_survives_being_cut_off_from_the_ledger_while_it_makes_tables_and_commits_e
     let recording = Recording("format-1/waiting");
     for engine in [Engine::Mysql, Engine::Postgres] {
         let (redis, sql) = (recording.redis(), recording.ledger(engine));
-        let address = sql.url.split(['@', '/']).nth(3).unwrap();
-        let proxy = Proxy::to(address);
-        let cut_off = sql.through(sql.url.replace(address, &proxy.address));
+        let proxy = Proxy::to(sql.address());
+        let cut_off = sql.through(sql.url.replace(sql.address(), &proxy.address));
         for statement in ["events_by_kind", "INSERT INTO heads"] {
             proxy.lose_replies_to(statement, 1);
             let run = job("upgrade", &redis, &cut_off);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use ranknode_store::{Effect, Error, Operation, Store, lua};
 use serde::Deserialize;
 
-use crate::ledger::{Ledger, schema};
+use crate::ledger::{Ledger, event_id, schema};
 
 static INSPECT: Operation<Inspection> = Operation::internal(lua!("inspect"), Effect::Read);
 static LET_BACK_IN: Operation<bool> = Operation::internal(lua!("let_back_in"), Effect::Write);
@@ -58,7 +58,7 @@ async fn needs_merge(store: &Store, ledger: Option<&Ledger>) -> Result<bool, Err
     let Some(database) = database else { return Ok(false) };
     for batch in partitions.iter().filter_map(|partition| partition.batch_without_head.as_ref()) {
         // If the ledger has that batch, the partition is merely behind, and a node heals it.
-        if database.seq_of(batch, 1).await?.is_none() {
+        if database.seq_of(event_id(batch, 1)).await?.is_none() {
             return Ok(true);
         }
     }

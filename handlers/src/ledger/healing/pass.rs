@@ -15,7 +15,6 @@ use super::subject::History;
 use super::turn::Turn;
 use super::{Lacking, Observer};
 use crate::ledger::heads::QUERY_WAIT;
-use crate::ledger::recording::find_seqs;
 use crate::ledger::{Dialect, Ledger};
 
 struct Pass<'a> {
@@ -162,10 +161,7 @@ async fn durable_end(ledger: &Ledger) -> Result<Option<(i64, String)>, Error> {
         database.within(QUERY_WAIT, |sql| read_end(sql, dialect).boxed()).await?;
     if let Some(((seq, id), delay)) = end.clone().zip(flush_delay) {
         sleep(delay).await;
-        let seqs = database
-            .within(QUERY_WAIT, |sql| async move { find_seqs(sql, dialect, &[id]).await }.boxed())
-            .await?;
-        if !seqs.into_values().eq([seq]) {
+        if database.seq_of(id).await? != Some(seq) {
             return Err(Error::Ledger("the database lost its last commits in a crash".into()));
         }
     }
