@@ -9,8 +9,9 @@ use ranknode_protocol::tls::{TlsConnector, TlsSettings};
 use redis::aio::MultiplexedConnection;
 use redis::{
     AsyncConnectionConfig, Cmd, ErrorKind, FromRedisValue, RedisConnectionInfo, RedisResult, cmd,
+    parse_redis_value,
 };
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
 
@@ -20,6 +21,9 @@ use crate::url::Address;
 
 /// How long Redis has to accept a connection, and to answer a command.
 const TIMEOUT: Duration = Duration::from_secs(2);
+
+/// Several times Redis's longest refusal, which is that of its protected mode.
+const GREETING_REPLY_BYTES: u64 = 8 << 10;
 
 /// Opens connections, with TLS if the URL asks for it.
 #[derive(Clone)]
@@ -62,9 +66,8 @@ impl Connector {
         address: &Address,
         login: &RedisConnectionInfo,
     ) -> RedisResult<Connection> {
-        let mut connection = Connection::over(self.open_stream(address).await?, address).await?;
-        // The redis crate would log in by itself, but then call any refusal a wrong password.
-        match connection.query::<()>(&greeting(login)).await {
+        let mut stream = self.open_stream(address).await?;
+        match with_timeout(greet(&mut stream, login)).await {
             Err(error)
                 if error
                     .detail()
@@ -83,6 +86,7 @@ impl Connector {
             }
             _ => {}
         }
+        let mut connection = Connection::over(stream, address).await?;
         if login.db() != 0 {
             connection.query::<()>(cmd("SELECT").arg(login.db())).await?;
         }
@@ -110,6 +114,16 @@ pub(crate) fn greeting(login: &RedisConnectionInfo) -> Cmd {
         Some(password) => cmd("AUTH").arg(login.username()).arg(password).clone(),
         None => cmd("PING"),
     }
+}
+
+/// The redis crate could log in by itself, but it calls any refusal a wrong password. It also drops a refusal
+/// that arrives before its first command has left, as that of a full Redis can.
+async fn greet(stream: &mut Box<dyn Stream>, login: &RedisConnectionInfo) -> RedisResult<()> {
+    stream.write_all(&greeting(login).get_packed_command()).await?;
+    stream.flush().await?;
+    let mut line = Vec::new();
+    BufReader::new(stream.take(GREETING_REPLY_BYTES)).read_until(b'\n', &mut line).await?;
+    parse_redis_value(&line)?.extract_error().map(drop)
 }
 
 impl Connection {
