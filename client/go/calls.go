@@ -11,6 +11,7 @@ var readOnlyMethods = setOf(
 	"GetRanks",
 	"IsMemberBanned",
 	"GetStandings",
+	"ListRewards",
 	"PreviewPeriods",
 	"GetBoard",
 	"ListBoards",
@@ -119,6 +120,15 @@ func (c *Client) ClaimReward(ctx context.Context, board string, member string, o
 	return callAs[*Claim](ctx, c, "ClaimReward", withOptions([]any{board, member}, options))
 }
 
+// ListRewards lists the winners of a final period by rank, each with their prize and the
+// time of any claim.
+//
+// In a league they are listed group by group. A board with periods needs `period`, and what
+// is not final conflicts.
+func (c *Client) ListRewards(ctx context.Context, board string, options ...ListRewardsOptions) (RewardPage, error) {
+	return callAs[RewardPage](ctx, c, "ListRewards", withOptions([]any{board}, options))
+}
+
 // CreateBoard makes a leaderboard, and returns it.
 //
 // The same call again changes nothing but to take up the node's present rules for the time
@@ -170,7 +180,9 @@ func (c *Client) ListPeriods(ctx context.Context, board string) ([]Period, error
 
 // FinalizePeriod makes a period that has ended final, and returns it.
 //
-// No late score, removal or ban changes a final period, so its rewards can be claimed.
+// No late score, removal or ban changes a final period, so its rewards can be claimed. Each
+// winner gets a `reward_due` event before the reply. If there are too many for one call, it
+// gets errorcode 9: call it again.
 func (c *Client) FinalizePeriod(ctx context.Context, board string, period string) (Period, error) {
 	return callAs[Period](ctx, c, "FinalizePeriod", []any{board, period})
 }
@@ -178,7 +190,7 @@ func (c *Client) FinalizePeriod(ctx context.Context, board string, period string
 // FinalizeBoard ends a board now if it has not ended, and makes all of it final. Returns the
 // board.
 //
-// Its last period stays the current one.
+// Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
 func (c *Client) FinalizeBoard(ctx context.Context, board string) (Board, error) {
 	return callAs[Board](ctx, c, "FinalizeBoard", []any{board})
 }

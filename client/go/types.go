@@ -11,17 +11,27 @@ import (
 type AlertKind string
 
 const (
-	// Redis is behind the ledger, and calls on money and stock are refused until it is healed.
+	// Redis may lack events of the ledger, and calls on money and stock are refused until it has
+	// them.
 	AlertKindHealing AlertKind = "healing"
-
-	// Redis and the ledger have both moved on, and a person must merge them.
-	AlertKindDiverged AlertKind = "diverged"
 
 	// The ledger lacks events that were drained into it, and gets no more.
 	AlertKindLedgerWentBack AlertKind = "ledger_went_back"
 
 	// An export has paused writes.
 	AlertKindWritesPaused AlertKind = "writes_paused"
+
+	// The ledger takes no events, since its database is away or a commit has stalled.
+	AlertKindLedgerAway AlertKind = "ledger_away"
+
+	// Redis takes no writes, or they could not be kept.
+	AlertKindWritesRefused AlertKind = "writes_refused"
+
+	// The store has had a replica, and now a master has none.
+	AlertKindNoReplica AlertKind = "no_replica"
+
+	// Within the last hour, Redis was found to have lost acknowledged writes.
+	AlertKindRedisWentBack AlertKind = "redis_went_back"
 )
 
 // Cadence is one of these words, or one that a later release adds.
@@ -95,11 +105,14 @@ const (
 	// A hold of `amount` units got a later deadline.
 	EventKindHoldExtended EventKind = "hold_extended"
 
+	// The user won a prize of `amount`, which is theirs to claim. Nothing is paid yet.
+	EventKindRewardDue EventKind = "reward_due"
+
 	// The user claimed a prize of `amount`.
 	EventKindRewardClaimed EventKind = "reward_claimed"
 
-	// A board was deleted with its claims, which had come to `amount`. Nothing is paid or taken
-	// back.
+	// A board was deleted with its prizes, whose claims had come to `amount`. Nothing is paid or
+	// taken back.
 	EventKindBoardDeleted EventKind = "board_deleted"
 )
 
@@ -692,6 +705,15 @@ type Reward struct {
 	Amount int64 `json:"amount"`
 }
 
+// RewardPage is a page of a period's winners.
+type RewardPage struct {
+	// The winners, best first.
+	Rewards []Winner `json:"rewards"`
+
+	// The cursor of the next page. Null at the end.
+	Next *string `json:"next"`
+}
+
 // Standing is a member's place in the current period of one board.
 type Standing struct {
 	// The board's name.
@@ -718,7 +740,7 @@ type Status struct {
 	// The events that have not reached the ledger. Null with no ledger, or while Redis is away.
 	LedgerBacklog *int64 `json:"ledger_backlog"`
 
-	// Where Redis and the ledger disagree, or writes are paused. Empty if all is well.
+	// What an operator should know of. Empty if all is well.
 	Alerts []Alert `json:"alerts"`
 
 	// Whether the ledger's database answered when it was last used. Null if this node has no
@@ -779,6 +801,21 @@ type StoreStatus struct {
 
 	// The format of the stored data.
 	Format int64 `json:"format"`
+}
+
+// Winner is a winner of a final period.
+type Winner struct {
+	// Who it is.
+	Member string `json:"member"`
+
+	// The rank that won. In a league it is within the group.
+	Rank int64 `json:"rank"`
+
+	// The prize.
+	Amount int64 `json:"amount"`
+
+	// When it was claimed. Null until then.
+	ClaimedAt *time.Time `json:"claimed_at"`
 }
 
 // BoardChanges is the options of `UpdateBoard`. What is left out stays as it is, and `null`
@@ -1003,6 +1040,24 @@ func (o ListEventsOptions) addTo(fields optionFields) {
 	fields.setIfGiven("kind", &o.Kind)
 	fields.setIfGiven("since", &o.Since)
 	fields.setIfGiven("until", &o.Until)
+	fields.setIfGiven("cursor", &o.Cursor)
+	fields.setIfGiven("count", &o.Count)
+}
+
+// ListRewardsOptions is the options of `ListRewards`.
+type ListRewardsOptions struct {
+	// The period's name, on a board that has periods.
+	Period string
+
+	// The `next` of the page before.
+	Cursor string
+
+	// The most rows. 100 by default.
+	Count *int64
+}
+
+func (o ListRewardsOptions) addTo(fields optionFields) {
+	fields.setIfGiven("period", &o.Period)
 	fields.setIfGiven("cursor", &o.Cursor)
 	fields.setIfGiven("count", &o.Count)
 }

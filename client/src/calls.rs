@@ -67,6 +67,13 @@ impl Client {
         self.call_as(Request::new("ClaimReward").param(board.into()).param(member.into()).param(options)).await
     }
 
+    /// Lists the winners of a final period by rank, each with their prize and the time of any claim.
+    ///
+    /// In a league they are listed group by group. A board with periods needs `period`, and what is not final conflicts.
+    pub async fn list_rewards(&self, board: impl Into<Name>, options: ListRewardsOptions) -> Result<RewardPage, Error> {
+        self.call_as(Request::new("ListRewards").param(board.into()).param(options)).await
+    }
+
     /// Makes a leaderboard, and returns it.
     ///
     /// The same call again changes nothing but to take up the node's present rules for the time zone. Options other than those that the board now has conflict. A partition has at most 10,000 boards.
@@ -112,14 +119,14 @@ impl Client {
 
     /// Makes a period that has ended final, and returns it.
     ///
-    /// No late score, removal or ban changes a final period, so its rewards can be claimed.
+    /// No late score, removal or ban changes a final period, so its rewards can be claimed. Each winner gets a `reward_due` event before the reply. If there are too many for one call, it gets errorcode 9: call it again.
     pub async fn finalize_period(&self, board: impl Into<Name>, period: &str) -> Result<Period, Error> {
         self.call_as(Request::new("FinalizePeriod").param(board.into()).param(period)).await
     }
 
     /// Ends a board now if it has not ended, and makes all of it final. Returns the board.
     ///
-    /// Its last period stays the current one.
+    /// Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
     pub async fn finalize_board(&self, board: impl Into<Name>) -> Result<Board, Error> {
         self.call_as(Request::new("FinalizeBoard").param(board.into())).await
     }

@@ -21,8 +21,12 @@ fn no_layer_uses_one_above_it() {
         subjects.filter(|name| name != "ledger").map(|name| format!("require(\"{name}.")).collect();
     for (layer, above) in [
         ("store/src", &[][..]),
-        ("src/erasure", &["crate::ledger", "crate::admin", "crate::rpc", "crate::methods"]),
-        ("src/ledger", &["crate::admin", "crate::rpc", "crate::methods"]),
+        (
+            "src/ledger",
+            &["crate::erasure", "crate::recovery", "crate::admin", "crate::rpc", "crate::methods"],
+        ),
+        ("src/erasure", &["crate::recovery", "crate::admin", "crate::rpc", "crate::methods"]),
+        ("src/recovery", &["crate::admin", "crate::rpc", "crate::methods"]),
         ("src/admin", &["crate::rpc", "crate::methods"]),
         ("src/rpc", &["crate::admin", "crate::methods"]),
     ] {

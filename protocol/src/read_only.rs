@@ -9,6 +9,7 @@ pub(crate) const READ_ONLY_METHODS: &[&str] = &[
     "GetRanks",
     "IsMemberBanned",
     "GetStandings",
+    "ListRewards",
     "PreviewPeriods",
     "GetBoard",
     "ListBoards",

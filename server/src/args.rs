@@ -69,7 +69,7 @@ pub enum Job {
     },
     /// Check that every cent and unit is accounted for, and exit with 3 if not
     Audit,
-    /// Give Redis the ledger's money and stock that it has lost. Exit with 3 if any was given twice or is gone
+    /// Give Redis the ledger's money and stock that it has lost. Exit with 3 if any cannot be brought back
     Recover {
         /// Only say what would be done and found
         #[arg(long)]
@@ -195,15 +195,14 @@ pub struct StoreArgs {
     #[arg(long, env = "RANKNODE_PARTITIONS", value_name = "N", global = true)]
     pub partitions: Option<u16>,
 
-    /// The Redis replicas that must have a write before it is acknowledged
-    #[arg(
-        long,
-        env = "RANKNODE_MIN_REPLICAS",
-        value_name = "N",
-        default_value_t = 0,
-        global = true
-    )]
-    pub min_replicas: u16,
+    /// The Redis replicas that must have a write before it is acknowledged: a number, or auto for all that are online
+    #[arg(long, env = "RANKNODE_MIN_REPLICAS", value_name = "N", default_value = "auto", value_parser = replica_count, global = true)]
+    // The full path keeps clap from taking the flag for an optional one.
+    pub min_replicas: std::option::Option<u16>,
+
+    /// Accept a Redis that evicts keys, or has neither an append-only file nor a replica, and so can lose writes
+    #[arg(long, env = "RANKNODE_ALLOW_UNSAFE_REDIS", value_parser = BoolishValueParser::new(), global = true)]
+    pub allow_unsafe_redis: bool,
 
     /// How long finished envelopes and holds stay in Redis
     #[arg(long, env = "RANKNODE_RETENTION", value_name = "TIME", default_value = "7d", value_parser = duration, global = true)]
@@ -218,6 +217,10 @@ pub struct StoreArgs {
         global = true
     )]
     pub ledger: Option<String>,
+
+    /// Answer movements of money and stock before the ledger has them. Any that Redis then loses stay lost
+    #[arg(long, env = "RANKNODE_ASYNC_LEDGER", value_parser = BoolishValueParser::new(), global = true)]
+    pub async_ledger: bool,
 
     /// The events that may wait for the ledger in a partition, before money writes are refused
     #[arg(long, env = "RANKNODE_LEDGER_BACKLOG", value_name = "N", default_value_t = StoreConfig::BACKLOG_LIMIT, value_parser = value_parser!(u64).range(1..1 << 53), global = true)]
@@ -242,6 +245,14 @@ fn host_name(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(&format!("http://{authority}")).ok();
     url.and_then(|url| url.host_str().map(str::to_owned))
         .ok_or("expected a name such as rank.internal")
+}
+
+/// `None` stands for `auto`.
+fn replica_count(text: &str) -> Result<Option<u16>, &'static str> {
+    match text.trim() {
+        word if word.eq_ignore_ascii_case("auto") => Ok(None),
+        number => number.parse().map(Some).map_err(|_| "expected auto, or a number such as 1"),
+    }
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -34,7 +34,7 @@ const REPLY_BYTES: usize = 64 << 20;
 /// The most callers that are told at one time why they are refused. Any more are just disconnected.
 const REFUSALS: usize = 32;
 
-/// The file descriptors that are kept from callers, for refusals, HTTP, SQL, Consul and logs. Two
+/// The file descriptors that are kept from callers, for refusals, HTTP, SQL, Consul and logs. Three
 /// more are kept for each partition's connections to Redis.
 const RESERVED_FILES: u64 = 127;
 
@@ -45,7 +45,7 @@ pub fn connection_limit(wanted: u32, partitions: u16) -> anyhow::Result<usize> {
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
     let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
     let spare =
-        files.checked_sub(RESERVED_FILES + 2 * u64::from(partitions)).filter(|&spare| spare > 0);
+        files.checked_sub(RESERVED_FILES + 3 * u64::from(partitions)).filter(|&spare| spare > 0);
     let spare =
         spare.with_context(|| format!("{files} open files are too few: raise ulimit -n"))?;
     if spare < wanted.into() {

@@ -87,11 +87,18 @@ impl Node {
     ) -> anyhow::Result<()> {
         let adds_demo_players = self.args.demo_players.unwrap_or(storage.is_new);
         let (store, ledger) = tokio::select! {
-            opened = open(storage, adds_demo_players) => opened?,
+            opened = open(storage) => opened?,
             () = &mut shutdown => return Ok(()),
         };
         let mut registry = Registry::with_prefix("ranknode");
-        let service = Service::start(store, ledger.clone(), self.tokens, &mut registry)?;
+        let service = tokio::select! {
+            service = Service::start(store.clone(), ledger.clone(), self.tokens, &mut registry) => service?,
+            () = &mut shutdown => return Ok(()),
+        };
+        if adds_demo_players && let Err(error) = add_demo_players(&store).await {
+            // Reads can be served while Redis takes no writes.
+            tracing::warn!(cause = error.to_string(), "the demo players are not added");
+        }
         let store = service.status().await.store;
         let limit = callers::connection_limit(self.args.max_connections, store.partitions)?;
         let stopping = CancellationToken::new();
@@ -144,26 +151,20 @@ impl Node {
     }
 }
 
-/// Opens the store and its ledger, and makes them ready for callers.
-async fn open(
-    storage: &Storage,
-    adds_demo_players: bool,
-) -> anyhow::Result<(Store, Option<Ledger>)> {
+/// Opens the store and its ledger.
+async fn open(storage: &Storage) -> anyhow::Result<(Store, Option<Ledger>)> {
     // An upgrade shuts earlier releases out, which a shared store's operator must choose to do.
     if storage.is_private() && !storage.is_new {
         let upgrade = storage.upgrade(|stage| tracing::info!("upgrading the store, {stage}"));
         upgrade.await?;
     }
     let store = storage.open_store().await?;
-    // The ledger comes first, so that a start which it refuses changes nothing.
+    storage.require_ledger_flag(&store)?;
     let ledger = storage.open_ledger(&store).await?;
     if ledger.is_none() && store.record().ledger.is_none() && !storage.is_ledger_disabled {
         tracing::warn!(
             "there is no ledger, so money and stock are not recorded: give --ledger URL, or --ledger none"
         );
-    }
-    if adds_demo_players {
-        add_demo_players(&store).await?;
     }
     Ok((store, ledger))
 }

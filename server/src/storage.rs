@@ -50,7 +50,7 @@ impl Storage {
         } else {
             let path = args.data_dir.display();
             ensure!(
-                args.min_replicas == 0,
+                args.min_replicas.unwrap_or(0) == 0,
                 "the private Redis has no replicas: --min-replicas needs --redis"
             );
             is_new = !DataFolder::has_store(&args.data_dir);
@@ -79,6 +79,9 @@ impl Storage {
         config.identity = args.redis_cert.zip(args.redis_key);
         (config.partitions, config.min_replicas) = (args.partitions, args.min_replicas);
         (config.retention, config.backlog_limit) = (args.retention, args.ledger_backlog);
+        (config.has_async_ledger, config.allows_unsafe_redis) =
+            (args.async_ledger, args.allow_unsafe_redis);
+        config.is_private = args.redis.is_none();
         Ok(Self { config, purpose, ledger_url, is_ledger_disabled, is_new, redis, _folder: folder })
     }
 
@@ -99,6 +102,9 @@ impl Storage {
 
     pub async fn open_store(&self) -> Result<Store, Error> {
         let config = self.config.clone();
+        if self.purpose == Purpose::Serve {
+            Store::require_safe(config.clone()).await?;
+        }
         match (self.purpose, &self.ledger_url) {
             (Purpose::Maintain, _) => return Store::open_existing(config).await,
             (Purpose::Serve, Some(url)) if !Store::exists(config.clone()).await? => {
@@ -111,6 +117,15 @@ impl Storage {
             _ => {}
         }
         Store::open(config).await
+    }
+
+    /// Refuses to go on without the store's ledger, unless `--ledger none` says that this is meant.
+    pub fn require_ledger_flag(&self, store: &Store) -> anyhow::Result<()> {
+        ensure!(
+            store.record().ledger.is_none() || self.ledger_url.is_some() || self.is_ledger_disabled,
+            "this store has a ledger: give its --ledger, or --ledger none to leave money and stock alone"
+        );
+        Ok(())
     }
 
     pub async fn open_ledger(&self, store: &Store) -> Result<Option<Ledger>, Error> {

@@ -26,6 +26,8 @@ struct Rules {
     lose_replies: (String, usize),
     /// The text that marks a request to hold back, and for how long.
     hold_request: Option<(String, Duration)>,
+    /// The text that marks a request whose reply is replaced, and what replaces it.
+    replace_replies: Option<(String, String)>,
     reply_delay: Duration,
     is_closed: bool,
 }
@@ -56,6 +58,11 @@ impl Proxy {
     /// The next `count` requests that contain `marker` reach the server, but then the caller is cut off.
     pub fn lose_replies_to(&self, marker: &str, count: usize) {
         self.rules.lock().lose_replies = (marker.to_owned(), count);
+    }
+
+    /// Requests that contain `marker` reach the server, but the caller gets `reply` and is cut off.
+    pub fn answer_in_place(&self, marker: &str, reply: &str) {
+        self.rules.lock().replace_replies = Some((marker.to_owned(), reply.to_owned()));
     }
 
     /// The number of replies that are still to be lost.
@@ -94,6 +101,12 @@ fn relay(caller: TcpStream, server: TcpStream, rules: Arc<Mutex<Rules>>) {
             if rules.lose_replies.1 > 0 && has(&rules.lose_replies.0) {
                 rules.lose_replies.1 -= 1;
                 drops_replies.store(true, SeqCst);
+            }
+            if let Some((_, reply)) =
+                rules.replace_replies.as_ref().filter(|(marker, _)| has(marker))
+            {
+                drops_replies.store(true, SeqCst);
+                let _ = (&*caller).write_all(reply.as_bytes());
             }
             Some(rules.hold_request.take_if(|(marker, _)| has(marker)).unwrap_or_default().1)
         });

@@ -10,6 +10,7 @@ export const READ_ONLY_METHODS: ReadonlySet<string> = new Set([
   "GetRanks",
   "IsMemberBanned",
   "GetStandings",
+  "ListRewards",
   "PreviewPeriods",
   "GetBoard",
   "ListBoards",
@@ -178,6 +179,20 @@ export abstract class Calls {
   }
 
   /**
+   * Lists the winners of a final period by rank, each with their prize and the time of any
+   * claim.
+   *
+   * In a league they are listed group by group. A board with periods needs `period`, and what
+   * is not final conflicts.
+   */
+  listRewards(
+    board: types.Name,
+    options?: types.ListRewardsOptions & CallOptions,
+  ): Promise<types.RewardPage> {
+    return this.callAs("ListRewards", [board], options);
+  }
+
+  /**
    * Makes a leaderboard, and returns it.
    *
    * The same call again changes nothing but to take up the node's present rules for the time
@@ -258,7 +273,9 @@ export abstract class Calls {
   /**
    * Makes a period that has ended final, and returns it.
    *
-   * No late score, removal or ban changes a final period, so its rewards can be claimed.
+   * No late score, removal or ban changes a final period, so its rewards can be claimed. Each
+   * winner gets a `reward_due` event before the reply. If there are too many for one call, it
+   * gets errorcode 9: call it again.
    */
   finalizePeriod(
     board: types.Name,
@@ -271,7 +288,7 @@ export abstract class Calls {
   /**
    * Ends a board now if it has not ended, and makes all of it final. Returns the board.
    *
-   * Its last period stays the current one.
+   * Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
    */
   finalizeBoard(
     board: types.Name,

@@ -9,17 +9,25 @@ export type PlayerId = string | number | bigint;
 /**
  * One of these words, or one that a later release adds.
  *
- * - `healing`: Redis is behind the ledger, and calls on money and stock are refused until it
- * is healed.
- * - `diverged`: Redis and the ledger have both moved on, and a person must merge them.
+ * - `healing`: Redis may lack events of the ledger, and calls on money and stock are refused
+ * until it has them.
  * - `ledger_went_back`: The ledger lacks events that were drained into it, and gets no more.
  * - `writes_paused`: An export has paused writes.
+ * - `ledger_away`: The ledger takes no events, since its database is away or a commit has
+ * stalled.
+ * - `writes_refused`: Redis takes no writes, or they could not be kept.
+ * - `no_replica`: The store has had a replica, and now a master has none.
+ * - `redis_went_back`: Within the last hour, Redis was found to have lost acknowledged
+ * writes.
  */
 export type AlertKind =
   | "healing"
-  | "diverged"
   | "ledger_went_back"
-  | "writes_paused";
+  | "writes_paused"
+  | "ledger_away"
+  | "writes_refused"
+  | "no_replica"
+  | "redis_went_back";
 
 /**
  * One of these words, or one that a later release adds.
@@ -64,8 +72,10 @@ export type EnvelopeState =
  * - `hold_expired`: `amount` held units were freed by the deadline.
  * - `hold_refunded`: `amount` sold units went back on sale.
  * - `hold_extended`: A hold of `amount` units got a later deadline.
+ * - `reward_due`: The user won a prize of `amount`, which is theirs to claim. Nothing is
+ * paid yet.
  * - `reward_claimed`: The user claimed a prize of `amount`.
- * - `board_deleted`: A board was deleted with its claims, which had come to `amount`.
+ * - `board_deleted`: A board was deleted with its prizes, whose claims had come to `amount`.
  * Nothing is paid or taken back.
  */
 export type EventKind =
@@ -80,6 +90,7 @@ export type EventKind =
   | "hold_expired"
   | "hold_refunded"
   | "hold_extended"
+  | "reward_due"
   | "reward_claimed"
   | "board_deleted";
 
@@ -565,6 +576,14 @@ export interface Reward {
   amount: number;
 }
 
+/** A page of a period's winners. */
+export interface RewardPage {
+  /** The winners, best first. */
+  rewards: Winner[];
+  /** The cursor of the next page. Null at the end. */
+  next: string | null;
+}
+
 /** A member's place in the current period of one board. */
 export interface Standing {
   /** The board's name. */
@@ -585,7 +604,7 @@ export interface Status {
   queue_depth: number;
   /** The events that have not reached the ledger. Null with no ledger, or while Redis is away. */
   ledger_backlog: number | null;
-  /** Where Redis and the ledger disagree, or writes are paused. Empty if all is well. */
+  /** What an operator should know of. Empty if all is well. */
   alerts: Alert[];
   /**
    * Whether the ledger's database answered when it was last used. Null if this node has no
@@ -637,6 +656,18 @@ export interface StoreStatus {
   reachable_partitions: number;
   /** The format of the stored data. */
   format: number;
+}
+
+/** A winner of a final period. */
+export interface Winner {
+  /** Who it is. */
+  member: string;
+  /** The rank that won. In a league it is within the group. */
+  rank: number;
+  /** The prize. */
+  amount: number;
+  /** When it was claimed. Null until then. */
+  claimed_at: string | null;
 }
 
 /**
@@ -755,6 +786,16 @@ export interface ListEventsOptions {
   since?: Date | string;
   /** Before this time. */
   until?: Date | string;
+  /** The `next` of the page before. */
+  cursor?: string;
+  /** The most rows. 100 by default. */
+  count?: number;
+}
+
+/** The options of `ListRewards`. */
+export interface ListRewardsOptions {
+  /** The period's name, on a board that has periods. */
+  period?: string;
   /** The `next` of the page before. */
   cursor?: string;
   /** The most rows. 100 by default. */

@@ -3,5 +3,4 @@
 pub(crate) mod audit;
 pub(crate) mod backup;
 pub(crate) mod lists;
-pub(crate) mod recover;
 pub(crate) mod upgrade;

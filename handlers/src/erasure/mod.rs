@@ -1,19 +1,38 @@
-//! Takes a user's id out of Redis. The method `EraseUser` drives this, and so does the ledger when Redis has
-//! gone back to before an erasure.
+//! Takes a user's id out of Redis and the ledger, and keeps it out when Redis goes back in time.
+//!
+//! An erasure goes through the [`Stage`]s in their order. Each can be repeated, and how far it has come is stored
+//! in the partitions. So any call, on any node, goes on from where another ran out of time or crashed, and the
+//! progress goes back in time together with the data.
 //!
 //! Nothing indexes records by user, which would slow every write. So an erasure walks a partition's keys in
-//! small steps, and has each subject treat its own. How far it has come is stored in that partition, and so
-//! survives a crash of the node, and goes back in time together with the data.
+//! small steps, and has each subject treat its own.
 
-pub(crate) mod search;
+mod list;
+mod renaming;
+mod repetition;
+mod search;
 
-use ranknode_protocol::CallError;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use ranknode_protocol::{CallError, ErrorCode};
 use ranknode_store::script::Module;
-use ranknode_store::{Effect, Operation, Store, key_families, lua, lua_constants, lua_libraries};
+use ranknode_store::{
+    Effect, Error, Operation, Store, key_families, lua, lua_constants, lua_libraries,
+};
 use serde::Serialize;
+use tokio::time::{sleep, timeout_at};
+
+use crate::ledger::Ledger;
 
 /// A pseudonym is this and 32 random hexadecimal digits.
 const PSEUDONYM_START: &str = "erased-";
+
+/// How long after its deadline a call waits for a stage in the ledger, which leaves it time to answer within 8 s.
+const LEDGER_WAIT: Duration = Duration::from_secs(4);
+
+/// The pause between looks at a journal that is being drained.
+const DRAIN_POLL: Duration = Duration::from_millis(25);
 
 key_families! {
     erasure_progress: "ranknode:erasure-progress:", Hash, Local;
@@ -26,9 +45,11 @@ lua_libraries!("pseudonyms");
 // The walk loads the subjects' modules by number, which the linker cannot follow. It is therefore declared as
 // maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it may write.
 static WALK: Operation<bool> = Operation::internal(lua!("walk"), Effect::Maintenance);
-static FORGET: Operation<bool> = Operation::internal(lua!("forget"), Effect::Write);
+static IS_DRAINED: Operation<bool> = Operation::internal(lua!("is_drained"), Effect::Write);
+static DROP_PROGRESS: Operation<bool> = Operation::internal(lua!("drop_progress"), Effect::Write);
 
-/// How a subject erases a user, which it submits to the inventory.
+/// How a subject erases a user.
+#[derive(Clone, Copy)]
 pub(crate) struct Eraser {
     /// Its visitors, as `walk.lua` describes them.
     pub lua: Module,
@@ -46,19 +67,22 @@ pub(crate) struct UserColumn {
     pub user_column: &'static str,
 }
 
-/// One walk over a partition's keys.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Stage {
-    /// Fails with `Conflict` if the user has anything that is still open.
+enum Stage {
+    /// Walks Redis, and fails with `Conflict` if the user has anything that is still open.
     Check,
+    /// Walks Redis, and deletes or renames what it finds.
     Erase,
-    /// Repeats an erasure after Redis has gone back in time. What is still open moves to the pseudonym too,
-    /// since the ledger may have the events that ended it.
-    EraseAgain,
-    /// Follows `EraseAgain` once Redis has the ledger's events, and deletes the pseudonym's scores that are
-    /// still open.
-    DropOpen,
+    /// Waits until the journal is rid of the events that may name the user.
+    Drain,
+    /// Enters the erasure in the ledger's list. That comes before any event is renamed. Healing would otherwise
+    /// give Redis a claim under the pseudonym, while Redis still knew the user by id and let them claim again.
+    List,
+    /// Renames the user in the ledger's rows.
+    Rename,
+    /// Makes sure that no partition has gone back meanwhile.
+    Confirm,
 }
 
 /// The erasure of one user.
@@ -66,37 +90,125 @@ pub(crate) enum Stage {
 pub(crate) struct Erasure<'a> {
     /// Names the key that stores its progress. The job's first step in a partition stores its pseudonym
     /// there, and later steps use that one, whichever node takes them.
-    pub job: &'a str,
+    job: &'a str,
     /// Empty to go on with a repetition that has begun, whose progress has what it needs.
-    pub user_id: &'a str,
-    pub pseudonym: &'a str,
+    user_id: &'a str,
+    pseudonym: &'a str,
+    /// Whether Redis has gone back to before this erasure. What is still open then moves to the pseudonym too,
+    /// since the ledger has the events that ended it.
+    is_repeat: bool,
 }
 
-impl Erasure<'_> {
-    /// Takes one step of a stage in a partition. Returns whether that stage is finished there.
-    pub async fn step(
+/// How far a call has brought an erasure.
+pub(crate) enum Progress {
+    Done,
+    Unfinished,
+    /// The user has something open, and nothing has changed.
+    Refused(CallError),
+}
+
+impl<'a> Erasure<'a> {
+    pub fn new(user_id: &'a str, pseudonym: &'a str) -> Self {
+        Self { job: pseudonym, user_id, pseudonym, is_repeat: false }
+    }
+
+    /// Goes through the stages, and begins no further step in any of them after `deadline`.
+    pub async fn advance(
         &self,
         store: &Store,
-        partition: u16,
+        ledger: Option<&Ledger>,
+        deadline: Instant,
+    ) -> Result<Progress, CallError> {
+        use Stage::*;
+
+        let mut progress = Progress::Done;
+        for stage in [Check, Erase, Drain, List, Rename, Confirm] {
+            let outcome = match (stage, ledger) {
+                (Check | Erase, _) => self.walk_all(store, stage, deadline).await,
+                (_, Some(ledger)) => timeout_at(
+                    (deadline + LEDGER_WAIT).into(),
+                    self.in_ledger(ledger, stage, deadline),
+                )
+                .await
+                .unwrap_or_else(|_| Err(Error::Ledger("no answer in time".to_owned())))
+                .map_err(|error| ErrorCode::Unavailable.because(error.to_string())),
+                (_, None) => Ok(true),
+            };
+            match outcome {
+                Err(error) if stage == Check && error.code == ErrorCode::Conflict => {
+                    progress = Progress::Refused(error);
+                    break;
+                }
+                outcome if !outcome.clone()? => return Ok(Progress::Unfinished),
+                _ => {}
+            }
+        }
+        store.ask_all(|partition| DROP_PROGRESS.within(partition).arg("job", self.job)).await?;
+        Ok(progress)
+    }
+
+    /// Returns whether every partition has finished the stage.
+    async fn walk_all(
+        &self,
+        store: &Store,
         stage: Stage,
+        deadline: Instant,
     ) -> Result<bool, CallError> {
-        let step = WALK.within(partition).arg("erasure", self).arg("stage", stage);
-        store.ask(step.arg("modules", modules()).alone()).await
+        // A refusal waits for the other partitions, so that none stores its progress after that has been deleted.
+        let outcomes = join_all(
+            store.partitions().map(|partition| self.walk(store, partition, stage, Some(deadline))),
+        )
+        .await;
+        outcomes.into_iter().try_fold(true, |are_all, is_finished| Ok(are_all & is_finished?))
     }
 
-    pub async fn finish(
+    /// Returns whether the partition has finished the stage.
+    async fn walk(
         &self,
         store: &Store,
         partition: u16,
         stage: Stage,
-    ) -> Result<(), CallError> {
-        while !self.step(store, partition, stage).await? {}
-        Ok(())
+        deadline: Option<Instant>,
+    ) -> Result<bool, CallError> {
+        loop {
+            let step = WALK.within(partition).arg("erasure", self).arg("stage", stage);
+            let is_finished = store.ask(step.arg("modules", modules()).alone()).await?;
+            if is_finished || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Ok(is_finished);
+            }
+        }
     }
 
-    /// Deletes its progress in every partition.
-    pub async fn forget(&self, store: &Store) -> Result<(), CallError> {
-        store.ask_all(|partition| FORGET.within(partition).arg("job", self.job)).await.map(drop)
+    /// Returns whether the stage is finished.
+    async fn in_ledger(
+        &self,
+        ledger: &Ledger,
+        stage: Stage,
+        deadline: Instant,
+    ) -> Result<bool, Error> {
+        match stage {
+            Stage::Drain => {
+                let is_drained = |partition| IS_DRAINED.within(partition).arg("job", self.job);
+                while ledger.store().ask_all(is_drained).await?.contains(&false) {
+                    if Instant::now() >= deadline + LEDGER_WAIT / 2 {
+                        return Ok(false);
+                    }
+                    ledger.wake_drainers();
+                    sleep(DRAIN_POLL).await;
+                }
+                Ok(true)
+            }
+            Stage::List => ledger.list_erasure(self).await,
+            Stage::Rename => {
+                while !ledger.rename_some(self).await? {
+                    if Instant::now() >= deadline {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            }
+            _ => ledger.is_still_erased(self).await,
+        }
     }
 }
 

@@ -16,7 +16,7 @@ static FAMILIES: Operation<HashSet<String>> = Operation::internal(lua!("families
 
 /// The digest of a user's id is salted with the ledger's id, so that one precomputed table cannot reverse the
 /// digests of every ledger.
-pub(crate) fn digest_of(ledger_id: &str, user_id: &[u8]) -> String {
+pub(super) fn digest_of(ledger_id: &str, user_id: &[u8]) -> String {
     hex::encode(
         Sha256::new().chain_update(ledger_id).chain_update([0]).chain_update(user_id).finalize(),
     )
@@ -24,7 +24,7 @@ pub(crate) fn digest_of(ledger_id: &str, user_id: &[u8]) -> String {
 
 /// Searches the partition's keys that erasers visit for ids that have one of these `digests`. Returns the ids
 /// that it finds, by digest.
-pub(crate) async fn find_ids(
+pub(super) async fn find_ids(
     store: &Store,
     partition: u16,
     ledger_id: &str,
@@ -63,7 +63,7 @@ pub(crate) async fn find_ids(
 }
 
 /// The jobs whose progress the partition has.
-pub(crate) async fn find_jobs(store: &Store, partition: u16) -> Result<HashSet<String>, CallError> {
+pub(super) async fn find_jobs(store: &Store, partition: u16) -> Result<HashSet<String>, CallError> {
     let start = KeyFamily::named("erasure_progress").start;
     let (mut jobs, mut scan) = (HashSet::new(), store.scan(partition, start));
     while let Some(page) = scan.next_ids().await? {

@@ -1,7 +1,7 @@
 -- Takes one step of an erasure through the partition's keys. Returns whether its `stage` is finished.
 --
 -- erasure, stage: the `Erasure` and the `Stage` of mod.rs. modules: the numbers of the subjects' modules.
--- Each of those has a table `erase`, and may have `check` and `drop_open`, from the name of a key family to a
+-- Each of those has a table `erase`, and may have `check`, from the name of a key family to a
 -- visitor. That is a function(rest of the key, erasure), which may be called twice for a key. If it finds the
 -- user, it returns its work, where 1 is a few commands.
 
@@ -22,7 +22,7 @@ local FINISHED = require("erasure.constants").FINISHED
 local function visitors_of(modules, stage)
   local visitors = {}
   for _, module in ipairs(modules) do
-    for family, visitor in pairs(require(module)[stage == "erase_again" and "erase" or stage] or {}) do
+    for family, visitor in pairs(require(module)[stage] or {}) do
       visitors[keys[family]:sub(#batch.prefix + 1)] = visitor
     end
   end
@@ -37,9 +37,8 @@ local function visit(visitors, key, erasure)
 end
 
 return function(erasure, stage, modules)
-  erasure.is_repeat = stage == "erase_again"
-  -- The ledger repeats an erasure while money is held for healing.
-  admission.enforce((erasure.is_repeat or stage == "drop_open") and "write" or "money")
+  -- A healer repeats an erasure while money may not move.
+  admission.enforce(erasure.is_repeat and "write" or "money")
   local progress = keys.erasure_progress .. erasure.job
   local cursor, pseudonym, user_id = unpack(call("HMGET", progress, stage, "pseudonym", "user_id"))
   -- A step with an empty id goes on with a stored job, which is missing if Redis has gone back once more.
@@ -63,11 +62,8 @@ return function(erasure, stage, modules)
     -- The node that takes over may no longer find the id by its digest.
     call("HSET", progress, "user_id", erasure.user_id)
   elseif erasure.is_repeat then
-    call("HDEL", progress, "user_id")
-  elseif stage == "drop_open" and next_cursor == FINISHED then
-    -- Such a job is named by the id's digest, which must not lead to the pseudonym. The rest stays, so that a
-    -- node which began the same job does not start it again.
-    call("HDEL", progress, "pseudonym")
+    -- Such a job is named by the id's digest, which must not lead to the pseudonym.
+    call("HDEL", progress, "user_id", "pseudonym")
   end
   call("PEXPIRE", progress, KEPT_MS)
   return next_cursor == FINISHED

@@ -1,7 +1,7 @@
 -- Returns the id of the partition's ledger, after binding the one with `id` as far as `intent` asks.
 --
 -- store_id: the store that this ledger is for. last_seq: where its events end. has_heads: whether it has
--- any partition's head.
+-- taken an entry from any partition.
 
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
@@ -13,24 +13,15 @@ local function write(changes)
 end
 
 -- Binds the ledger, of which the partition is taken to have every event up to `last_seq`.
-local function bind(id, store_id, last_seq, healing)
-  write({
-    id = store_id,
-    ledger = id,
-    last_seq = last_seq,
-    last_event = false,
-    missing = false,
-    healing = healing,
-    healer = false,
-    restored_at_seq = false,
-  })
+local function bind(id, store_id, last_seq, phase)
+  write({ id = store_id, ledger = id, last_seq = last_seq, last_event = false, phase = phase, healer = false })
 end
 
 return function(id, store_id, last_seq, has_heads, intent)
   local record = store_record.read()
-  local bound, restored_at = record.ledger, record.restored_at_seq
+  local bound = record.ledger
   if intent == "replace" or intent == "adopt" and bound ~= id then
-    bind(id, store_id, last_seq, false)
+    bind(id, store_id, last_seq, "unchecked")
   elseif bound ~= id then
     if bound or intent == "visit" then
       return bound
@@ -38,14 +29,14 @@ return function(id, store_id, last_seq, has_heads, intent)
     -- A partition that gave its ledger up still has a `last_seq`. Without one, Redis is back at a time
     -- before the ledger, and lacks all of it.
     local lacks_all = intent == "recover" or has_heads and not record.last_seq
-    bind(id, store_id, lacks_all and 0 or last_seq, lacks_all and "all")
-  elseif restored_at and intent ~= "recover" then
-    if last_seq > restored_at then
+    bind(id, store_id, lacks_all and 0 or last_seq, lacks_all and "healing" or "unchecked")
+  elseif record.phase == "restored" and intent ~= "recover" then
+    if last_seq > record.last_seq then
       local message = "the store is restored from a backup that lacks the ledger's events after seq %d, "
         .. "so their money and stock could be given again: run `ranknode recover`"
-      refuse("Conflict", message, restored_at)
+      refuse("Conflict", message, record.last_seq)
     elseif intent == "serve" then
-      write({ restored_at_seq = false })
+      write({ phase = "unchecked" })
     end
   end
   return id

@@ -5,10 +5,9 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use ranknode_store::{Effect, Error, Operation, Store, StoreRecord, lua, new_uuid};
+use ranknode_store::{Effect, Error, Operation, Phase, Store, StoreRecord, lua, new_uuid};
 use serde::Serialize;
-use sqlx::{AnyConnection, Connection, query, query_as};
-use tokio::time::sleep;
+use sqlx::{AnyConnection, query, query_as};
 
 use super::{Database, Dialect, Ledger, schema};
 
@@ -79,11 +78,10 @@ impl Ledger {
         if matches!(intent, Intent::Serve | Intent::Recover) && record.ledger.is_some() {
             self.require_not_gone_back(&records).await?;
         }
-        let mut flush_delay = None;
         if intent != Intent::Visit {
             database.migrate().await?;
             let (dialect, claimant) = (database.dialect, may_claim.then(|| record.id.clone()));
-            (identity, flush_delay) =
+            identity =
                 database.within(PREPARE_WAIT, |sql| claim(sql, dialect, claimant).boxed()).await?;
         } else if !identity.has_current_tables() {
             return Err(Error::Setup(
@@ -94,13 +92,11 @@ impl Ledger {
         let (id, store_id) = require_pair(&record, &identity, intent)?;
 
         let is_bound = |record: &StoreRecord| {
-            record.ledger.as_ref() == Some(&id) && record.restored_at_seq.is_none()
+            record.ledger.as_ref() == Some(&id) && record.phase != Phase::Restored
         };
         // Binding needs every partition to answer. A node skips it if those that answer are bound already, so
         // that it can start while others are away.
         if intent != Intent::Serve || records.is_empty() || !records.iter().all(is_bound) {
-            // If a crash undid the claim, the store would be bound to a ledger that no longer exists.
-            sleep(flush_delay.unwrap_or_default()).await;
             self.bind_partitions(&id, &store_id, identity.last_seq, intent).await?;
         }
         store.update_record(|record| (record.id, record.ledger) = (store_id, Some(id.clone())));
@@ -115,7 +111,7 @@ impl Ledger {
         intent: Intent,
     ) -> Result<(), Error> {
         let store = self.store();
-        let has_heads = !self.database().heads(id).await?.is_empty();
+        let has_heads = self.database().heads().await?.have_events();
         // A partition that is away would be left to sell without events, so all must answer first.
         store.read_records().await?;
         // Partitions are bound one by one, so that if two ledgers race, one of them gets them all.
@@ -182,23 +178,21 @@ async fn identify(sql: &mut AnyConnection, dialect: Dialect) -> Result<Identity,
     Ok(Identity { id, store_id, last_seq, schema_version })
 }
 
-/// Gives a free ledger to the store `claimant`. Also returns how long that may take to reach the disk.
+/// Gives a free ledger to the store `claimant`.
 async fn claim(
     sql: &mut AnyConnection,
     dialect: Dialect,
     claimant: Option<String>,
-) -> Result<(Identity, Option<Duration>), Error> {
-    let mut flush_delay = None;
+) -> Result<Identity, Error> {
+    dialect.require_durable(sql).await?;
     if let Some(store_id) = claimant {
         let claim = dialect.statement("UPDATE ledger SET id = ?, store_id = ? WHERE id IS NULL");
-        let mut transaction = sql.begin().await?;
-        query(claim).bind(new_uuid()).bind(store_id).execute(&mut *transaction).await?;
-        flush_delay = dialect.make_durable(&mut transaction).await?;
-        transaction.commit().await?;
+        query(claim).bind(new_uuid()).bind(store_id).execute(&mut *sql).await?;
     }
-    let durability = dialect.durability_warning(sql).await?.map(str::to_owned);
-    for warning in [durability, schema::encoding_fault(sql, dialect).await?].iter().flatten() {
+    let warnings =
+        [dialect.durability_warning(sql).await?, schema::encoding_fault(sql, dialect).await?];
+    for warning in warnings.iter().flatten() {
         tracing::warn!("{warning}");
     }
-    Ok((identify(sql, dialect).await?, flush_delay))
+    identify(sql, dialect).await
 }

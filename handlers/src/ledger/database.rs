@@ -6,17 +6,27 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use ranknode_store::Error;
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::any::{AnyArguments, AnyConnectOptions, AnyPoolOptions, AnyRow};
 use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
+use sqlx::query::QueryAs;
+use sqlx::{Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, FromRow};
 use tokio::time::timeout;
 
 use super::LedgerUrl;
 use super::dialect::Dialect;
+use super::failure::classify;
 use super::sqlite_file::SqliteFile;
 
-/// The drainers take turns on one of the connections, and readers have the rest.
-const CONNECTIONS: u32 = 4;
+/// How long the database has for a small query, and for one that may read every event of a good.
+pub(crate) const QUERY_WAIT: Duration = Duration::from_secs(5);
+pub(crate) const LONG_QUERY_WAIT: Duration = Duration::from_secs(600);
+
+/// The connections that callers' reads may use at once. Commits, comparisons and upkeep each have one more.
+pub(super) const READERS: usize = 3;
+const CONNECTIONS: u32 = READERS as u32 + 3;
+
+/// A connection that was in use this lately is not tested first, which would delay every commit.
+const TRUSTED_IDLE_TIME: Duration = Duration::from_millis(100);
 
 /// How long the database has to accept a connection, or the pool to free one.
 const CONNECT_WAIT: Duration = Duration::from_secs(3);
@@ -26,21 +36,6 @@ const IDLE_LIFE: Duration = Duration::from_secs(30);
 
 /// How long a connection outside the pool has to show why the pool got none.
 const DIAGNOSIS_WAIT: Duration = Duration::from_secs(1);
-
-/// Failures that waiting does not end: words in what the database says, and the cure.
-const CURES: [(&str, &str); 5] = [
-    ("disk image is malformed", RESTORE),
-    ("file is not a database", RESTORE),
-    ("permission denied for", GRANT),
-    ("command denied to user", GRANT),
-    (
-        "startup parameter: extra_float_digits",
-        "give PgBouncer ignore_startup_parameters = extra_float_digits and pool_mode = session",
-    ),
-];
-const RESTORE: &str =
-    "put a copy of the file back, or move it away and run `ranknode replace-ledger`";
-const GRANT: &str = "grant its user SELECT, INSERT, UPDATE and DELETE on all of its tables";
 
 pub(crate) struct Database {
     pub dialect: Dialect,
@@ -54,14 +49,22 @@ impl Database {
     /// Connects only when first used.
     pub fn new(&LedgerUrl { dialect, ref url, ref file }: &LedgerUrl) -> Result<Self, Error> {
         sqlx::any::install_default_drivers();
+        let options = AnyConnectOptions::from_url(url).map_err(|error| classify(error.into()))?;
         let pool = AnyPoolOptions::new()
             .max_connections(CONNECTIONS)
             .acquire_timeout(CONNECT_WAIT)
             .idle_timeout(IDLE_LIFE)
+            .test_before_acquire(false)
+            .before_acquire(|connection, state| {
+                async move {
+                        Ok(state.idle_for < TRUSTED_IDLE_TIME || connection.ping().await.is_ok())
+                    }
+                    .boxed()
+            })
             .after_connect(move |connection, _| {
                 connection.execute(dialect.session_settings()).map(|done| done.map(drop)).boxed()
             })
-            .connect_lazy_with(AnyConnectOptions::from_url(url)?.disable_statement_logging());
+            .connect_lazy_with(options.disable_statement_logging());
         let file = file.clone().map(SqliteFile::new);
         Ok(Self { dialect, pool, file, outage: Mutex::default() })
     }
@@ -72,7 +75,7 @@ impl Database {
         limit: Duration,
         work: impl FnOnce(&mut AnyConnection) -> BoxFuture<'_, Result<T, Error>>,
     ) -> Result<T, Error> {
-        let connection = self.connect().await.map_err(with_cure);
+        let connection = self.connect().await.map_err(classify);
         let mut connection = connection.inspect_err(|error| self.note_outage(error))?;
         let outcome = timeout(limit, work(&mut connection)).await.unwrap_or_else(|_| {
             let error = timeout_error("answer from the database", limit);
@@ -84,7 +87,16 @@ impl Database {
             Ok(_) => *self.outage.lock() = None,
             Err(_) => connection.close_on_drop(),
         }
-        outcome.map_err(with_cure)
+        outcome.map_err(classify)
+    }
+
+    /// The rows of a query that has no lock to take.
+    pub async fn fetch<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin + 'static>(
+        &self,
+        limit: Duration,
+        select: QueryAs<'static, Any, T, AnyArguments>,
+    ) -> Result<Vec<T>, Error> {
+        self.within(limit, |sql| async { Ok(select.fetch_all(sql).await?) }.boxed()).await
     }
 
     /// Whether it is a SQLite file that is missing or empty, which a connection would make or change.
@@ -99,7 +111,9 @@ impl Database {
 
     /// Notes that the database is away. If the pool has been closed, the cause of that is kept instead.
     pub(super) fn note_outage(&self, error: &Error) {
-        if let (Error::Ledger(cause), false) = (error, self.pool.is_closed()) {
+        if let (Error::Ledger(cause) | Error::LedgerRefusal(cause), false) =
+            (error, self.pool.is_closed())
+        {
             *self.outage.lock() = Some(cause.clone());
         }
     }
@@ -148,18 +162,4 @@ impl Database {
 /// The error for a wait that ran out.
 pub(super) fn timeout_error(awaited: &str, wait: Duration) -> Error {
     Error::Ledger(format!("no {awaited} in {} s", wait.as_secs()))
-}
-
-/// What a person must do about a failure with this cause. `None` if it may pass by itself.
-pub(super) fn cure_for(cause: &str) -> Option<&'static str> {
-    CURES.iter().find_map(|&(words, cure)| cause.contains(words).then_some(cure))
-}
-
-fn with_cure(error: Error) -> Error {
-    match error {
-        Error::Ledger(cause) if let Some(cure) = cure_for(&cause) => {
-            Error::Ledger(format!("{cause}: {cure}"))
-        }
-        other => other,
-    }
 }

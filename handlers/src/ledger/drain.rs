@@ -1,37 +1,38 @@
-//! Moves a partition's journal to SQL: read its oldest entries, commit them, and trim them once the commit is
-//! on disk.
+//! Moves a partition's journal to SQL: read its oldest entries, commit them, release the replies that waited for
+//! them, and trim them.
 //!
 //! A crash between the steps, or two nodes at once, can deliver an entry twice. `recording.rs` skips an entry
 //! that the ledger already has.
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use futures_util::FutureExt;
 use futures_util::future::join_all;
 use ranknode_protocol::ErrorCode;
-use ranknode_store::{Effect, Error, Operation, StoreRecord, lua};
+use ranknode_store::{Effect, Error, Operation, Phase, StoreRecord, lua};
 use serde::Deserialize;
-use tokio::time::{sleep, sleep_until};
+use tokio::time::{sleep, timeout};
 
 use super::Ledger;
+use super::events::event_id;
 use super::journal::JournalEntry;
-use super::recording::{self, Delivery, Recorded};
+use super::recording::{Delivery, Recorded, Refusal};
 
-/// The pause after a journal was emptied. Events that gather meanwhile share a commit.
+/// How often a journal is read while no reply waits for it. Events that gather meanwhile share a commit.
 const INTERVAL: Duration = Duration::from_millis(200);
 
 /// The pause after a failure.
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
-/// How long one transaction may take.
-const COMMIT_WAIT: Duration = Duration::from_secs(30);
+/// A trim is a write that callers would wait behind, so one serves all the commits of this long, up to this many
+/// events.
+const TRIM_INTERVAL: Duration = Duration::from_millis(100);
+const TRIMMED_EVENTS: u64 = 10_000;
 
-/// A read of the journal counts as this many rows of its batch. It must not wait its turn behind callers.
+/// A read of the journal counts as this many rows of its batch.
 const READ_ROWS: i64 = 1_000;
 
 static READ: Operation<Read> = Operation::internal(lua!("read"), Effect::Read);
-static TRIM: Operation<u32> = Operation::internal(lua!("trim"), Effect::Maintenance);
+static TRIM: Operation<bool> = Operation::internal(lua!("trim"), Effect::Maintenance);
 
 /// What one read of a journal found.
 #[derive(Deserialize)]
@@ -46,17 +47,11 @@ struct Read {
 struct Drainer<'a> {
     ledger: &'a Ledger,
     partition: u16,
-    /// The commits that the database may not have on disk yet, oldest first. Most databases never have any.
-    untrimmed: VecDeque<Commit>,
-}
-
-struct Commit {
-    entries: Vec<Recorded>,
-    /// Its last entry, behind which the next read starts, and that entry's stream id.
-    last_entry: Recorded,
-    last_stream_id: String,
-    /// When it will be on disk, unless it is already.
-    flushed_at: Option<Instant>,
+    /// The stream id, name and number of events of each entry that is recorded and still in the journal.
+    untrimmed: Vec<(String, String, i64)>,
+    /// The partition's `last_seq` and `last_event` behind those.
+    position: (Option<i64>, Option<String>),
+    trimmed_at: Instant,
 }
 
 impl Ledger {
@@ -71,107 +66,167 @@ impl Ledger {
     }
 
     pub(crate) async fn catch_up_with(&self, partition: u16) -> Result<(), Error> {
-        let mut drainer = Drainer { ledger: self, partition, untrimmed: VecDeque::new() };
-        while drainer.drain_some().await? {}
-        drainer.trim_all().await
+        match self.drain_what_follows(partition).await? {
+            None => Ok(()),
+            Some(_) => Err(Error::Setup(
+                "Redis has gone back in time, or is no longer the store's master: start a node on it, or run \
+                 `ranknode recover`"
+                    .to_owned(),
+            )),
+        }
+    }
+
+    /// Leaves only the entries that the ledger refuses in the journal. Returns why, if there are any.
+    pub(crate) async fn drain_what_follows(
+        &self,
+        partition: u16,
+    ) -> Result<Option<Refusal>, Error> {
+        let mut drainer = Drainer::new(self, partition);
+        let refusal = drainer.drain().await?;
+        drainer.trim().await.map(|()| refusal)
+    }
+
+    /// The oldest entries of a journal.
+    pub(crate) async fn read_journal(&self, partition: u16) -> Result<Vec<JournalEntry>, Error> {
+        Ok(Drainer::new(self, partition).read().await?.entries)
+    }
+
+    /// Has every drainer of this node read its journal now.
+    pub(crate) fn wake_drainers(&self) {
+        self.0.receipts.iter().for_each(|receipts| receipts.wanted.notify_one());
     }
 
     pub(crate) async fn keep_draining(self, partition: u16) {
-        let mut drainer = Drainer { ledger: &self, partition, untrimmed: VecDeque::new() };
-        let mut logged = None;
+        let (mut drainer, receipts) = (Drainer::new(&self, partition), self.receipts(partition));
+        let mut has_failed = false;
         loop {
-            match drainer.drain_some().await {
-                Ok(true) => {}
-                Ok(false) => {
-                    if logged.take().is_some() {
-                        tracing::info!(partition, "the ledger takes events again");
-                    }
-                    sleep(INTERVAL).await;
+            let Err(error) = drainer.serve_receipts().await else {
+                if receipts.set_failure(None) {
+                    tracing::info!(partition, "the ledger takes events again");
                 }
-                Err(error) => {
-                    // What was committed may be lost, so the next try starts from the journal's oldest entry.
-                    drainer.untrimmed.clear();
-                    self.0.wake_healer.notify_one();
-                    let cause = error.to_string();
-                    if !is_redis_outage(&error) && logged.as_ref() != Some(&cause) {
-                        tracing::warn!(partition, cause, "events do not reach the ledger");
-                        logged = Some(cause);
-                    }
-                    sleep(RETRY_INTERVAL).await;
+                has_failed = false;
+                let _ = timeout(INTERVAL, receipts.wanted.notified()).await;
+                continue;
+            };
+            drainer.untrimmed.clear();
+            // A connection that has gone stale is no outage, so the first failure only leads to another try.
+            if std::mem::replace(&mut has_failed, true) {
+                self.comparison_wanted().notify_one();
+                let cause = error.to_string();
+                if !is_redis_outage(&error) && receipts.set_failure(Some(cause.clone())) {
+                    tracing::warn!(partition, cause, "events do not reach the ledger");
                 }
+                sleep(if is_redis_outage(&error) { INTERVAL } else { RETRY_INTERVAL }).await;
             }
         }
     }
 }
 
 /// Whether Redis is away. The store logs that itself, so the ledger's tasks do not.
-pub(super) fn is_redis_outage(error: &Error) -> bool {
+pub(crate) fn is_redis_outage(error: &Error) -> bool {
     use ErrorCode::{OutcomeUnknown, Unavailable};
 
     matches!(error, Error::Store(error) if matches!(error.code, Unavailable | OutcomeUnknown))
 }
 
-impl Drainer<'_> {
-    /// Returns whether the journal had more than one transaction takes.
-    async fn drain_some(&mut self) -> Result<bool, Error> {
-        let (ledger, previous) = (self.ledger, self.untrimmed.back());
-        let after = previous.map(|commit| (&commit.last_stream_id, &commit.last_entry.batch));
-        let read =
-            READ.within(self.partition).arg("ledger", ledger.id().await?).arg("after", after);
-        let Read { entries, has_more, continues, record } =
-            ledger.store().ask(read.rows(READ_ROWS).work(1)).await?;
-        if record.healing.is_some() {
-            ledger.0.wake_healer.notify_one();
+impl<'a> Drainer<'a> {
+    fn new(ledger: &'a Ledger, partition: u16) -> Self {
+        Self {
+            ledger,
+            partition,
+            untrimmed: Vec::new(),
+            position: (None, None),
+            trimmed_at: Instant::now(),
         }
-        if let Some(last) = entries.last() {
-            let last_stream_id = last.stream_id.clone();
-            let previous = previous.filter(|_| continues).map(|commit| commit.last_entry.clone());
-            let (entries, flush_delay) = self.commit(record, previous, entries).await?;
-            let last_entry = entries[entries.len() - 1].clone();
-            ledger.announce(last_entry.last_seq);
-            let flushed_at = flush_delay.map(|delay| Instant::now() + delay);
-            self.untrimmed.push_back(Commit { entries, last_entry, last_stream_id, flushed_at });
-        }
-        let is_flushed =
-            |commit: &mut Commit| commit.flushed_at.is_none_or(|at| at <= Instant::now());
-        while let Some(commit) = self.untrimmed.pop_front_if(is_flushed) {
-            self.trim(commit).await?;
-        }
-        Ok(has_more)
     }
 
-    async fn commit(
-        &self,
-        record: StoreRecord,
-        previous: Option<Recorded>,
-        entries: Vec<JournalEntry>,
-    ) -> Result<(Vec<Recorded>, Option<Duration>), Error> {
-        let (ledger, database) = (self.ledger, self.ledger.database());
-        ledger.require_not_known_gone_back()?;
-        let ledger_id = ledger.id().await?.clone();
-        let delivery = Delivery { ledger_id, partition: self.partition, record, previous, entries };
-        let (dialect, _lock) = (database.dialect, ledger.0.commit_lock.lock().await);
-        database.within(COMMIT_WAIT, |sql| recording::record(sql, dialect, delivery).boxed()).await
-    }
-
-    async fn trim_all(&mut self) -> Result<(), Error> {
-        while let Some(commit) = self.untrimmed.pop_front() {
-            self.trim(commit).await?;
+    /// Drains the journal, and answers every reply that was waiting before.
+    async fn serve_receipts(&mut self) -> Result<(), Error> {
+        let receipts = self.ledger.receipts(self.partition);
+        let awaited = receipts.awaited();
+        self.drain().await?;
+        let mut unseen = receipts.awaited();
+        unseen.retain(|entry| awaited.contains(entry));
+        if !unseen.is_empty() {
+            // Another node has recorded and trimmed them, or else Redis has lost them or the ledger refused them.
+            let seqs = self
+                .ledger
+                .database()
+                .seqs_of(unseen.iter().map(|entry| event_id(entry, 1)).collect())
+                .await?;
+            let found: Vec<_> =
+                unseen.extract_if(.., |entry| seqs.contains_key(&event_id(entry, 1))).collect();
+            receipts.settle(&found, &Ok(()));
+            receipts.settle(
+                &unseen,
+                &Err("Redis failed over or went back before the ledger had it".to_owned()),
+            );
+        }
+        if self.trimmed_at.elapsed() > TRIM_INTERVAL {
+            self.trim().await?;
         }
         Ok(())
     }
 
-    async fn trim(&self, commit: Commit) -> Result<(), Error> {
-        if let Some(flushed_at) = commit.flushed_at {
-            sleep_until(flushed_at.into()).await;
-            let (database, entry) = (self.ledger.database(), commit.last_entry);
-            let dialect = database.dialect;
-            database
-                .within(COMMIT_WAIT, |sql| recording::require_recorded(sql, dialect, entry).boxed())
-                .await?;
+    /// Records entries up to the journal's end, or up to one that the ledger refuses.
+    async fn drain(&mut self) -> Result<Option<Refusal>, Error> {
+        let (ledger, store, partition) = (self.ledger, self.ledger.store(), self.partition);
+        loop {
+            let Read { entries, has_more, continues, mut record } = self.read().await?;
+            if continues {
+                (record.last_seq, record.last_event) = self.position.clone();
+            } else {
+                self.untrimmed.clear();
+            }
+            if record.phase == Phase::Deposed {
+                return Ok(Some(Refusal::Deposed));
+            } else if entries.is_empty() {
+                return Ok(None);
+            }
+            let describe = |entry: &JournalEntry| {
+                (entry.stream_id.clone(), entry.batch().into_owned(), entry.count)
+            };
+            let mut delivered: Vec<_> = entries.iter().map(describe).collect();
+            let Recorded { entries, last_seq, last_event, refusal } =
+                ledger.commit(Delivery { partition, record: record.clone(), entries }).await?;
+            delivered.truncate(entries);
+            ledger
+                .receipts(partition)
+                .confirm(delivered.iter().map(|(_, name, _)| name.clone()).collect());
+            last_seq.into_iter().for_each(|seq| ledger.announce(seq));
+            self.untrimmed.append(&mut delivered);
+            self.position = (last_seq, last_event);
+
+            let events: i64 = self.untrimmed.iter().map(|&(.., count)| count).sum();
+            if events as u64 >= TRIMMED_EVENTS.min(store.config().backlog_limit / 4) {
+                self.trim().await?;
+            }
+            match refusal.filter(|_| record.phase == Phase::Serving) {
+                Some(Refusal::Deposed) => store.depose(partition, &record).await?,
+                Some(Refusal::Behind) => store.suspect(partition, &record).await?,
+                None if refusal.is_none() && has_more => continue,
+                None => return Ok(refusal),
+            }
+            ledger.comparison_wanted().notify_one();
+            return Ok(refusal);
         }
-        let trim = TRIM.within(self.partition).arg("committed", commit.entries);
-        self.ledger.0.store.ask(trim).await?;
+    }
+
+    async fn read(&self) -> Result<Read, Error> {
+        let after = self.untrimmed.last().map(|(stream_id, name, _)| (stream_id, name));
+        let read =
+            READ.within(self.partition).arg("ledger", self.ledger.id().await?).arg("after", after);
+        Ok(self.ledger.store().ask(read.rows(READ_ROWS).work(1).replicated()).await?)
+    }
+
+    async fn trim(&mut self) -> Result<(), Error> {
+        if !self.untrimmed.is_empty() {
+            let trim =
+                TRIM.within(self.partition).arg("recorded", std::mem::take(&mut self.untrimmed));
+            let trim = trim.arg("last_seq", self.position.0).arg("last_event", &self.position.1);
+            self.ledger.store().ask(trim).await?;
+            self.trimmed_at = Instant::now();
+        }
         Ok(())
     }
 }

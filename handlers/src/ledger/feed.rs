@@ -96,6 +96,7 @@ impl Ledger {
         let database = self.database();
         let read = async {
             self.id().await?;
+            let _reader = self.0.readers.acquire().await;
             database.within(READ_WAIT, work).await
         };
         timeout(READ_WAIT, read).await.unwrap_or_else(|_| {
@@ -134,15 +135,17 @@ pub(super) fn event_of(stored: StoredEvent) -> Result<Event, Error> {
     Ok(Event::new(event_id, kind, target_id, user_id, hold_id, amount, at))
 }
 
-/// Takes events with their numbers, and gives each claim of a prize the period that its details have.
+/// Takes events with their numbers, and gives each prize the period that its details have.
 pub(super) async fn with_periods(
     sql: &mut AnyConnection,
     dialect: Dialect,
     events: Vec<(i64, Event)>,
 ) -> Result<Vec<Event>, Error> {
-    let claims = events.iter().filter(|(_, event)| event.kind == EventKind::RewardClaimed);
+    let prizes = events
+        .iter()
+        .filter(|(_, event)| matches!(event.kind, EventKind::RewardDue | EventKind::RewardClaimed));
     let mut details = HashMap::<i64, String>::new();
-    for seqs in statement_sized(&claims.map(|&(seq, _)| seq).collect::<Vec<_>>()) {
+    for seqs in statement_sized(&prizes.map(|&(seq, _)| seq).collect::<Vec<_>>()) {
         let text =
             format!("SELECT seq, details FROM event_details WHERE seq IN {}", tuple(seqs.len()));
         let select = query_as::<_, (i64, String)>(dialect.statement(&text));

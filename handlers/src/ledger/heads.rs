@@ -1,29 +1,19 @@
-//! Compares Redis and the ledger, to see whether either has gone back in time.
+//! Where the ledger ends for each partition, and whether the ledger itself has gone back in time.
 //!
-//! Each partition keeps its position in the ledger, and the ledger keeps each partition's head: the last
-//! entry that it recorded. A ledger that lacks a position has gone back. So has a Redis that lacks a head.
+//! Each partition keeps its position in the ledger, and the ledger keeps each partition's head: the last entry
+//! that it took. A ledger that lacks a position has gone back. So has a Redis that lacks a head.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use futures_util::FutureExt;
-use ranknode_store::{Effect, Error, Head, Operation, Placing, Store, StoreRecord, lua};
-use sqlx::{AnyConnection, query_as, query_scalar};
-use tokio::time::timeout;
+use ranknode_store::{Effect, Error, Operation, Placing, Store, StoreRecord, lua};
+use sqlx::{Any, AnyConnection, Connection, Transaction, query, query_as, query_scalar};
 
 use super::binding::Identity;
-use super::dialect::Dialect;
-use super::recording::{event_id, find_seqs};
+use super::events::{event_id, find_seqs};
 use super::rows::{insert, row};
-use super::{Database, Ledger, schema};
-
-/// How long the database has for one of these small queries.
-pub(super) const QUERY_WAIT: Duration = Duration::from_secs(5);
-
-/// How long the calls on a new connection to Redis wait for its head. After that they go on without it.
-const CONNECTION_WAIT: Duration = Duration::from_secs(1);
+use super::{Database, Dialect, Ledger, QUERY_WAIT, schema};
 
 pub(crate) const GONE_BACK: &str = "the ledger has gone back in time, and lacks events that were drained \
     into it: put a later copy back, or accept the loss with `ranknode replace-ledger`";
@@ -32,51 +22,97 @@ static LAST_WAITING: Operation<Option<(String, u32)>> =
     Operation::internal(lua!("last_waiting"), Effect::Read);
 
 row! {
-    HeadRow in "heads" {
+    /// The last entry that the ledger took from a partition.
+    #[derive(Clone, Default)]
+    Head in "heads" {
         partition_number: i64,
         batch: String,
         stream_id: String,
+        /// The number of its last event.
         last_seq: i64,
-        /// A copy of the store's `placed_by_tag`, which `recover` needs when Redis has lost the store's
-        /// record.
+        /// A copy of the store's, which `recover` needs when Redis has lost the store's record.
         placed_by_tag: i64,
     }
 }
 
+row! {
+    /// The Redis that a partition was last compared on. The ledger takes new entries from no other.
+    Epoch in "epochs" {
+        partition_number: i64,
+        server_id: String,
+    }
+}
+
+/// Where the ledger's history of one partition ends, and who may add to it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Tail {
+    /// The name of its head, and the number of that entry's last event. Empty and 0 if it has none.
+    pub head: String,
+    pub last_seq: i64,
+    /// The `server_id` of its epoch.
+    pub server_id: Option<String>,
+}
+
+pub(crate) struct Heads(BTreeMap<i64, Tail>);
+
+impl Heads {
+    pub(super) async fn read(sql: &mut AnyConnection) -> Result<Self, Error> {
+        const SELECT: &str = "SELECT h.partition_number, batch, last_seq, server_id \
+            FROM heads h LEFT JOIN epochs e ON e.partition_number = h.partition_number";
+        let rows = query_as(SELECT).fetch_all(sql).await?.into_iter();
+        Ok(Self(
+            rows.map(|(number, head, last_seq, server_id)| {
+                (number, Tail { head, last_seq, server_id })
+            })
+            .collect(),
+        ))
+    }
+
+    pub fn of(&self, partition: u16) -> Tail {
+        self.0.get(&partition.into()).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn have_events(&self) -> bool {
+        self.0.values().any(|tail| tail.last_seq > 0)
+    }
+}
+
 impl Database {
-    /// The heads of the ledger with this id, by partition.
-    pub async fn heads(&self, id: &str) -> Result<BTreeMap<u16, Head>, Error> {
-        const SELECT: &str =
-            "SELECT partition_number, batch, stream_id, last_seq, placed_by_tag FROM heads";
-        let rows: Vec<HeadRow> = self
-            .within(QUERY_WAIT, |sql| async { Ok(query_as(SELECT).fetch_all(sql).await?) }.boxed())
-            .await?;
-        let head = |HeadRow { partition_number, batch, stream_id, last_seq, .. }| {
-            (partition_number as u16, Head { ledger: id.to_owned(), batch, stream_id, last_seq })
+    pub async fn heads(&self) -> Result<Heads, Error> {
+        self.within(QUERY_WAIT, |sql| Heads::read(sql).boxed()).await
+    }
+
+    /// The number and the id of the ledger's last event, once a crash can no longer undo that.
+    pub async fn end(&self) -> Result<Option<(i64, String)>, Error> {
+        const LAST: &str =
+            "SELECT seq, event_id FROM events WHERE seq = (SELECT MAX(seq) FROM events)";
+        let dialect = self.dialect;
+        let read = async move |sql: &mut AnyConnection| {
+            let end = query_as(LAST).fetch_optional(&mut *sql).await?;
+            dialect.flush_events_read(sql).await.map(|()| end)
         };
-        Ok(rows.into_iter().map(head).collect())
+        self.within(QUERY_WAIT, |sql| async move { read(sql).await }.boxed()).await
     }
 
     /// How the store of the ledger with this identity places its ids.
     pub async fn placing(&self, identity: &Identity) -> Result<Placing, Error> {
         const SELECT: &str = "SELECT placed_by_tag FROM heads ORDER BY last_seq DESC LIMIT 1";
-        let mut recorded = None::<i64>;
+        let mut recorded = None::<(i64,)>;
         if identity.schema_version >= schema::FIRST_WITH_HEADS {
-            let select = query_scalar(SELECT);
-            recorded = self
-                .within(QUERY_WAIT, |sql| async { Ok(select.fetch_optional(sql).await?) }.boxed())
-                .await?;
+            recorded = self.fetch(QUERY_WAIT, query_as(SELECT)).await?.pop();
         }
         // Only a store that places whole ids can have recorded events without a head.
-        Ok(Placing::of(recorded.map_or(identity.last_seq == 0, |flag| flag == 1)))
+        Ok(Placing::of(recorded.map_or(identity.last_seq == 0, |(flag,)| flag == 1)))
     }
 
-    /// The number that the ledger gave to this event, if it has it.
-    pub async fn seq_of(&self, event_id: String) -> Result<Option<i64>, Error> {
-        let (dialect, ids) = (self.dialect, [event_id]);
-        let found = self
-            .within(QUERY_WAIT, |sql| async move { find_seqs(sql, dialect, &ids).await }.boxed());
-        Ok(found.await?.into_values().next())
+    /// The numbers of those of these events that the ledger has on disk.
+    pub async fn seqs_of(&self, event_ids: Vec<String>) -> Result<BTreeMap<String, i64>, Error> {
+        let dialect = self.dialect;
+        let find = async move |sql: &mut AnyConnection| {
+            let seqs = find_seqs(sql, dialect, &event_ids).await?;
+            dialect.flush_events_read(sql).await.map(|()| seqs)
+        };
+        self.within(QUERY_WAIT, |sql| async move { find(sql).await }.boxed()).await
     }
 
     /// Whether the ledger lacks the position in any of `records`.
@@ -93,6 +129,39 @@ impl Database {
 }
 
 impl Ledger {
+    /// Begins a new epoch in these partitions, each with the id of the Redis that alone may add to it.
+    pub(crate) async fn begin_epochs(&self, servers: Vec<(u16, String)>) -> Result<(), Error> {
+        let (id, dialect) = (self.id().await?.clone(), self.database().dialect);
+        let placed_by_tag = self.store().record().placed_by_tag;
+        let rows = servers.into_iter().map(|(partition, server_id)| {
+            let partition_number = partition.into();
+            (
+                Head { partition_number, placed_by_tag, ..Head::default() },
+                Epoch { partition_number, server_id },
+            )
+        });
+        let (heads, epochs): (Vec<_>, Vec<_>) = rows.unzip();
+        let write = async move |sql: &mut AnyConnection| {
+            let (mut sql, _) = lock(sql, &id).await?;
+            insert(
+                &mut sql,
+                dialect,
+                &heads,
+                &dialect.or_update("partition_number", &["placed_by_tag"]),
+            )
+            .await?;
+            insert(
+                &mut sql,
+                dialect,
+                &epochs,
+                &dialect.or_update("partition_number", &["server_id"]),
+            )
+            .await?;
+            Ok(sql.commit().await?)
+        };
+        self.database().within(QUERY_WAIT, |sql| async move { write(sql).await }.boxed()).await
+    }
+
     /// The number of the last event in the journal of a snapshot, or `None` if none waited there.
     pub(crate) async fn seq_of_last_entry_in(
         &self,
@@ -101,34 +170,18 @@ impl Ledger {
         let Some((batch, events)) = snapshot.ask(LAST_WAITING.within(0)).await? else {
             return Ok(None);
         };
-        let found = self.database().seq_of(event_id(&batch, events));
+        let found = self.database().seqs_of(vec![event_id(&batch, events)]).await?;
         let lost = || {
             Error::Backup(
                 "Redis has lost events since its snapshot: run the export again".to_owned(),
             )
         };
-        found.await?.ok_or_else(lost).map(Some)
-    }
-
-    /// Has the store check each new connection to Redis against its partition's head.
-    pub(super) fn check_new_connections(&self) {
-        // The ledger owns the store, so a strong reference would keep both for ever.
-        let shared = Arc::downgrade(&self.0);
-        self.store().check_connections_against(move |partition| {
-            let ledger = shared.upgrade().map(Self);
-            async move {
-                let ledger = ledger.filter(|ledger| ledger.database().outage().is_none())?;
-                let heads = ledger.database().heads(ledger.0.id.get()?);
-                let heads = timeout(CONNECTION_WAIT, heads).await;
-                heads.ok()?.ok()?.remove(&partition)
-            }
-            .boxed()
-        });
+        found.into_values().next().ok_or_else(lost).map(Some)
     }
 
     /// Fails if the ledger lacks the position in any of `records`, and then stops the drain until a later
     /// check passes.
-    pub(super) async fn require_not_gone_back(&self, records: &[StoreRecord]) -> Result<(), Error> {
+    pub(crate) async fn require_not_gone_back(&self, records: &[StoreRecord]) -> Result<(), Error> {
         self.0.has_gone_back.store(self.database().has_gone_back(records).await?, Relaxed);
         self.require_not_known_gone_back()
     }
@@ -142,6 +195,28 @@ impl Ledger {
     }
 }
 
+/// Begins a transaction that keeps every other writer out. Also returns the number of the last event.
+///
+/// Events therefore become visible in the order of their numbers, and a follower that has seen one can never
+/// find an earlier one later.
+pub(crate) async fn lock<'a>(
+    sql: &'a mut AnyConnection,
+    ledger_id: &str,
+) -> Result<(Transaction<'a, Any>, i64), Error> {
+    let mut sql = sql.begin().await?;
+    query("UPDATE ledger SET last_seq = last_seq").execute(&mut *sql).await?;
+    let (id, last_seq): (Option<String>, i64) =
+        query_as("SELECT id, last_seq FROM ledger").fetch_one(&mut *sql).await?;
+    if id.as_deref() != Some(ledger_id) {
+        return Err(Error::LedgerRefusal(
+            "the database now holds another ledger: put this store's back, or run `ranknode \
+             replace-ledger`"
+                .to_owned(),
+        ));
+    }
+    Ok((sql, last_seq))
+}
+
 /// Whether a ledger that ends at `last_seq`, and has the events in `seqs`, has the record's position.
 pub(super) fn has_position(
     record: &StoreRecord,
@@ -152,22 +227,12 @@ pub(super) fn has_position(
     record.last_seq <= Some(last_seq) && record.last_event.iter().all(|id| seqs.contains_key(id))
 }
 
-/// The number of the last event that was recorded from `partition`, or 0.
-pub(super) async fn last_seq_of(
+pub(super) async fn advance(
     sql: &mut AnyConnection,
     dialect: Dialect,
-    partition: u16,
-) -> Result<i64, Error> {
-    let select = dialect.statement("SELECT last_seq FROM heads WHERE partition_number = ?");
-    Ok(query_scalar(select).bind(i64::from(partition)).fetch_optional(sql).await?.unwrap_or(0))
-}
-
-pub(super) async fn set(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    head: HeadRow,
+    heads: &[Head],
 ) -> Result<(), Error> {
     let on_conflict =
         dialect.or_update("partition_number", &["batch", "stream_id", "last_seq", "placed_by_tag"]);
-    insert(sql, dialect, &[head], &on_conflict).await
+    insert(sql, dialect, heads, &on_conflict).await
 }

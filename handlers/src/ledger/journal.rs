@@ -1,5 +1,7 @@
 //! The entries of the journal in Redis, as `journal.lua` writes them: one for each batch that moved anything.
 
+use std::borrow::Cow;
+
 use ranknode_protocol::ErrorCode;
 use ranknode_protocol::types::EventKind;
 use ranknode_store::Error;
@@ -7,13 +9,16 @@ use rmp::decode::{MessageLen, read_array_len, read_map_len, read_str_from_slice}
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
+use super::events::Event;
 use super::snapshots::SnapshotTable;
 
 /// An entry as `read.lua` finds it, which may be damaged.
 #[derive(Deserialize)]
-pub(super) struct JournalEntry {
+pub(crate) struct JournalEntry {
     pub stream_id: String,
     batch: ByteBuf,
+    /// The number of its events, or -1 if it does not say.
+    pub count: i64,
     data: ByteBuf,
     /// The request ids of its calls, packed. Empty if there are none.
     pub requests: ByteBuf,
@@ -25,8 +30,8 @@ pub(super) struct Movement<'a> {
     pub kind: EventKind,
     pub target_id: &'a str,
     /// It can come from a damaged record, so it need not be UTF-8.
-    pub user_id: &'a [u8],
-    pub hold_id: &'a str,
+    user_id: &'a [u8],
+    hold_id: &'a str,
     pub amount: i64,
     /// What else healing needs to know of it.
     #[serde(default)]
@@ -41,13 +46,44 @@ pub(super) struct Contents<'a> {
     pub rows: Vec<(&'a str, &'a [u8])>,
 }
 
-impl JournalEntry {
-    /// The name of the batch that made it.
-    pub fn batch(&self) -> String {
-        String::from_utf8_lossy(&self.batch).into_owned()
+impl<'a> Movement<'a> {
+    pub fn user_id(&self) -> Option<String> {
+        (!self.user_id.is_empty()).then(|| String::from_utf8_lossy(self.user_id).into_owned())
     }
 
-    pub fn contents(&self) -> Result<Contents<'_>, Error> {
+    pub fn hold_id(&self) -> Option<&'a str> {
+        Some(self.hold_id).filter(|id| !id.is_empty())
+    }
+}
+
+impl JournalEntry {
+    /// The name of the batch that made it.
+    pub fn batch(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.batch)
+    }
+
+    /// An entry without any only has request ids, and the ledger does not keep it.
+    pub fn has_events(&self) -> bool {
+        self.count != 0
+    }
+
+    /// Its events as the ledger would have them, but for their numbers.
+    pub fn events(&self) -> Result<Vec<Event>, Error> {
+        let Contents { at_ms, events, .. } = self.contents()?;
+        let complete = |event: Movement| Event {
+            seq: 0,
+            kind: event.kind,
+            target_id: event.target_id.to_owned(),
+            user_id: event.user_id(),
+            hold_id: event.hold_id().map(str::to_owned),
+            amount: event.amount,
+            at_ms,
+            details: event.details.map(|json| json.to_string()),
+        };
+        Ok(events.into_iter().map(complete).collect())
+    }
+
+    pub(super) fn contents(&self) -> Result<Contents<'_>, Error> {
         let parts = parts_of(&self.data).ok_or_else(|| self.damaged())?;
         let (mut at_ms, mut events, mut rows) = (None, None, Vec::new());
         for (name, value) in parts {
@@ -58,6 +94,7 @@ impl JournalEntry {
                 table => return Err(self.too_new(&format!("rows for the table {table:?}"))),
             }
         }
+        let events = events.filter(|events| events.len() as i64 == self.count);
         let (at_ms, events) = at_ms.zip(events).ok_or_else(|| self.damaged())?;
         Ok(Contents { at_ms, events, rows })
     }

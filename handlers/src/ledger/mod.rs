@@ -1,18 +1,20 @@
-//! The SQL ledger, to which every movement of money or stock is drained from Redis exactly once, and from
-//! which a Redis that has lost some of them is healed.
+//! The SQL ledger, which has every movement of money, stock or a prize exactly once, in one history.
+//!
+//! A movement is journaled in Redis, a drainer commits it here, and only then does its caller get a reply.
 
 pub(crate) mod binding;
 mod database;
 mod dialect;
 mod drain;
-mod erasures;
 mod event_times;
+pub(crate) mod events;
+mod failure;
 pub(crate) mod feed;
-pub(crate) mod forks;
-mod heads;
-pub(crate) mod healing;
-mod journal;
+mod group_commit;
+pub(crate) mod heads;
+pub(crate) mod journal;
 mod opening;
+mod receipts;
 mod recording;
 pub(crate) mod requests;
 pub(crate) mod rows;
@@ -25,14 +27,16 @@ mod url;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use ranknode_store::{Error, Store, new_uuid};
-use tokio::sync::{Mutex, Notify, OnceCell, watch};
+use ranknode_store::{Error, Store};
+use tokio::sync::{Notify, OnceCell, Semaphore, watch};
 
 use binding::Intent;
-pub(crate) use database::Database;
+pub(crate) use database::{Database, LONG_QUERY_WAIT, QUERY_WAIT};
 pub(crate) use dialect::Dialect;
+pub(crate) use drain::is_redis_outage;
+use group_commit::Commits;
 pub(crate) use heads::GONE_BACK;
-pub(crate) use recording::event_id;
+use receipts::Receipts;
 pub use url::LedgerUrl;
 
 /// A store's SQL ledger. Clones share it.
@@ -44,43 +48,36 @@ struct Shared {
     database: Database,
     /// Known once the ledger and the store have been found to belong together.
     id: OnceCell<String>,
-    /// Lets one of the node's drainers commit at a time. Otherwise they would wait for each other in SQL,
-    /// each holding a connection.
-    commit_lock: Mutex<()>,
+    commits: Commits,
+    /// By partition, the replies that wait for a commit.
+    receipts: Vec<Receipts>,
+    /// Keeps callers' reads from taking the connections that commits need.
+    readers: Semaphore,
     /// Changes when the ledger is seen to have new events, for the callers that wait for one.
     last_seq: watch::Sender<i64>,
     /// Whether the ledger was last found to lack events that were drained into it.
     has_gone_back: AtomicBool,
-    /// Whether the ledger was last found to have forks that nobody has merged.
-    has_unmerged_forks: AtomicBool,
-    /// Tells the node's healer to look at the store now, and not at its next turn.
-    wake_healer: Notify,
-    /// Names this process in the record of a partition that it heals.
-    healer_id: String,
+    /// Has the node compare the store with the ledger now, and not at its next turn.
+    comparison_wanted: Notify,
 }
 
 impl Ledger {
-    /// Whether the database answered when it was last used.
-    pub(crate) fn is_reachable(&self) -> bool {
-        self.0.database.outage().is_none()
-    }
-
     /// Ends its connections to the database.
     pub async fn close(&self) {
         self.0.database.close().await;
     }
 
-    fn new(store: &Store, url: &LedgerUrl) -> Result<Self, Error> {
+    pub(crate) fn new(store: &Store, url: &LedgerUrl) -> Result<Self, Error> {
         Ok(Self(Arc::new(Shared {
-            store: store.clone(),
+            store: store.for_ledger(),
             database: Database::new(url)?,
             id: OnceCell::new(),
-            commit_lock: Mutex::default(),
+            commits: Commits::default(),
+            receipts: store.partitions().map(|_| Receipts::default()).collect(),
+            readers: Semaphore::new(database::READERS),
             last_seq: watch::Sender::new(0),
             has_gone_back: AtomicBool::new(false),
-            has_unmerged_forks: AtomicBool::new(false),
-            wake_healer: Notify::new(),
-            healer_id: new_uuid(),
+            comparison_wanted: Notify::new(),
         })))
     }
 
@@ -94,5 +91,9 @@ impl Ledger {
 
     pub(crate) fn database(&self) -> &Database {
         &self.0.database
+    }
+
+    pub(crate) fn comparison_wanted(&self) -> &Notify {
+        &self.0.comparison_wanted
     }
 }

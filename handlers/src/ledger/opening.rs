@@ -1,37 +1,20 @@
 //! The ways to open a ledger: for a node, for a job, and in place of another.
 
-use std::time::Duration;
-
 use ranknode_store::{Error, Store};
-use tokio::time::timeout;
 
 use super::binding::{self, Identity, Intent, require_pair};
-use super::database::cure_for;
-use super::{Database, Ledger, LedgerUrl, forks};
-
-/// How long a starting node waits for a partition to be healed. After that it serves the rest meanwhile.
-const FIRST_HEALING_WAIT: Duration = Duration::from_secs(10);
+use super::{Database, Ledger, LedgerUrl};
 
 impl Ledger {
-    /// Opens the ledger at `url`, makes it the store's if that has none, and heals what Redis lacks of it.
+    /// Opens the ledger at `url` for a node, and makes it the store's if that has none.
     ///
     /// If the store has a ledger and the database is down, that is put off until it is back.
     pub async fn attach(store: &Store, url: &LedgerUrl) -> Result<Self, Error> {
         let ledger = Self::new(store, url)?;
-        ledger.check_new_connections();
-        let compare = async {
-            ledger.id().await?;
-            ledger.hold_what_is_behind().await
-        };
-        match compare.await {
-            Ok(held) => {
-                // The node's own healer goes on from where this stops, and logs any failure.
-                let _ = timeout(FIRST_HEALING_WAIT, ledger.heal_and_log(&held)).await;
-            }
-            Err(Error::Ledger(cause))
-                if store.record().ledger.is_some() && cure_for(&cause).is_none() =>
-            {
-                tracing::warn!(cause, "the ledger at {url} is away, so events wait in Redis");
+        match ledger.id().await {
+            Ok(_) => {}
+            Err(Error::Ledger(cause)) if store.record().ledger.is_some() => {
+                tracing::warn!(cause, "the ledger at {url} is away");
             }
             Err(error) => return Err(unusable(url, error)),
         }
@@ -78,9 +61,7 @@ impl Ledger {
 
     /// Makes the database at `url` the store's ledger, whatever either of them lacks.
     pub async fn replace(store: &Store, url: &LedgerUrl) -> Result<(), Error> {
-        let ledger = Self::bound(store, url, Intent::Replace).await?;
-        forks::mark_merged(&ledger, i64::MAX).await?;
-        ledger.close().await;
+        Self::bound(store, url, Intent::Replace).await?.close().await;
         Ok(())
     }
 
@@ -114,10 +95,8 @@ impl Ledger {
 
 fn unusable(url: &LedgerUrl, error: Error) -> Error {
     match error {
-        Error::Ledger(cause) => {
-            let advice = if cure_for(&cause).is_some() { "" } else { "; check --ledger" };
-            Error::Setup(format!("cannot use {url}: {cause}{advice}"))
-        }
+        Error::Ledger(cause) => Error::Setup(format!("cannot use {url}: {cause}; check --ledger")),
+        Error::LedgerRefusal(cause) => Error::Setup(format!("cannot use {url}: {cause}")),
         other => other,
     }
 }

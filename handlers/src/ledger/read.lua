@@ -1,5 +1,5 @@
--- Returns the `Read` of drain.rs: the oldest entries of the journal, each {stream id, batch's name, data,
--- request ids}.
+-- Returns the `Read` of drain.rs: the oldest entries of the journal, each {stream id, batch's name, number of
+-- events, data, request ids}.
 --
 -- If the journal still has the entry `after`, given as {stream id, batch's name}, they are those behind it.
 
@@ -34,13 +34,14 @@ return function(ledger, after)
     for _, entry in ipairs(found) do
       -- The node reports an entry that lacks its fields, as it does one whose data it cannot decode.
       local id, fields = entry[1], entry[2]
-      entries[#entries + 1] = { id, fields[2], fields[6] or "", fields[8] or "" }
-      events, from = events + (tonumber(fields[4]) or 0), "(" .. id
+      local count = tonumber((fields[4] or ""):match("^%d+$")) or -1
+      entries[#entries + 1] = { id, fields[2], count, fields[6] or "", fields[8] or "" }
+      events, from = events + count, "(" .. id
     end
   until #found < ENTRIES_PER_READ or events >= MOST_EVENTS or #entries >= MOST_ENTRIES
 
-  -- SQL must not have what a failover could take from Redis.
-  if entries[1] and require("store.batch").awaits_replicas then
+  -- If SQL had what a failover then took from Redis, the new master would need healing.
+  if entries[1] and require("store.batch").awaits_replicas and not store_record.or_known().phase then
     local writer = require("store.writer")
     if not writer.can_confirm_earlier_writes() then
       writer.require_writable()

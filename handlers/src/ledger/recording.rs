@@ -1,19 +1,18 @@
-//! Writes journal entries to SQL in one transaction, leaving out those that are there already.
+//! Writes journal entries to SQL in one transaction.
+//!
+//! An entry is taken only if its Redis had every earlier event of its partition, and is the Redis of the present
+//! epoch. So the ledger has one history. Entries that it has already are passed over.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
-
-use ranknode_store::{Error, StoreRecord};
-use serde::Serialize;
-use sqlx::{AnyConnection, Connection, query, query_as};
+use ranknode_store::{Error, Phase, StoreRecord};
+use sqlx::{AnyConnection, query};
 
 use super::dialect::Dialect;
 use super::event_times;
-use super::forks::{self, Fork};
-use super::heads::{self, GONE_BACK, HeadRow};
+use super::events::{event_id, find_seqs};
+use super::heads::{self, GONE_BACK, Head, Heads, Tail};
 use super::journal::{Contents, JournalEntry};
 use super::requests::{self, BatchRequests};
-use super::rows::{insert, row, statement_sized, tuple};
+use super::rows::{insert, row};
 use super::snapshots::Snapshots;
 
 row! {
@@ -39,136 +38,153 @@ row! {
 
 /// Entries from one read of a partition's journal.
 pub(super) struct Delivery {
-    pub ledger_id: String,
     pub partition: u16,
-    /// The partition's record at the time of the read.
+    /// The partition's record, with the position that the entries follow.
     pub record: StoreRecord,
-    /// The entry that these follow, if that was committed but may not have reached the disk yet.
-    pub previous: Option<Recorded>,
     pub entries: Vec<JournalEntry>,
 }
 
-/// Where an entry is in the ledger, which `trim.lua` makes the partition's position.
-#[derive(Clone, Serialize)]
+/// What became of a delivery.
 pub(super) struct Recorded {
-    pub batch: String,
-    #[serde(skip)]
-    first_seq: i64,
-    pub last_seq: i64,
-    /// If the entry is a fork, the first and the last number of the events that its Redis lacked.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    missing: Option<(i64, i64)>,
+    /// How many of its first entries the ledger has.
+    pub entries: usize,
+    /// The partition's position behind those.
+    pub last_seq: Option<i64>,
+    pub last_event: Option<String>,
+    /// Why the others are not taken, if there are any.
+    pub refusal: Option<Refusal>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    /// Another Redis has been compared with the ledger since.
+    Deposed,
+    /// They were made by a Redis that lacked some of the ledger's events.
+    Behind,
 }
 
 /// The rows of one transaction.
 struct NewRows<'a> {
+    last_seq: i64,
     events: Vec<EventRow<'a>>,
     details: Vec<DetailsRow>,
     requests: Vec<BatchRequests>,
-    forks: Vec<Fork>,
     snapshots: Snapshots,
-    head: Option<HeadRow>,
+    heads: Vec<Head>,
 }
 
-/// Returns where each entry is, and how long the commit may take to reach the disk.
+/// Records the deliveries, each of which must be from another partition. If one is damaged, all fail.
 pub(super) async fn record(
     sql: &mut AnyConnection,
     dialect: Dialect,
-    delivery: Delivery,
-) -> Result<(Vec<Recorded>, Option<Duration>), Error> {
-    let Delivery { ledger_id, partition, record, previous, entries } = delivery;
-    let mut sql = sql.begin().await?;
-    let mut last_seq = lock(&mut sql, &ledger_id).await?;
-    let flush_delay = dialect.make_durable(&mut sql).await?;
-    if let Some(previous) = &previous {
-        require_recorded(&mut sql, dialect, previous.clone()).await?;
+    ledger_id: &str,
+    deliveries: &[Delivery],
+) -> Result<Vec<Recorded>, Error> {
+    let (mut sql, last_seq) = heads::lock(sql, ledger_id).await?;
+    let (heads, mut rows, mut outcomes) =
+        (Heads::read(&mut sql).await?, NewRows::after(last_seq), Vec::new());
+    for delivery in deliveries {
+        let mut recorded =
+            find_recorded(&mut sql, dialect, delivery, heads.of(delivery.partition), last_seq)
+                .await?;
+        if recorded.refusal.is_none() {
+            let new: Vec<_> = delivery.entries[recorded.entries..]
+                .iter()
+                .filter(|entry| entry.has_events())
+                .collect();
+            new.iter().try_for_each(|entry| rows.add(entry))?;
+            if let Some(last) = new.last() {
+                (recorded.last_seq, recorded.last_event) =
+                    (Some(rows.last_seq), Some(event_id(&last.batch(), 1)));
+                rows.heads.push(Head {
+                    partition_number: delivery.partition.into(),
+                    batch: last.batch().into_owned(),
+                    stream_id: last.stream_id.clone(),
+                    last_seq: rows.last_seq,
+                    placed_by_tag: delivery.record.placed_by_tag,
+                });
+            }
+            recorded.entries = delivery.entries.len();
+        }
+        outcomes.push(recorded);
     }
-    // An entry is recorded whole or not at all, so its first event is enough to look for.
-    let first_events = entries.iter().map(|entry| event_id(&entry.batch(), 1));
-    let ids: Vec<_> = first_events.chain(record.last_event.clone()).collect();
-    let seqs = find_seqs(&mut sql, dialect, &ids).await?;
-    if !heads::has_position(&record, last_seq, &seqs) {
-        return Err(Error::Setup(GONE_BACK.into()));
+    if rows.heads.is_empty() {
+        dialect.make_durable(&mut sql).await?;
+    } else {
+        dialect.require_durable(&mut sql).await?;
+        rows.write(&mut sql, dialect).await?;
     }
-    let mut head_seq = heads::last_seq_of(&mut sql, dialect, partition).await?;
-    let known_forks = match seqs.get(&ids[0]) {
-        Some(&seq) => forks::from(&mut sql, dialect, seq).await?,
-        None => Vec::new(),
-    };
-
-    let mut position = record.last_seq.max(previous.map(|previous| previous.last_seq));
-    let (mut rows, mut recorded) = (NewRows::new(), Vec::new());
-    for (entry, first_event) in entries.iter().zip(&ids) {
-        let (batch, contents) = (entry.batch(), entry.contents()?);
-        let count = contents.events.len() as i64;
-        let (first_seq, fork) = if let Some(&seq) = seqs.get(first_event) {
-            (seq, known_forks.iter().find(|fork| fork.seq == seq).cloned())
-        } else {
-            let first_seq = last_seq + 1;
-            let lacked = position.filter(|&position| position < head_seq);
-            let fork = lacked.map(|position| Fork::new(first_seq, position + 1..=head_seq));
-            rows.forks.extend(fork.clone());
-            rows.add(partition, &record, entry, contents, first_seq)
-                .ok_or_else(|| entry.damaged())?;
-            last_seq += count;
-            head_seq = last_seq;
-            (first_seq, fork)
-        };
-        let missing = fork.map(|fork| fork.missing().into_inner());
-        recorded.push(Recorded { batch, first_seq, last_seq: first_seq + count - 1, missing });
-        position = position.max(Some(first_seq + count - 1));
-    }
-
-    rows.write(&mut sql, dialect).await?;
-    let advance = dialect.statement("UPDATE ledger SET last_seq = ?");
-    query(advance).bind(last_seq).execute(&mut *sql).await?;
     sql.commit().await?;
-    Ok((recorded, flush_delay))
+    Ok(outcomes)
 }
 
-/// Keeps every other writer out until the open transaction ends. Returns the number of the last event.
-///
-/// Events therefore become visible in the order of their numbers, and a follower that has seen one can never
-/// find an earlier one later.
-pub(super) async fn lock(sql: &mut AnyConnection, ledger_id: &str) -> Result<i64, Error> {
-    query("UPDATE ledger SET last_seq = last_seq").execute(&mut *sql).await?;
-    let (id, last_seq): (Option<String>, i64) =
-        query_as("SELECT id, last_seq FROM ledger").fetch_one(sql).await?;
-    if id.as_deref() != Some(ledger_id) {
-        return Err(Error::Ledger(
-            "the database now holds another ledger: put this store's back, or run `ranknode \
-             replace-ledger`"
-                .to_owned(),
-        ));
+/// Finds the entries that the ledger has already, and decides on the rest. `last_seq` is where the ledger ends.
+async fn find_recorded(
+    sql: &mut AnyConnection,
+    dialect: Dialect,
+    Delivery { record, entries, .. }: &Delivery,
+    tail: Tail,
+    last_seq: i64,
+) -> Result<Recorded, Error> {
+    let head_event = Some(event_id(&tail.head, 1));
+    let mut recorded = Recorded {
+        entries: 0,
+        last_seq: record.last_seq,
+        last_event: record.last_event.clone(),
+        refusal: None,
+    };
+    if let Some(index) = entries.iter().rposition(|entry| entry.batch() == tail.head) {
+        (recorded.entries, recorded.last_seq, recorded.last_event) =
+            (index + 1, Some(tail.last_seq), head_event);
+    } else if record.last_event != head_event {
+        // An entry is recorded whole or not at all, so its first event is enough to look for.
+        let first_events = entries.iter().map(|entry| event_id(&entry.batch(), 1));
+        let ids: Vec<_> = first_events.chain(record.last_event.clone()).collect();
+        let seqs = find_seqs(sql, dialect, &ids).await?;
+        if !heads::has_position(record, last_seq, &seqs) {
+            return Err(Error::Setup(GONE_BACK.into()));
+        }
+        for (entry, first_event) in entries.iter().zip(ids) {
+            match seqs.get(&first_event) {
+                Some(seq) => {
+                    (recorded.last_seq, recorded.last_event) =
+                        (Some(seq + entry.count - 1), Some(first_event))
+                }
+                None if entry.has_events() => break,
+                None => {}
+            }
+            recorded.entries += 1;
+        }
     }
-    Ok(last_seq)
+    // A partition that is not serving makes no new entry, so those that it has are judged by their place alone.
+    let is_deposed = record.phase == Phase::Serving && record.server_id != tail.server_id;
+    let is_behind = recorded.last_seq.is_some_and(|position| position < tail.last_seq);
+    if recorded.entries < entries.len() {
+        recorded.refusal =
+            is_deposed.then_some(Refusal::Deposed).or(is_behind.then_some(Refusal::Behind));
+    }
+    Ok(recorded)
 }
 
 impl<'a> NewRows<'a> {
-    fn new() -> Self {
-        let (events, details, requests, forks, head) = Default::default();
-        Self { events, details, requests, forks, snapshots: Snapshots::new(), head }
+    fn after(last_seq: i64) -> Self {
+        let (events, details, requests, heads) = Default::default();
+        Self { last_seq, events, details, requests, snapshots: Snapshots::new(), heads }
     }
 
-    /// `None` if the entry is damaged.
-    fn add(
-        &mut self,
-        partition: u16,
-        record: &StoreRecord,
-        entry: &JournalEntry,
-        Contents { at_ms, events, rows }: Contents<'a>,
-        first_seq: i64,
-    ) -> Option<()> {
-        let (batch, last_seq) = (entry.batch(), first_seq + events.len() as i64 - 1);
-        for ((number, seq), event) in (1..).zip(first_seq..).zip(events) {
-            let user_id = Some(event.user_id).filter(|id| !id.is_empty());
+    fn add(&mut self, entry: &'a JournalEntry) -> Result<(), Error> {
+        let (batch, Contents { at_ms, events, rows }) = (entry.batch(), entry.contents()?);
+        let first_seq = self.last_seq + 1;
+        for (number, event) in (1..).zip(events) {
+            self.last_seq += 1;
+            let seq = self.last_seq;
             self.events.push(EventRow {
                 seq,
                 event_id: event_id(&batch, number),
                 kind: event.kind.as_str(),
                 target_id: event.target_id,
-                user_id: user_id.map(|id| String::from_utf8_lossy(id).into_owned()),
-                hold_id: Some(event.hold_id).filter(|id| !id.is_empty()),
+                user_id: event.user_id(),
+                hold_id: event.hold_id(),
                 amount: event.amount,
                 at_ms,
             });
@@ -176,66 +192,28 @@ impl<'a> NewRows<'a> {
                 .extend(event.details.map(|json| DetailsRow { seq, details: json.to_string() }));
         }
         for (table, rows) in rows {
-            self.snapshots.add(table, rows, first_seq, last_seq)?;
+            self.snapshots
+                .add(table, rows, first_seq, self.last_seq)
+                .ok_or_else(|| entry.damaged())?;
         }
         if !entry.requests.is_empty() {
-            self.requests.push(BatchRequests::new(first_seq, at_ms, entry.requests.to_vec())?);
+            let requests = BatchRequests::new(first_seq, at_ms, entry.requests.to_vec());
+            self.requests.push(requests.ok_or_else(|| entry.damaged())?);
         }
-        let (partition_number, stream_id) = (partition.into(), entry.stream_id.clone());
-        self.head = Some(HeadRow {
-            partition_number,
-            batch,
-            stream_id,
-            last_seq,
-            placed_by_tag: record.placed_by_tag,
-        });
-        Some(())
+        Ok(())
     }
 
     async fn write(self, sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
         insert(sql, dialect, &self.events, "").await?;
+        insert(sql, dialect, &self.details, "").await?;
         self.snapshots.write(sql, dialect).await?;
-        if let Some(head) = self.head {
-            insert(sql, dialect, &self.details, "").await?;
-            insert(sql, dialect, &self.forks, "").await?;
-            requests::write(sql, dialect, &self.requests).await?;
-            event_times::note(sql, dialect, self.events[0].seq..=head.last_seq).await?;
-            heads::set(sql, dialect, head).await?;
-        }
+        requests::write(sql, dialect, &self.requests).await?;
+        event_times::note(sql, dialect, self.events[0].seq..=self.last_seq).await?;
+        heads::advance(sql, dialect, &self.heads).await?;
+        query(dialect.statement("UPDATE ledger SET last_seq = ?"))
+            .bind(self.last_seq)
+            .execute(sql)
+            .await?;
         Ok(())
     }
-}
-
-/// Fails if the database has lost the commit of `entry`, even if another drainer has made it again.
-pub(super) async fn require_recorded(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    entry: Recorded,
-) -> Result<(), Error> {
-    let seqs = find_seqs(sql, dialect, &[event_id(&entry.batch, 1)]).await?;
-    if !seqs.into_values().eq([entry.first_seq]) {
-        let cause = "the database lost its last commits in a crash, so they are made again";
-        return Err(Error::Ledger(cause.to_owned()));
-    }
-    Ok(())
-}
-
-pub(crate) fn event_id(batch: &str, number: u32) -> String {
-    [batch, "-", itoa::Buffer::new().format(number)].concat()
-}
-
-/// The numbers of those of these events that the ledger has.
-pub(super) async fn find_seqs(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    event_ids: &[String],
-) -> Result<BTreeMap<String, i64>, Error> {
-    let mut seqs = BTreeMap::new();
-    for ids in statement_sized(event_ids) {
-        let text =
-            format!("SELECT event_id, seq FROM events WHERE event_id IN {}", tuple(ids.len()));
-        let find = query_as::<_, (String, i64)>(dialect.statement(&text));
-        seqs.extend(ids.iter().fold(find, |find, id| find.bind(id)).fetch_all(&mut *sql).await?);
-    }
-    Ok(seqs)
 }

@@ -9,10 +9,9 @@ use ranknode_store::{Error, StoredRequest};
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 use tokio::time::sleep;
 
-use super::Ledger;
 use super::dialect::Dialect;
-use super::heads::QUERY_WAIT;
 use super::rows::{insert, row, statement_sized, tuple};
+use super::{Ledger, QUERY_WAIT};
 
 /// The most bytes of outcomes in one statement, which keeps it within MySQL's `max_allowed_packet`.
 const STATEMENT_BYTES: usize = 2 << 20;
@@ -37,10 +36,9 @@ row! {
     }
 }
 
-/// A request id, with the time and the number of its call's last event.
+/// A request id, with the number of its call's last event.
 pub(crate) struct Request {
     pub stored: StoredRequest,
-    pub at_ms: i64,
     pub seq: i64,
 }
 
@@ -56,8 +54,7 @@ impl BatchRequests {
         let requests = StoredRequest::in_journal(&self.outcomes, at_ms).ok_or_else(|| {
             Error::Ledger(format!("the row {first_seq} of `requests` is damaged: delete it"))
         })?;
-        let request =
-            move |(index, stored)| Request { stored, at_ms, seq: first_seq + index as i64 };
+        let request = move |(index, stored)| Request { stored, seq: first_seq + index as i64 };
         Ok(requests.into_iter().map(request))
     }
 }
@@ -99,12 +96,8 @@ impl Ledger {
         loop {
             sleep(PRUNE_INTERVAL).await;
             while database.outage().is_none() {
-                // While a fork is unmerged, expired rows are kept longer, since `ranknode recover` uses them
-                // to find the calls that ran on both sides of it.
-                let retention = self.store().config().retention;
-                let kept = if self.has_unmerged_forks() { retention } else { Duration::ZERO };
-                let before = jiff::Timestamp::now().as_millisecond()
-                    - (kept + CLOCK_ALLOWANCE).as_millis() as i64;
+                let before =
+                    jiff::Timestamp::now().as_millisecond() - CLOCK_ALLOWANCE.as_millis() as i64;
                 let dialect = database.dialect;
                 match database.within(QUERY_WAIT, |sql| prune(sql, dialect, before).boxed()).await {
                     Ok(PRUNED_ROWS) => {}

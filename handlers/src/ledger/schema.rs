@@ -11,26 +11,32 @@ use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AnyConnection, Executor, SqlStr, query_scalar};
 
 use super::binding::{Identity, PREPARE_WAIT};
+use super::failure::{MYSQL_DENIED, mysql_number};
 use super::{Database, Dialect};
 
 /// The version of the tables that this release uses, which is that of its last migration.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
-/// The migration that makes the tables `heads` and `forks`, which some checks read before any migration.
+/// The migration that makes the table `heads`, which some checks read before any migration.
 pub(crate) const FIRST_WITH_HEADS: u32 = 2;
+
+/// The third migration takes the ledger to have one history.
+pub(crate) const NEEDS_MERGE: &str = "Redis once lost events of the ledger and moved on without them, so the \
+    store is left as it was: run the earlier release's `ranknode recover` first, and then upgrade. If the ledger \
+    is lost, run that release's `ranknode replace-ledger` instead";
 
 /// How long a migration may take. It can index every event.
 const MIGRATION_WAIT: Duration = Duration::from_secs(3_600);
 
-/// Each MySQL privilege that a migration needs, and a statement that changes nothing even with it. Only the
-/// first migration needs the last.
-const MYSQL_PROBES: [(&str, &str); 6] = [
-    ("CREATE", "CREATE TABLE ranknode_absent (a INT, a INT)"),
-    ("SELECT", "SELECT a FROM ranknode_absent"),
-    ("INSERT", "INSERT INTO ranknode_absent VALUES (1)"),
-    ("UPDATE", "UPDATE ranknode_absent SET a = 1"),
-    ("INDEX", "CREATE INDEX absent ON ranknode_absent (a)"),
-    ("CREATE VIEW", "CREATE VIEW ranknode_probe AS SELECT a FROM ranknode_absent"),
+/// Each MySQL privilege that a migration needs, the last version that needs it, and a statement that changes
+/// nothing even with it.
+const MYSQL_PROBES: [(&str, u32, &str); 6] = [
+    ("CREATE", 3, "CREATE TABLE ranknode_absent (a INT, a INT)"),
+    ("SELECT", 3, "SELECT a FROM ranknode_absent"),
+    ("INSERT", 3, "INSERT INTO ranknode_absent VALUES (1)"),
+    ("UPDATE", 3, "UPDATE ranknode_absent SET a = 1"),
+    ("INDEX", 2, "CREATE INDEX absent ON ranknode_absent (a)"),
+    ("CREATE VIEW", 1, "CREATE VIEW ranknode_probe AS SELECT a FROM ranknode_absent"),
 ];
 
 impl Database {
@@ -85,6 +91,10 @@ async fn require_migratable(
     dialect: Dialect,
     present: u32,
 ) -> Result<(), Error> {
+    const UNMERGED: &str = "SELECT COUNT(*) FROM forks WHERE is_merged = 0";
+    if present == 2 && query_scalar::<_, i64>(UNMERGED).fetch_one(&mut *sql).await? > 0 {
+        return Err(Error::Setup(NEEDS_MERGE.into()));
+    }
     let mut lacking = Vec::new();
     match dialect {
         Dialect::Sqlite => {}
@@ -96,7 +106,7 @@ async fn require_migratable(
             }
             let cannot_index = "SELECT COUNT(*) FROM pg_class \
                 WHERE oid IN (to_regclass('events'), to_regclass('envelopes')) AND NOT pg_has_role(relowner, 'USAGE')";
-            if query_scalar::<_, i64>(cannot_index).fetch_one(&mut *sql).await? > 0 {
+            if present < 2 && query_scalar::<_, i64>(cannot_index).fetch_one(&mut *sql).await? > 0 {
                 lacking.push("the ownership of the tables events and envelopes");
             }
             if let (0, Some(fault)) = (present, encoding_fault(sql, dialect).await?) {
@@ -105,10 +115,13 @@ async fn require_migratable(
         }
         // MySQL cannot roll a migration back, so one that failed half way would leave some of its tables.
         Dialect::MySql => {
-            let needed = if present == 0 { &MYSQL_PROBES[..] } else { &MYSQL_PROBES[..5] };
-            for &(privilege, probe) in needed {
-                let denial = format!("{privilege} command denied");
-                if sql.execute(probe).await.is_err_and(|error| error.to_string().contains(&denial))
+            for (privilege, _, probe) in
+                MYSQL_PROBES.into_iter().filter(|&(_, last, _)| present < last)
+            {
+                if sql
+                    .execute(probe)
+                    .await
+                    .is_err_and(|error| mysql_number(&error) == Some(MYSQL_DENIED))
                 {
                     lacking.push(privilege);
                 }
@@ -180,9 +193,11 @@ async fn run_migrations(sql: &mut AnyConnection, dialect: Dialect) -> Result<(),
             migrator.run_direct(None, &mut *sql, false).await.and(sql.unlock().await)
         }
         // SQLite has no lock for migrations, so another node that starts at the same time may have applied
-        // one first. That can happen once for each of the two migrations, hence two more tries.
+        // one first. That can happen once for each migration.
         Err(_) if dialect == Dialect::Sqlite => {
-            let _ = migrator.run_direct(None, &mut *sql, false).await;
+            for _ in 1..VERSION {
+                let _ = migrator.run_direct(None, &mut *sql, false).await;
+            }
             migrator.run_direct(None, &mut *sql, false).await
         }
         outcome => outcome,
@@ -207,5 +222,6 @@ fn migrator(dialect: Dialect) -> Migrator {
     Migrator::with_migrations(vec![
         migration(1, "ledger", script!("0001_ledger.sql")),
         migration(2, "healing and search", script!("0002_healing_and_search.sql")),
+        migration(3, "one history", script!("0003_one_history.sql")),
     ])
 }

@@ -1,6 +1,7 @@
 //! The tables that subjects declare, in which a row has the latest state of a record in Redis.
 
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::ops::RangeInclusive;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -22,8 +23,8 @@ pub(crate) trait Snapshot: Row + DeserializeOwned + Send + Sync + 'static {
 
     fn key(&self) -> Self::Key;
 
-    /// The number of the last event of the batch that led to this state.
-    fn last_seq(&self) -> i64;
+    /// The numbers that its events lie between.
+    fn seqs(&self) -> RangeInclusive<i64>;
 
     /// Notes the numbers of the first and the last event of the batch that led to this state.
     fn set_seqs(&mut self, first_seq: i64, last_seq: i64);
@@ -32,7 +33,7 @@ pub(crate) trait Snapshot: Row + DeserializeOwned + Send + Sync + 'static {
     fn update(&mut self, later: Self);
 }
 
-/// Has the drainer record a row that has the columns `first_seq` and `last_seq`.
+/// Makes a [`Snapshot`] of a row that has the columns `first_seq` and `last_seq`.
 macro_rules! snapshot_table {
     ($row:ident by ($($key:ident: $key_type:ty),+), changing $($field:ident),+) => {
         impl $crate::ledger::snapshots::Snapshot for $row {
@@ -45,8 +46,8 @@ macro_rules! snapshot_table {
                 ($(self.$key.clone(),)+)
             }
 
-            fn last_seq(&self) -> i64 {
-                self.last_seq
+            fn seqs(&self) -> std::ops::RangeInclusive<i64> {
+                self.first_seq..=self.last_seq
             }
 
             fn set_seqs(&mut self, first_seq: i64, last_seq: i64) {
@@ -57,13 +58,11 @@ macro_rules! snapshot_table {
                 $(self.$field = later.$field;)+
             }
         }
-
-        inventory::submit!($crate::ledger::snapshots::SnapshotTable::of::<$row>());
     };
 }
 pub(crate) use snapshot_table;
 
-/// What [`snapshot_table`] records, so that the drainer need not know the type of the row.
+/// A subject's table, so that the drainer need not know the type of its rows.
 pub(crate) struct SnapshotTable {
     name: &'static str,
     new_rows: fn() -> Box<dyn PendingRows>,
@@ -133,15 +132,7 @@ impl<T: Snapshot> PendingRows for Latest<T> {
         dialect: Dialect,
     ) -> BoxFuture<'_, Result<(), Error>> {
         let rows: Vec<T> = self.0.into_values().collect();
-        async move { upsert(sql, dialect, &rows).await }.boxed()
+        let on_conflict = dialect.or_update(&T::KEY.join(", "), T::CHANGING);
+        async move { insert(sql, dialect, &rows, &on_conflict).await }.boxed()
     }
-}
-
-/// Inserts the rows, or sets the changing columns of those that are there.
-pub(super) async fn upsert<T: Snapshot>(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    rows: &[T],
-) -> Result<(), Error> {
-    insert(sql, dialect, rows, &dialect.or_update(&T::KEY.join(", "), T::CHANGING)).await
 }

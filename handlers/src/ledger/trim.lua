@@ -1,45 +1,40 @@
--- Drops the journal's oldest entries as far as they are among those `committed` to SQL, and moves the
--- partition's position in the ledger past them. Returns how many it dropped.
+-- Drops the journal's oldest entries, up to the last of those `recorded` in SQL, and gives the partition the
+-- position that is behind them. Returns whether there were any.
 --
--- committed: a list of the `Recorded` of recording.rs. Entries are known by their batches' names, since
--- another drainer may have dropped some, and Redis can give a stream id twice after a failover.
+-- recorded: a list of {stream id, batch's name, number of events}. Another drainer may have dropped the first of
+-- them. Both the id and the name must match, since Redis can give a stream id twice after a failover.
 
 local call = require("store.call")
 local keys = require("keys")
 local store_record = require("store.store_record")
 local util = require("store.util")
 
-return function(committed)
+local function is_same(entry, recorded)
+  return entry and entry[1] == recorded[1] and entry[2][2] == recorded[2]
+end
+
+return function(recorded, last_seq, last_event)
   -- A trim that could not then store the position would look like a Redis that has gone back.
   require("store.permissions").require_batch_allowed()
-  local key, by_name, record = keys.journal, {}, store_record.read()
-  for _, recorded in ipairs(committed) do
-    by_name[recorded.batch] = recorded
+  local key, last = keys.journal, recorded[#recorded]
+  local oldest, first, events = call("XRANGE", key, "-", "+", "COUNT", 1)[1], #recorded, last[3]
+  while first > 1 and not is_same(oldest, recorded[first]) do
+    first = first - 1
+    events = events + recorded[first][3]
   end
-  local entries, events, last_seq, last_batch, missing = 0, 0, record.last_seq or 0, nil, record.missing
-  for _, entry in ipairs(call("XRANGE", key, "-", "+", "COUNT", #committed)) do
-    local _, name, _, count = unpack(entry[2])
-    local recorded = by_name[name]
-    if not recorded then
-      break
-    elseif recorded.missing and recorded.missing[2] > last_seq then
-      missing = string.format("%s%d-%d ", missing or "", unpack(recorded.missing))
-    end
-    entries, events = entries + 1, events + (tonumber(count) or 0)
-    last_seq, last_batch = math.max(last_seq, recorded.last_seq), name
+  if not (is_same(oldest, recorded[first]) and is_same(call("XRANGE", key, last[1], last[1])[1], last)) then
+    return false
   end
-  if entries > 0 then
-    local left = call("XLEN", key) - entries
-    -- The trim comes first, since a Redis whose memory is full allows it, and then allows the script's later
-    -- writes too.
-    call("XTRIM", key, "MAXLEN", util.digits(left))
-    store_record.write({
-      -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.
-      backlog = left == 0 and 0 or (record.backlog or 0) - events,
-      last_seq = last_seq,
-      last_event = last_batch .. "-1",
-      missing = missing,
-    })
-  end
-  return entries
+  local backlog, before = store_record.read().backlog or 0, call("XLEN", key)
+  -- The trim comes first, since a Redis whose memory is full allows it, and then allows the script's later
+  -- writes too.
+  local milliseconds, number = last[1]:match("(%d+)-(%d+)")
+  local is_empty = call("XTRIM", key, "MINID", milliseconds .. "-" .. util.digits(number + 1)) == before
+  -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.
+  store_record.write({
+    backlog = is_empty and 0 or backlog - events,
+    last_seq = last_seq,
+    last_event = last_event,
+  })
+  return true
 end

@@ -13,10 +13,8 @@ return function()
     backlog = false,
     last_seq = 0,
     last_event = false,
-    missing = false,
-    healing = false,
+    phase = false,
     healer = false,
-    restored_at_seq = false,
   })
   return backlog
 end

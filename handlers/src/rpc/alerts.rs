@@ -1,4 +1,4 @@
-//! Tells the operator where Redis and the ledger disagree, or writes are paused: in `Status`, in the log and as a metric.
+//! Tells the operator of trouble with Redis or the ledger: in `Status`, in the log and as a metric.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,50 +7,75 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use ranknode_protocol::types::{Alert, AlertKind};
-use ranknode_store::StoreRecord;
+use ranknode_store::{Health, Phase};
 use tokio::time::sleep;
 
 use super::backend::Backend;
-use crate::ledger::{GONE_BACK, Ledger};
+use crate::ledger::Ledger;
 
 /// How often a node looks for alerts to log, and how often it repeats one that lasts.
 const INTERVAL: Duration = Duration::from_secs(1);
 const REPEAT_INTERVAL: Duration = Duration::from_secs(60);
 
-const MESSAGES: [(AlertKind, &str); 4] = [
-    (
-        AlertKind::Healing,
-        "Redis has gone back in time, so calls on money and stock are refused until a node that can reach \
-         the ledger has healed it",
-    ),
-    (
-        AlertKind::Diverged,
-        "Redis lost events of the ledger and has moved on without them, so money and stock can be given \
-         twice: run `ranknode recover`",
-    ),
-    (AlertKind::LedgerWentBack, GONE_BACK),
-    (
-        AlertKind::WritesPaused,
-        "an export has paused writes, which get errorcode 8 until it ends or is interrupted",
-    ),
+/// Gives the message of an alert, if a partition's health or the node's ledger raises it there.
+type Check = fn(u16, Option<&Health>, Option<&Ledger>) -> Option<String>;
+
+const CHECKS: [(AlertKind, Check); 7] = [
+    (AlertKind::Healing, |_, health, _| {
+        let cause = match health?.record.as_ref()?.phase {
+            Phase::Serving => return None,
+            Phase::Unchecked => "Redis may have lost data, and must be compared with the ledger",
+            Phase::Healing => "Redis has gone back in time, and must be healed from the ledger",
+            Phase::Deposed => "another Redis has taken this one's place as the master",
+            Phase::Restored => {
+                "the store is restored from a backup, and must be checked against the ledger"
+            }
+        };
+        Some(format!("{cause}, so calls on money and stock are refused meanwhile"))
+    }),
+    (AlertKind::LedgerWentBack, |_, _, ledger| {
+        ledger?.require_not_known_gone_back().err().map(|error| error.to_string())
+    }),
+    (AlertKind::WritesPaused, |_, health, _| {
+        health?.record.as_ref()?.paused_until?;
+        Some(
+            "an export has paused writes, which get errorcode 8 until it ends or is interrupted"
+                .to_owned(),
+        )
+    }),
+    (AlertKind::LedgerAway, |partition, _, ledger| {
+        // A ledger that has gone back has an alert of its own.
+        ledger.filter(|ledger| ledger.require_not_known_gone_back().is_ok())?.why_away(partition)
+    }),
+    (AlertKind::WritesRefused, |_, health, _| {
+        Some(format!("writes are refused: {}", health?.write_refusal.as_ref()?))
+    }),
+    (AlertKind::NoReplica, |_, health, _| {
+        health?.has_lost_replicas.then(|| {
+            "a Redis master has no replica, so it cannot fail over: bring one back, or if that is meant, give \
+             --min-replicas 0"
+                .to_owned()
+        })
+    }),
+    (AlertKind::RedisWentBack, |_, health, _| {
+        let time =
+            jiff::Timestamp::from_millisecond(health?.record.as_ref()?.went_back_at?).ok()?;
+        Some(format!(
+            "at {time}, Redis was found to have lost writes: a ledger brings money and stock back, but recent \
+             scores and players are gone"
+        ))
+    }),
 ];
 
-/// The alerts for these records of the partitions, and for the node's ledger.
-pub(super) fn find(records: &[Option<StoreRecord>], ledger: Option<&Ledger>) -> Vec<Alert> {
-    let any = |holds: fn(&StoreRecord) -> bool| records.iter().flatten().any(holds);
-    let is_raised = |kind| match kind {
-        AlertKind::Healing => any(|record| record.healing.is_some()),
-        AlertKind::Diverged => {
-            any(|record| record.missing.is_some()) || ledger.is_some_and(Ledger::has_unmerged_forks)
-        }
-        AlertKind::LedgerWentBack => {
-            ledger.is_some_and(|ledger| ledger.require_not_known_gone_back().is_err())
-        }
-        AlertKind::WritesPaused => any(|record| record.paused_until.is_some()),
-        _ => false,
+/// The alerts for the health of each partition, which is `None` if it does not answer, and for the node's ledger.
+pub(super) fn find(partitions: &[Option<Health>], ledger: Option<&Ledger>) -> Vec<Alert> {
+    let raise = |(kind, check): (AlertKind, Check)| {
+        let message = (0..)
+            .zip(partitions)
+            .find_map(|(number, health)| check(number, health.as_ref(), ledger));
+        Some(Alert::new(kind, message?))
     };
-    let raised = MESSAGES.into_iter().filter(|&(kind, _)| is_raised(kind));
-    raised.map(|(kind, message)| Alert::new(kind, message.to_owned())).collect()
+    CHECKS.into_iter().filter_map(raise).collect()
 }
 
 pub(super) async fn keep_logging(backend: Arc<Backend>) {
@@ -81,7 +106,7 @@ impl AlertGauges {
     }
 
     pub fn set(&self, alerts: &[Alert]) {
-        for (kind, _) in MESSAGES {
+        for (kind, _) in CHECKS {
             let is_raised = alerts.iter().any(|alert| alert.kind == kind);
             self.0.get_or_create(&[("kind", kind.as_str())]).set(is_raised.into());
         }

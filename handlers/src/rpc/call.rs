@@ -30,12 +30,12 @@ pub(crate) fn into_outcome<T>(answer: Answer<T>) -> CallOutcome {
     answer.map_or_else(|error| Err(error).into(), |rendered| rendered.0)
 }
 
-/// Turns errorcode 8 into 9, for a method that has written before it failed. Errorcode 8 would tell the
-/// caller that nothing has changed.
+/// Gives any failure errorcode 9, for a method that may have written in other partitions before it. Any other
+/// errorcode would tell the caller that nothing has changed.
 pub(crate) fn after_writes<T>(answer: Answer<T>) -> Answer<T> {
     let mut outcome = into_outcome(answer);
     if let Err(error) = &mut outcome.result
-        && error.code == ErrorCode::Unavailable
+        && error.code.number() <= ErrorCode::Unavailable.number()
     {
         let cause =
             format!("some partitions may have the change, so call again: {}", error.message);
@@ -49,7 +49,6 @@ pub(crate) fn answer<T: Serialize>(value: T) -> Answer<T> {
 }
 
 /// One call of a method.
-#[derive(Clone)]
 pub(crate) struct Call {
     caller: Arc<Caller>,
     method: &'static str,
@@ -157,6 +156,20 @@ impl Call {
             step.set_request_id(self.method, request_id, *ttl);
         }
         self.store().enqueue(self.caller.id, step, RowPermit::default(), self.arrived).await
+    }
+
+    /// Runs the step that gives the method's reply, and if that succeeds, awaits `rest` before it answers. That
+    /// is told whether the reply is a stored one. The caller's later calls wait for both.
+    pub async fn run_and_then<T>(
+        &self,
+        step: Step<T>,
+        rest: impl AsyncFnOnce(bool) -> Result<(), CallError>,
+    ) -> Answer<T> {
+        let outcome = self.run_part(step).await;
+        if outcome.result.is_ok() {
+            rest(outcome.is_replayed).await?;
+        }
+        Ok(Rendered(outcome, PhantomData))
     }
 
     /// The reply that is already stored for the request id, for a method that writes before its last step and

@@ -13,6 +13,7 @@ use super::backend::Backend;
 use super::metrics::CallMetrics;
 use super::tokens::Tokens;
 use crate::ledger::Ledger;
+use crate::recovery::Watch;
 
 /// What every [`Session`](crate::Session) of a node shares. Dropping it ends its background work.
 pub struct Service {
@@ -24,25 +25,28 @@ pub struct Service {
 }
 
 impl Service {
-    /// Starts to expire what is due, to drain events into `ledger` and to heal from it. Registers the metrics.
-    pub fn start(
+    /// Compares the store with `ledger`, and starts to expire what is due, to drain events into the ledger and to
+    /// heal from it. Registers the metrics.
+    pub async fn start(
         store: Store,
         ledger: Option<Ledger>,
         tokens: Tokens,
         registry: &mut Registry,
     ) -> Result<Arc<Self>, Error> {
         store.require_whole()?;
-        if ledger.is_none() && store.record().ledger.is_some() {
-            tracing::warn!("the store has a ledger, so events wait for a node that has --ledger");
-        }
         let mut upkeep = JoinSet::new();
-        upkeep.spawn(store.clone().keep_record_fresh());
         if let Some(ledger) = &ledger {
+            ledger.record_for_store();
             upkeep.spawn(ledger.clone().keep_probing());
-            upkeep.spawn(ledger.clone().keep_healing());
-            upkeep.spawn(ledger.clone().keep_users_erased());
             upkeep.spawn(ledger.clone().keep_pruning_requests());
         }
+        store.begin_serving().await;
+        if let Some(ledger) = &ledger {
+            let mut watch = Watch::new(ledger.clone());
+            watch.settle().await;
+            upkeep.spawn(watch.keep_looking());
+        }
+        upkeep.spawn(store.clone().keep_record_fresh());
         for partition in store.partitions() {
             upkeep.spawn(store.clone().keep_sweeping(partition));
             if let Some(ledger) = &ledger {

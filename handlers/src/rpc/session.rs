@@ -192,7 +192,8 @@ mod tests {
     async fn session_as(role: Option<Role>) -> (Redis, Session) {
         let redis = Redis::start();
         let store = Store::open(StoreConfig::new(redis.url().parse().unwrap())).await.unwrap();
-        let service = Service::start(store, None, Tokens::default(), &mut Registry::default());
+        let service =
+            Service::start(store, None, Tokens::default(), &mut Registry::default()).await;
         (redis, Session::new(service.unwrap(), role))
     }
 

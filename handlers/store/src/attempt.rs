@@ -10,6 +10,11 @@ use serde_bytes::ByteBuf;
 use crate::connection::Connection;
 use crate::script::SCRIPT;
 
+/// The errors with which Redis, or the runner, turns a script away before it has run. Any other may come from a
+/// proxy that has forwarded it.
+const REFUSALS: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH NOPERM \
+    NOREPLICAS NOSCRIPT OOM READONLY STALE TRYAGAIN";
+
 /// What the runner answers.
 pub(crate) struct Run {
     /// The calls' notes and values.
@@ -26,8 +31,8 @@ pub(crate) struct Report {
     is_unconfirmable: bool,
     /// The key that remembers this writer's last batch holds something else.
     pub is_writer_damaged: bool,
-    /// The run was given the ledger's head, and either has it or has stored that it is behind.
-    pub has_checked_head: bool,
+    /// The journal entry that the ledger must have before any movement is answered. Empty if there is none.
+    pub awaited_entry: String,
     /// The run found that Redis has lost the partition's data.
     pub was_emptied: bool,
     /// Why the run could not write. Empty if it could.
@@ -46,6 +51,16 @@ pub(crate) enum Failure {
     Unconfirmed(Run, u16),
     /// The runner itself failed, perhaps after some of the calls.
     Crashed(String),
+}
+
+impl Failure {
+    /// The same failure of something that goes ahead of a batch, which therefore has not run.
+    pub fn before_the_batch(self) -> Self {
+        match self {
+            Self::Unanswered(error) => Self::NotRun(error),
+            other => other,
+        }
+    }
 }
 
 impl Run {
@@ -75,22 +90,16 @@ impl Run {
     }
 }
 
-/// Runs the script on the two parts of `payload` and any packed `head`, and sends its source if Redis lacks it.
+/// Runs the script on a batch's `header` and `contents`, and sends its source if Redis lacks it.
 pub(crate) async fn run(
     connection: &mut Connection,
     declared_key: &str,
-    payload: &[Vec<u8>; 2],
-    head: Option<&[u8]>,
+    header: &[u8],
+    contents: &[u8],
 ) -> Result<Run, Failure> {
     let command = |name, script: &str| {
         let mut command = cmd(name);
-        command
-            .arg(script)
-            .arg(1)
-            .arg(declared_key)
-            .arg(&payload[0][..])
-            .arg(&payload[1][..])
-            .arg(head);
+        command.arg(script).arg(1).arg(declared_key).arg(header).arg(contents);
         command
     };
     let mut reply = connection.query(&command("EVALSHA", &SCRIPT.hash)).await;
@@ -98,8 +107,9 @@ pub(crate) async fn run(
         reply = connection.query(&command("EVAL", &SCRIPT.linked.source)).await;
     }
     match reply {
-        // The runner catches its own errors, so an error reply from Redis means that nothing ran.
-        Err(error) if error.code().is_some() => Err(Failure::NotRun(error)),
+        Err(error) if REFUSALS.split(' ').any(|code| error.code() == Some(code)) => {
+            Err(Failure::NotRun(error))
+        }
         Err(error) => Err(Failure::Unanswered(error)),
         Ok(Value::BulkString(cause)) => {
             Err(Failure::Crashed(String::from_utf8_lossy(&cause).into()))

@@ -7,11 +7,13 @@ use std::ptr;
 use std::time::Instant;
 
 use ranknode_protocol::{CallError, ErrorCode, Json};
+use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
+use crate::Step;
 use crate::attempt::{Failure, Run};
 use crate::commands::Commands;
-use crate::job::{CallOutcome, Job, Recipient};
+use crate::job::{CallOutcome, Job, Recipient, Reply};
 use crate::operation::{Definition, Effect, Invocation, Render, decode};
 use crate::packing::{pack, pack_bytes, pack_list_length, take_value};
 use crate::request_key::{Span, fingerprint_of};
@@ -34,6 +36,15 @@ pub(crate) struct Outcome {
     pub may_have_run: bool,
     /// The last attempt failed because Redis did not answer in time.
     pub is_silent: bool,
+}
+
+/// What is left to do once a batch's results are known.
+#[derive(Default)]
+pub(crate) struct Delivered {
+    /// The cause of the last internal error among the jobs, for the log.
+    pub internal_failure: Option<String>,
+    /// The replies that must wait until the ledger has the journal entry with this name.
+    pub withheld: Option<(String, Vec<Reply>)>,
 }
 
 impl Outcome {
@@ -70,6 +81,20 @@ impl Batch {
         Self { jobs, calls, call_count }
     }
 
+    /// A batch of one of the node's own steps, and that step's result once the batch is delivered.
+    pub fn of_one<T: DeserializeOwned>(
+        step: Step<T>,
+    ) -> (Self, impl Future<Output = Result<T, CallError>> + use<T>) {
+        let (recipient, result) = Recipient::node();
+        let job = Job { invocation: step.into_invocation(), recipient, arrived: Instant::now() };
+        (Self::new(vec![job]), result)
+    }
+
+    /// Whether any job's result must wait for the replicas.
+    pub fn needs_replicas(&self) -> bool {
+        self.jobs.iter().any(|job| job.invocation.needs_replicas)
+    }
+
     /// When the oldest job arrived. `None` if there is none.
     pub fn started(&self) -> Option<Instant> {
         self.jobs.iter().map(|job| job.arrived).min()
@@ -96,7 +121,13 @@ impl Batch {
             calls.extend_from_slice(&invocation.arguments);
             let Some(request) = &invocation.request_key else { continue };
             if let Some(numbered) = request.numbered {
-                Span::extend(&mut spans, number, request, numbered);
+                Span::extend(
+                    &mut spans,
+                    number,
+                    request,
+                    numbered,
+                    invocation.definition.effect.may_move(),
+                );
             } else {
                 pack(&mut requests, &number);
                 pack(&mut requests, &request.ordinary_key(prefix));
@@ -129,49 +160,59 @@ impl Batch {
         })
     }
 
-    /// Answers every job. Returns the cause of the last internal error among them, for the log.
-    pub fn deliver(self, outcome: Outcome) -> Option<String> {
+    /// Answers every job that need not wait for the ledger.
+    pub fn deliver(self, outcome: Outcome) -> Delivered {
         let Outcome { run, mut failure, may_have_run, .. } = outcome;
-        let reply = run.map(|run| run.results);
-        let split = reply.as_ref().map(|reply| split(reply, self.call_count)).transpose();
+        let (packed_reply, awaited_entry) =
+            run.map(|run| (run.results, run.report.awaited_entry)).unzip();
+        let awaited_entry = awaited_entry.filter(|name| !name.is_empty());
+        let split = packed_reply.as_ref().map(|reply| split(reply, self.call_count)).transpose();
         let results = split.unwrap_or_else(|error| failure.replace(error).and(None));
-        let mut renderer = Renderer::default();
-        let mut internal = None;
+        let (mut renderer, mut internal_failure, mut withheld) =
+            (Renderer::default(), None, Vec::new());
 
         for (Job { invocation, recipient, .. }, call) in self.jobs.into_iter().zip(self.calls) {
-            let writes = invocation.definition.effect != Effect::Read;
-            // A drainer's read must not be trusted before the replicas have what it read.
-            let needs_replicas = writes || matches!(recipient, Recipient::Node(_));
+            let effect = invocation.definition.effect;
             let (result, is_replayed) = match (&failure, &results) {
                 (Some(failure), None) => (Err(failure.clone()), false),
-                (Some(failure), _) if needs_replicas => (Err(failure.clone()), false),
+                (Some(failure), _) if invocation.needs_replicas => (Err(failure.clone()), false),
                 (_, Some(results)) => results[call].clone(),
                 (None, None) => unreachable!("a batch ends with a reply or a failure"),
             };
             let result = result.map_err(|error| {
                 if error.code == ErrorCode::Internal {
-                    internal = Some(error.message.clone());
+                    internal_failure = Some(error.message.clone());
                 }
-                if writes && may_have_run { as_unknown(error) } else { error }
+                if effect != Effect::Read && may_have_run { as_unknown(error) } else { error }
             });
-            match recipient {
+            // A refusal waits too, since it may rest on a movement that the ledger does not have yet.
+            let is_final = !result
+                .as_ref()
+                .is_err_and(|error| error.code.number() >= ErrorCode::Unavailable.number());
+            let reply = match recipient {
                 Recipient::Caller { render, sender, .. } => {
                     let result = result.and_then(|packed| renderer.render(call, render, packed));
-                    drop(sender.send(CallOutcome { result, is_replayed }));
+                    Reply::Caller(sender, CallOutcome { result, is_replayed })
                 }
                 Recipient::Node(sender) => {
-                    drop(sender.send(
-                        result.map(|packed| reply.clone().unwrap_or_default().slice_ref(packed)),
-                    ));
+                    let slice = |packed| packed_reply.clone().unwrap_or_default().slice_ref(packed);
+                    Reply::Node(sender, result.map(slice))
                 }
+            };
+            if awaited_entry.is_some() && effect.may_move() && is_final {
+                withheld.push(reply);
+            } else {
+                reply.send();
             }
         }
-        internal
+        let withheld =
+            awaited_entry.filter(|_| !withheld.is_empty()).map(|entry| (entry, withheld));
+        Delivered { internal_failure, withheld }
     }
 }
 
 /// Once an attempt may have run, "nothing changed" is no longer known.
-fn as_unknown(error: CallError) -> CallError {
+pub(crate) fn as_unknown(error: CallError) -> CallError {
     match error.code {
         ErrorCode::Unavailable => ErrorCode::OutcomeUnknown.because(format!(
             "the call may have taken effect, so retry it with the same request_id: {}",
@@ -241,7 +282,6 @@ mod tests {
     use std::io;
 
     use super::*;
-    use crate::Step;
     use crate::attempt::Report;
     use crate::test_operations::{Receiver, add, get, job};
 

@@ -19,8 +19,14 @@ pub struct StoreConfig {
     pub namespace: Option<String>,
     /// The partitions of a new store on a Cluster.
     pub partitions: Option<u16>,
-    /// The replicas that must have a write before it is acknowledged.
-    pub min_replicas: u16,
+    /// The replicas that must have a write before it is acknowledged. `None` stands for all that are online.
+    pub min_replicas: Option<u16>,
+    /// Whether the node runs this Redis itself, and so knows that it syncs every write and cannot fail over.
+    pub is_private: bool,
+    /// Whether a movement is acknowledged before the ledger has it.
+    pub has_async_ledger: bool,
+    /// Whether the operator accepts a Redis that may lose writes.
+    pub allows_unsafe_redis: bool,
     /// How long finished envelopes and holds stay in Redis.
     pub retention: Duration,
     /// The events that may wait for the ledger in one partition, before money writes are refused.
@@ -42,10 +48,18 @@ impl StoreConfig {
             identity: None,
             namespace: None,
             partitions: None,
-            min_replicas: 0,
+            min_replicas: None,
+            is_private: false,
+            has_async_ledger: false,
+            allows_unsafe_redis: false,
             retention: Self::RETENTION,
             backlog_limit: Self::BACKLOG_LIMIT,
         }
+    }
+
+    /// Whether the reply to a movement waits for the ledger.
+    pub fn awaits_ledger(&self) -> bool {
+        !self.is_private && !self.has_async_ledger
     }
 
     /// The settings for this store in a snapshot that the Redis at `socket` has loaded.

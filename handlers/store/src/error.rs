@@ -14,9 +14,16 @@ pub enum Error {
     /// Redis failed or refused.
     #[error("{}", .0.message)]
     Store(CallError),
-    /// The SQL database failed or refused.
+    /// The SQL database failed in a way that may pass by itself.
     #[error("the ledger failed: {0}")]
     Ledger(String),
+    /// The SQL database refused, and will until a person acts. The text has the cure.
+    #[error("the ledger failed: {0}")]
+    LedgerRefusal(String),
+    /// A statement failed. The ledger turns this into one of the two above.
+    #[cfg(feature = "sqlx")]
+    #[error(transparent)]
+    Sql(#[from] sqlx::Error),
     /// A backup is damaged, or could not be made whole.
     #[error("{0}")]
     Backup(String),
@@ -28,12 +35,5 @@ pub enum Error {
 impl From<CallError> for Error {
     fn from(error: CallError) -> Self {
         Self::Store(error)
-    }
-}
-
-#[cfg(feature = "sqlx")]
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Self {
-        Self::Ledger(error.to_string())
     }
 }

@@ -10,8 +10,9 @@ use ranknode_protocol::{CallError, ErrorCode};
 use serde::Deserialize;
 use tokio::time::timeout;
 
+use crate::partition::Lane;
 use crate::script::store_lua;
-use crate::{CallerId, Effect, Operation, Store, StoreRecord};
+use crate::{Effect, Operation, Store, StoreRecord};
 
 /// How long a partition has to answer. Consul allows the whole check 3 s.
 const WAIT: Duration = Duration::from_millis(2_500);
@@ -20,29 +21,37 @@ static HEALTH: Operation<Health> = Operation::internal(store_lua!("health"), Eff
 
 /// What a partition that answers says of itself.
 #[derive(Default, Deserialize)]
-// With neither field set, Lua packs the table as an empty list.
+// With no field set, Lua packs the table as an empty list.
 #[serde(default)]
 pub struct Health {
     /// Its record. `None` if it is new, has lost its data, or has a damaged record.
     pub record: Option<StoreRecord>,
     /// Why this node cannot write to it, where another node might.
     obstacle: Option<String>,
+    /// Why no write to it can succeed now.
+    pub write_refusal: Option<String>,
+    /// Whether its master has no replica, though the store has had one.
+    #[serde(skip)]
+    pub has_lost_replicas: bool,
 }
 
 impl Store {
     /// Asks one partition how it is, on a connection that callers do not use.
     pub async fn health(&self, partition: u16) -> Result<Health, CallError> {
-        if let Some(failure) = self.partition(partition).calls.queue().why_closed() {
+        let calls = self.partition(partition).dispatcher(Lane::Calls);
+        if let Some(failure) = calls.queue().why_closed() {
             return Err(failure);
         }
-        let asked = self.ask_through(
-            &self.partition(partition).health_checks,
-            CallerId::NODE,
-            HEALTH.within(partition),
-        );
-        timeout(WAIT, asked).await.unwrap_or_else(|_| {
+        let asked = self.through(Lane::Health).ask(HEALTH.within(partition));
+        let mut health = timeout(WAIT, asked).await.unwrap_or_else(|_| {
             Err(ErrorCode::Unavailable.because(format!("Redis gave no answer in {WAIT:?}")))
-        })
+        })?;
+        let condition = calls.condition();
+        health.write_refusal =
+            health.obstacle.clone().or(health.write_refusal).or(condition.write_refusal);
+        health.has_lost_replicas = condition.has_no_replica
+            && health.record.as_ref().is_some_and(|record| record.replicas.is_some());
+        Ok(health)
     }
 
     /// The health of each partition, in their order.
@@ -65,8 +74,8 @@ impl Store {
         Err(cause)
     }
 
-    /// How many partitions answer, and the record of each that has one.
-    pub async fn status(&self) -> (StoreStatus, Vec<Option<StoreRecord>>) {
+    /// How many partitions answer, and the health of each that does.
+    pub async fn status(&self) -> (StoreStatus, Vec<Option<Health>>) {
         let answers = self.health_of_all().await;
         let status = StoreStatus::new(
             self.config().url.to_string(),
@@ -75,6 +84,6 @@ impl Store {
             answers.iter().flatten().count() as u16,
             self.record().format,
         );
-        (status, answers.into_iter().map(|answer| answer.ok()?.record).collect())
+        (status, answers.into_iter().map(Result::ok).collect())
     }
 }

@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use bytes::Bytes;
-use ranknode_protocol::{CallError, Json};
+use ranknode_protocol::{CallError, ErrorCode, Json};
+use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
-use crate::operation::{Invocation, Render};
+use crate::operation::{Invocation, Render, decode};
 use crate::row_budget::RowPermit;
 
 /// Names a caller, whose steps keep their order and together get a fair share of each batch.
@@ -35,6 +36,12 @@ pub(crate) enum Recipient {
     Node(oneshot::Sender<Result<Bytes, CallError>>),
 }
 
+/// A job's result, ready to be sent to its recipient.
+pub(crate) enum Reply {
+    Caller(oneshot::Sender<CallOutcome>, CallOutcome),
+    Node(oneshot::Sender<Result<Bytes, CallError>>, Result<Bytes, CallError>),
+}
+
 impl CallerId {
     /// The node itself.
     pub(crate) const NODE: Self = Self(0);
@@ -53,11 +60,40 @@ impl From<Result<Json, CallError>> for CallOutcome {
 }
 
 impl Recipient {
+    /// The node itself, and the result that it will get.
+    pub fn node<T: DeserializeOwned>() -> (Self, impl Future<Output = Result<T, CallError>> + use<T>)
+    {
+        let (sender, result) = oneshot::channel();
+        (Self::Node(sender), async { decode(&result.await.map_err(|_| abandoned())??) })
+    }
+
     pub fn fail(self, error: CallError) {
-        // The receiver is gone if the caller has left, which is no fault.
         match self {
-            Self::Caller { sender, .. } => drop(sender.send(Err(error).into())),
-            Self::Node(sender) => drop(sender.send(Err(error))),
+            Self::Caller { sender, .. } => Reply::Caller(sender, Err(error).into()).send(),
+            Self::Node(sender) => Reply::Node(sender, Err(error)).send(),
         }
     }
+}
+
+impl Reply {
+    pub fn send(self) {
+        // The receiver is gone if the caller has left, which is no fault.
+        match self {
+            Self::Caller(sender, outcome) => drop(sender.send(outcome)),
+            Self::Node(sender, result) => drop(sender.send(result)),
+        }
+    }
+
+    /// Sends `error` in its place.
+    pub fn fail(self, error: CallError) {
+        match self {
+            Self::Caller(sender, _) => Self::Caller(sender, Err(error).into()).send(),
+            Self::Node(sender, _) => Self::Node(sender, Err(error)).send(),
+        }
+    }
+}
+
+/// The error of a job that was dropped unanswered.
+pub(crate) fn abandoned() -> CallError {
+    ErrorCode::OutcomeUnknown.because("the node stopped before Redis answered")
 }

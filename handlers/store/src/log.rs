@@ -17,6 +17,7 @@ pub(crate) struct ThrottledLog {
     internal_failure: Throttle,
     write_refusal: Throttle,
     data_loss: Throttle,
+    rewrite_denied: Throttle,
 }
 
 #[derive(Default)]
@@ -34,6 +35,15 @@ impl ThrottledLog {
     pub fn internal_failure(&self, cause: Option<String>) {
         if let Some(cause) = cause.filter(|_| self.internal_failure.is_due()) {
             tracing::error!(cause, "a call failed inside Redis");
+        }
+    }
+
+    pub fn rewrite_denied(&self) {
+        if self.rewrite_denied.is_due() {
+            tracing::warn!(
+                "this Redis user may not run BGREWRITEAOF, so half of a write that a crash has cut short could \
+                 come back later: add +bgrewriteaof to its ACL rule, or set aof-load-truncated no"
+            );
         }
     }
 

@@ -1,29 +1,21 @@
 //! The start of a store: reads its record, or writes one if it is new, and checks that Redis is fit for it.
 
 use futures_util::future::try_join_all;
-use serde::Deserialize;
 
 use crate::record::DEFAULT_PARTITIONS;
 use crate::script::store_lua;
 use crate::{Effect, Error, Operation, Store, StoreRecord};
 
-static OPEN: Operation<Opened> = Operation::internal(store_lua!("open"), Effect::Maintenance);
+static OPEN: Operation<StoreRecord> = Operation::internal(store_lua!("open"), Effect::Maintenance);
 static PEEK: Operation<Option<StoreRecord>> =
     Operation::internal(store_lua!("peek_record"), Effect::Read);
-
-#[derive(Deserialize)]
-struct Opened {
-    record: StoreRecord,
-    /// `None` if the user may not run `INFO`.
-    eviction_policy: Option<String>,
-}
 
 impl Store {
     /// Adopts the first partition's record, which is ours if it had none. Returns the number of partitions.
     pub(crate) async fn adopt_record(&self) -> Result<u16, Error> {
         let stored = match self.find_record().await? {
             Some(record) => record,
-            None => self.ask(OPEN.within(0)).await?.record,
+            None => self.ask(OPEN.within(0)).await?,
         };
         let partitions = stored.partitions;
         if self.config().partitions.is_some_and(|asked| asked != partitions) {
@@ -55,7 +47,7 @@ impl Store {
         others.health_of_all().await.into_iter().find_map(|health| health.ok()?.record)
     }
 
-    /// Gives every partition the record, and warns of a master that may evict keys.
+    /// Gives every partition the record.
     ///
     /// A partition that is away is left out. If it has no record, its first write stores this node's.
     pub(crate) async fn copy_record_to_partitions(&self) -> Result<(), Error> {
@@ -79,14 +71,7 @@ impl Store {
         // Every partition is checked before any is written to, so that a store of another format stays as it is.
         try_join_all(reachable.iter().map(|&partition| self.ask(PEEK.within(partition)))).await?;
         let opened = reachable.into_iter().map(|partition| self.ask(OPEN.within(partition)));
-        let opened = try_join_all(opened).await?;
-        let mut policies = opened.into_iter().filter_map(|opened| opened.eviction_policy);
-        if let Some(policy) = policies.find(|policy| policy != "noeviction") {
-            tracing::warn!(
-                "Redis has maxmemory-policy {policy}, which drops keys when memory is full and so can \
-                 lose money and stock: set it to noeviction"
-            );
-        }
+        try_join_all(opened).await?;
         Ok(())
     }
 }

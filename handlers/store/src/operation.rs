@@ -35,9 +35,23 @@ pub enum Effect {
     Maintenance,
     /// It is refused while Redis takes no writes, or a backup has paused them.
     Write,
-    /// It moves money or stock, and so is also refused while the ledger's backlog is full, while the
-    /// partition is held for healing, and until an imported backup has been checked against its ledger.
+    /// It is a write that moves a prize in some cases, and then asks `admission.lua` whether it may.
+    SometimesMoney,
+    /// It moves money or stock, and so is also refused while the ledger could not record that, and while the
+    /// partition's [`Phase`](crate::Phase) is not `Serving`.
     Money,
+}
+
+impl Effect {
+    /// Whether its reply waits for the ledger.
+    pub(crate) fn may_move(self) -> bool {
+        matches!(self, Self::SometimesMoney | Self::Money)
+    }
+
+    /// Whether it is acknowledged as a caller's write is.
+    pub(crate) fn is_acknowledged(self) -> bool {
+        self == Self::Write || self.may_move()
+    }
 }
 
 /// A Lua file that returns one function, whose result is a `T`.
@@ -95,6 +109,7 @@ impl<T> Operation<T> {
             arity: 0,
             rows: 1,
             work: 1,
+            needs_replicas: self.definition.effect.is_acknowledged(),
             request_key: None,
         };
         Step {
@@ -147,6 +162,7 @@ pub(crate) struct Invocation {
     pub arity: u8,
     pub rows: u32,
     pub work: u32,
+    pub needs_replicas: bool,
     pub request_key: Option<Box<RequestKey>>,
 }
 
@@ -254,6 +270,12 @@ impl<T> Step<T> {
     /// memory and the run has not stored yet.
     pub fn alone(self) -> Self {
         self.work(i64::from(BATCH_WORK) + 1)
+    }
+
+    /// Has the result of a read or of maintenance wait for the replicas, as that of any other write does.
+    pub fn replicated(mut self) -> Self {
+        self.invocation.needs_replicas = true;
+        self
     }
 
     /// Makes a write take effect once for `request_id`, which is remembered for `ttl_seconds`.

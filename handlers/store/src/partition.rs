@@ -6,21 +6,33 @@ use crate::dispatcher::Dispatcher;
 use crate::row_budget::RowBudget;
 use crate::shared::Shared;
 
+/// A partition has a queue and a connection for each of these, so that none waits behind another.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lane {
+    /// Callers' steps, and the node's own upkeep.
+    Calls,
+    /// Draining and healing, which callers wait for.
+    Ledger,
+    /// Health checks, which also have a thread of their own.
+    Health,
+}
+
 pub(crate) struct Partition {
-    /// Sends callers' steps and the node's own upkeep.
-    pub calls: Dispatcher,
-    /// Sends health checks. It shares no queue, connection or thread with callers.
-    pub health_checks: Dispatcher,
+    dispatchers: [Dispatcher; 3],
     /// All the partitions on one master use the budget of the first of them.
     pub row_budget: RowBudget,
 }
 
 impl Partition {
     pub fn start(shared: &Arc<Shared>, number: u16) -> Self {
+        let lanes = [Lane::Calls, Lane::Ledger, Lane::Health];
         Self {
-            calls: Dispatcher::for_calls(shared, number),
-            health_checks: Dispatcher::for_health_checks(shared, number),
+            dispatchers: lanes.map(|lane| Dispatcher::start(shared, number, lane)),
             row_budget: RowBudget::new(),
         }
+    }
+
+    pub fn dispatcher(&self, lane: Lane) -> &Dispatcher {
+        &self.dispatchers[lane as usize]
     }
 }

@@ -7,7 +7,7 @@ use tokio::time::sleep;
 
 use crate::Error;
 use crate::script::store_lua;
-use crate::{Effect, Operation, Placing, Store, StoreConfig, keys};
+use crate::{Effect, Operation, Phase, Placing, Store, StoreConfig, keys};
 
 /// The version of the layout of keys and values. A node serves no other.
 ///
@@ -53,35 +53,27 @@ pub struct StoreRecord {
     /// The events of this partition that wait for the ledger.
     #[serde(skip_serializing)]
     pub backlog: i64,
-    /// The partition has its events of the ledger up to this number, save the `missing`.
+    /// Its position: the partition has all of its events of the ledger up to this number.
     #[serde(skip_serializing)]
     pub last_seq: Option<i64>,
     /// The id of the last event that was drained or healed, which the ledger must have.
     #[serde(skip_serializing)]
     pub last_event: Option<String>,
-    /// The ranges of earlier events that the partition lacks, since it moved on without them.
+    /// Whether its money and stock may move.
     #[serde(skip_serializing)]
-    pub missing: Option<String>,
-    /// Set while the partition's money and stock are held for healing.
+    pub phase: Phase,
+    /// The Redis process on which a node last found it.
     #[serde(skip_serializing)]
-    pub healing: Option<Healing>,
-    /// Set from an import until the partition has been checked against its ledger.
+    pub server_id: Option<String>,
+    /// The replicas that its writes wait for. `None` if it has never had one.
     #[serde(skip_serializing)]
-    pub restored_at_seq: Option<i64>,
+    pub replicas: Option<u16>,
+    /// When it was last found to have lost writes. A health check leaves out a time that is over an hour ago.
+    #[serde(skip_serializing)]
+    pub went_back_at: Option<i64>,
     /// The time until which an export refuses callers' writes. A health check leaves out one that is past.
     #[serde(skip_serializing)]
     pub paused_until: Option<i64>,
-}
-
-/// Why a partition is held.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Healing {
-    /// It lacked the ledger's head. If it has also moved on, it is released as it is.
-    Behind,
-    /// It is to get every event that it lacks.
-    #[serde(other)]
-    All,
 }
 
 impl StoreRecord {
@@ -139,6 +131,10 @@ impl Store {
                 });
             }
         }
+    }
+
+    pub(crate) async fn read_record(&self, partition: u16) -> Result<StoreRecord, Error> {
+        Ok(self.ask(READ.within(partition)).await?)
     }
 
     /// Each partition's record as it is now. It fails if any partition does not answer.

@@ -59,24 +59,34 @@ pub(crate) fn fingerprint_of(id: &[u8; ID_BYTES]) -> u32 {
 }
 
 /// Neighbouring calls whose numbered ids rise within one log, so that Lua can treat them as one.
+///
+/// Either all of them may move money or none may, since healing forgets the ids of a span together.
 pub(crate) struct Span {
     first_call: u32,
     last_call: u32,
     lowest: NumberedId,
     highest: u64,
     ttl_seconds: u32,
+    may_move: bool,
     ids: Vec<u8>,
 }
 
 impl Span {
     /// Adds the call with this number to the last of `spans` if it can join that, and otherwise to a new one.
-    pub fn extend(spans: &mut Vec<Self>, call: u32, request: &RequestKey, numbered: NumberedId) {
+    pub fn extend(
+        spans: &mut Vec<Self>,
+        call: u32,
+        request: &RequestKey,
+        numbered: NumberedId,
+        may_move: bool,
+    ) {
         let can_join = |span: &&mut Self| {
             span.last_call + 1 == call
                 && span.lowest.session == numbered.session
                 && span.highest < numbered.number
                 && span.highest / BLOCK_NUMBERS == numbered.number / BLOCK_NUMBERS
                 && span.ttl_seconds == request.ttl_seconds
+                && span.may_move == may_move
         };
         if let Some(span) = spans.last_mut().filter(can_join) {
             (span.last_call, span.highest) = (call, numbered.number);
@@ -90,6 +100,7 @@ impl Span {
                 lowest: numbered,
                 highest,
                 ttl_seconds,
+                may_move,
                 ids,
             });
         }

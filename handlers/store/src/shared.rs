@@ -1,14 +1,14 @@
 //! What a store shares with the dispatchers and writers of all its partitions.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use parking_lot::RwLock;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 
-use crate::head::HeadSource;
 use crate::log::ThrottledLog;
 use crate::topology::Topology;
-use crate::{Error, RuntimeThread, StoreConfig, StoreRecord};
+use crate::{Error, Recorder, RuntimeThread, StoreConfig, StoreRecord};
 
 pub(crate) struct Shared {
     pub config: StoreConfig,
@@ -19,7 +19,9 @@ pub(crate) struct Shared {
     pub is_open: AtomicBool,
     /// Whether the store was opened for an upgrade, which alone may work on an earlier format.
     pub is_upgrade: AtomicBool,
-    pub head_source: RwLock<Option<HeadSource>>,
+    /// Whether this process serves the store, and is not a job that only visits it.
+    pub is_node: AtomicBool,
+    pub recorder: RwLock<Option<Arc<dyn Recorder>>>,
     pub batch_sizes: Histogram,
     pub log: ThrottledLog,
     pub health_thread: RuntimeThread,
@@ -33,7 +35,8 @@ impl Shared {
             topology: Topology::discover(&config).await?,
             is_open: AtomicBool::new(false),
             is_upgrade: AtomicBool::new(false),
-            head_source: RwLock::default(),
+            is_node: AtomicBool::new(false),
+            recorder: RwLock::default(),
             batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),
             log: ThrottledLog::default(),
             health_thread: RuntimeThread::start("health")?,

@@ -8,24 +8,24 @@ use std::time::Instant;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use prometheus_client::metrics::histogram::Histogram;
-use ranknode_protocol::{CallError, ErrorCode};
+use ranknode_protocol::CallError;
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
-use crate::dispatcher::Dispatcher;
-use crate::job::{CallOutcome, CallerId, Job, Recipient};
+use crate::job::{CallOutcome, CallerId, Job, Recipient, abandoned};
 use crate::keys::{self, KeyFamily};
-use crate::partition::Partition;
+use crate::partition::{Lane, Partition};
 use crate::queue::QUEUED_STEPS;
 use crate::row_budget::RowBudget;
 use crate::shared::Shared;
-use crate::{Error, Placing, RowPermit, Step, StoreConfig, decode};
+use crate::{Error, Placing, RowPermit, Step, StoreConfig};
 
 /// A connection to the Redis that holds the state. Clones share it.
 #[derive(Clone)]
 pub struct Store {
     pub(crate) shared: Arc<Shared>,
     partitions: Arc<[Partition]>,
+    lane: Lane,
 }
 
 impl Store {
@@ -78,7 +78,7 @@ impl Store {
         first.open_all().await
     }
 
-    async fn first_partition(config: StoreConfig) -> Result<Self, Error> {
+    pub(crate) async fn first_partition(config: StoreConfig) -> Result<Self, Error> {
         Ok(Self::with_partitions(&Arc::new(Shared::new(config).await?), 1))
     }
 
@@ -92,7 +92,32 @@ impl Store {
 
     pub(crate) fn with_partitions(shared: &Arc<Shared>, count: u16) -> Self {
         let partitions = (0..count).map(|number| Partition::start(shared, number)).collect();
-        Self { shared: shared.clone(), partitions }
+        Self { shared: shared.clone(), partitions, lane: Lane::Calls }
+    }
+
+    /// Makes this process one that serves the store. It then notes each new Redis in the partitions' records,
+    /// which stops their money until that Redis has been compared with the ledger.
+    pub async fn begin_serving(&self) {
+        self.shared.is_node.store(true, Relaxed);
+        // Any batch takes the note with it. A partition that is away gets it with its next one.
+        let partitions =
+            self.partitions().zip(self.health_of_all().await).filter(|(_, health)| health.is_ok());
+        let store = self.for_ledger();
+        join_all(partitions.map(|(partition, _)| store.read_record(partition))).await;
+    }
+
+    /// The same store, through queues and connections on which steps do not wait behind callers.
+    pub fn for_ledger(&self) -> Self {
+        self.through(Lane::Ledger)
+    }
+
+    pub(crate) fn through(&self, lane: Lane) -> Self {
+        Self { lane, ..self.clone() }
+    }
+
+    /// Has the connections to a single Redis made again, in case its name now leads to another server.
+    pub fn look_for_another_master(&self) {
+        self.shared.topology.doubt();
     }
 
     pub(crate) fn partition(&self, hash: u16) -> &Partition {
@@ -105,27 +130,10 @@ impl Store {
         &self.partitions[self.shared.topology.first_with_same_master(slot, slots)].row_budget
     }
 
-    pub(crate) fn ask_through<T: DeserializeOwned>(
-        &self,
-        dispatcher: &Dispatcher,
-        caller: CallerId,
-        step: Step<T>,
-    ) -> impl Future<Output = Result<T, CallError>> + use<T> {
-        let (sender, outcome) = oneshot::channel();
-        self.push(dispatcher, caller, step, Recipient::Node(sender), Instant::now());
-        async move { decode(&outcome.await.map_err(|_| abandoned())??) }
-    }
-
-    fn push<T>(
-        &self,
-        dispatcher: &Dispatcher,
-        caller: CallerId,
-        step: Step<T>,
-        recipient: Recipient,
-        at: Instant,
-    ) {
-        let job = Job { invocation: step.into_invocation(), recipient, arrived: at };
-        if let Err(recipient) = dispatcher.queue().push(caller, job) {
+    fn push<T>(&self, caller: CallerId, step: Step<T>, recipient: Recipient, arrived: Instant) {
+        let queue = self.partition(step.partition_hash()).dispatcher(self.lane).queue();
+        let job = Job { invocation: step.into_invocation(), recipient, arrived };
+        if let Err(recipient) = queue.push(caller, job) {
             let cause = format!("{QUEUED_STEPS} calls, the limit, are waiting for Redis");
             recipient.fail(self.shared.log.overload(&cause));
         }
@@ -143,7 +151,10 @@ impl Store {
 
     /// The calls that wait for their turn at Redis.
     pub fn queue_depth(&self) -> usize {
-        self.partitions.iter().map(|partition| partition.calls.queue().depth()).sum()
+        self.partitions
+            .iter()
+            .map(|partition| partition.dispatcher(Lane::Calls).queue().depth())
+            .sum()
     }
 
     /// The metric of how many callers' calls each run has.
@@ -176,7 +187,7 @@ impl Store {
     ) -> impl Future<Output = CallOutcome> + use<T> {
         let (sender, outcome) = oneshot::channel();
         let recipient = Recipient::Caller { render: step.render(), sender, _permit: permit };
-        self.push(&self.partition(step.partition_hash()).calls, caller, step, recipient, arrived);
+        self.push(caller, step, recipient, arrived);
         outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned()).into()))
     }
 
@@ -195,7 +206,9 @@ impl Store {
         mut step: Step<T>,
     ) -> impl Future<Output = Result<T, CallError>> + use<T> {
         self.place(&mut step);
-        self.ask_through(&self.partition(step.partition_hash()).calls, caller, step)
+        let (recipient, result) = Recipient::node();
+        self.push(caller, step, recipient, Instant::now());
+        result
     }
 
     /// Runs a step of a call that has several. It waits for a permit, and comes behind the caller's earlier steps.
@@ -206,7 +219,7 @@ impl Store {
     ) -> Result<T, CallError> {
         self.place(&mut step);
         let _permit = self.permit(&step).await?;
-        self.ask_through(&self.partition(step.partition_hash()).calls, caller, step).await
+        self.ask_as(caller, step).await
     }
 
     /// Runs a step in every partition, and returns the results in their order.
@@ -217,8 +230,4 @@ impl Store {
         let asked = self.partitions().map(|partition| self.ask(step_in(partition)));
         join_all(asked).await.into_iter().collect()
     }
-}
-
-fn abandoned() -> CallError {
-    ErrorCode::OutcomeUnknown.because("the node stopped before Redis answered")
 }

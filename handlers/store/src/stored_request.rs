@@ -114,8 +114,9 @@ impl StoredRequest {
             } else {
                 outcome.extend_from_slice(result);
             }
-            let is_final =
-                failure.is_none_or(|failure| failure.1 < ErrorCode::Unavailable.number());
+            // Healing blanks the ids that are to be forgotten.
+            let is_final = *id != [0; ID_BYTES]
+                && failure.is_none_or(|failure| failure.1 < ErrorCode::Unavailable.number());
             requests.push(is_final.then(|| Self {
                 key: hex::encode(&id[..KEY_BYTES]),
                 outcome,

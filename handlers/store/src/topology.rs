@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use redis::{Cmd, FromRedisValue, RedisConnectionInfo, RedisResult, Value, cmd};
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
@@ -27,10 +28,16 @@ const LEAST_INTERVAL: Duration = Duration::from_millis(25);
 
 type Masters = Vec<(RangeInclusive<u16>, Address)>;
 
+/// The master that all the sentinels last named with no failover under way, and when they were asked.
+type Confirmation = Arc<Mutex<Option<(Address, Instant)>>>;
+
 pub(crate) struct Topology {
     pub connector: Connector,
     masters: watch::Receiver<Masters>,
     refresh: Arc<Notify>,
+    confirmation: Confirmation,
+    /// When a single Redis was last suspected of no longer being the one that its name leads to.
+    doubted_at: Mutex<Option<Instant>>,
     _watcher: Option<AbortOnDropHandle<()>>,
 }
 
@@ -46,7 +53,9 @@ impl Topology {
             url: url.clone(),
             sources: url.hosts.iter().map(source).collect(),
             epoch: 0,
+            confirmation: Confirmation::default(),
         };
+        let confirmation = watcher.confirmation.clone();
         let found = watcher.find_masters().await.map_err(|cause| {
             Error::Setup(format!("cannot find a master through {url}: {cause}; check --redis"))
         })?;
@@ -54,7 +63,32 @@ impl Topology {
         let refresh = Arc::new(Notify::new());
         let can_change = !matches!(url.deployment, Deployment::Single);
         let task = can_change.then(|| tokio::spawn(watcher.watch(publisher, refresh.clone())));
-        Ok(Self { connector, masters, refresh, _watcher: task.map(AbortOnDropHandle::new) })
+        let (doubted_at, _watcher) = (Mutex::default(), task.map(AbortOnDropHandle::new));
+        Ok(Self { connector, masters, refresh, confirmation, doubted_at, _watcher })
+    }
+
+    /// Each master once.
+    pub fn masters(&self) -> Vec<Address> {
+        let mut masters = Vec::new();
+        for (_, master) in self.masters.borrow().iter() {
+            masters.extend(Some(master.clone()).filter(|master| !masters.contains(master)));
+        }
+        masters
+    }
+
+    /// A time at which the sentinels knew of no reason to replace this master.
+    pub fn confirmed_at(&self, master: &Address) -> Option<Instant> {
+        self.confirmation.lock().as_ref().filter(|(named, _)| named == master).map(|&(_, at)| at)
+    }
+
+    /// Notes that the master may have been replaced.
+    pub fn doubt(&self) {
+        *self.doubted_at.lock() = Some(Instant::now()).filter(|_| !self.can_change());
+    }
+
+    /// Whether a single Redis has been doubted after `time`. Only a new connection can then find the master.
+    pub fn is_doubted(&self, time: Instant) -> bool {
+        *self.doubted_at.lock() > Some(time)
     }
 
     /// Whether a master can be replaced by another server.
@@ -92,6 +126,17 @@ struct TopologyWatcher {
     sources: Vec<Source>,
     /// The newest failover that a sentinel has told of.
     epoch: u64,
+    confirmation: Confirmation,
+}
+
+/// What one sentinel says.
+struct SentinelView {
+    epoch: u64,
+    master: Address,
+    /// Whether it neither takes the master for dead nor is replacing it.
+    is_calm: bool,
+    /// How many sentinels it knows, itself included.
+    sentinels: usize,
 }
 
 impl TopologyWatcher {
@@ -124,11 +169,19 @@ impl TopologyWatcher {
 
     /// Takes the answer of the sentinel that knows of the latest failover.
     async fn ask_sentinels(&mut self, name: &str) -> Result<Masters, String> {
+        let asked_at = Instant::now();
         let answers =
             join_all(self.sources.iter_mut().map(|source| source.master_named(name))).await;
-        match answers.iter().flatten().max_by_key(|(epoch, _)| epoch) {
-            Some((epoch, master)) if *epoch >= self.epoch => {
+        let views: Vec<_> = answers.iter().flatten().collect();
+        match views.iter().max_by_key(|view| view.epoch) {
+            Some(SentinelView { epoch, master, .. }) if *epoch >= self.epoch => {
                 self.epoch = *epoch;
+                // One sentinel alone can run a failover, so every one of them must have answered.
+                if views.iter().all(|view| {
+                    view.is_calm && view.master == *master && view.sentinels <= views.len()
+                }) {
+                    *self.confirmation.lock() = Some((master.clone(), asked_at));
+                }
                 Ok(vec![(0..=u16::MAX, master.clone())])
             }
             Some(_) => Err("the sentinels that answer are behind".to_owned()),
@@ -195,14 +248,20 @@ impl Source {
         Ok(reply)
     }
 
-    async fn master_named(&mut self, name: &str) -> RedisResult<(u64, Address)> {
+    async fn master_named(&mut self, name: &str) -> RedisResult<SentinelView> {
         // The epoch is read first. Otherwise a failover in between would pair a new epoch with an old address.
         let state: HashMap<String, String> =
             self.ask(cmd("SENTINEL").arg("MASTER").arg(name)).await?;
-        let epoch = state.get("config-epoch").and_then(|epoch| epoch.parse().ok());
+        let number =
+            |field| state.get(field).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
         let (host, port) =
             self.ask(cmd("SENTINEL").arg("GET-MASTER-ADDR-BY-NAME").arg(name)).await?;
-        Ok((epoch.unwrap_or_default(), Address::Tcp(host, port)))
+        Ok(SentinelView {
+            epoch: number("config-epoch"),
+            master: Address::Tcp(host, port),
+            is_calm: state.get("flags").is_some_and(|flags| flags == "master"),
+            sentinels: number("num-other-sentinels") as usize + 1,
+        })
     }
 
     /// The master of each range of slots, and every node that serves one.

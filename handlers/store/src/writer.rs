@@ -10,16 +10,17 @@ use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use ranknode_protocol::{CallError, ErrorCode};
-use redis::{ErrorKind, RedisError, RedisResult};
+use redis::ErrorKind;
 use tokio::time::{sleep, timeout_at};
 
 use crate::attempt::{self, Failure, Run};
 use crate::batch::{Batch, Outcome};
 use crate::connection::Connection;
-use crate::keys;
+use crate::link::{Link, Noted};
 use crate::packing::{pack, pack_bytes};
+use crate::partition::Lane;
 use crate::shared::Shared;
-use crate::url::Address;
+use crate::{Phase, keys};
 
 /// The pauses between attempts.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -42,26 +43,28 @@ const BRIEF_WAITS_LAST: Duration = Duration::from_secs(3);
 /// not if the connection is younger than this, since a new one would reach the same server.
 const NEW_CONNECTION: Duration = Duration::from_millis(100);
 
+/// How long callers wait for a new Redis to be compared with the ledger, and how often they look whether it is.
+const COMPARISON_WAIT: Duration = Duration::from_secs(1);
+const COMPARISON_POLL: Duration = Duration::from_millis(10);
+
+/// For this long a batch is sure to be in Redis's key for its writer, which `writer.lua` keeps for an hour.
+const REMEMBERED: Duration = Duration::from_secs(3_000);
+
 const USE_CLUSTER: &str = "is a Cluster: use redis+cluster://";
 
 pub(crate) struct Writer {
     shared: Arc<Shared>,
     partition: u16,
-    slot: u16,
+    lane: Lane,
     key_prefix: String,
     declared_key: String,
     /// How long after a call's arrival its batch may still be sent again.
     retry_time: Duration,
     id: String,
     sequence: u64,
-    connection: Option<Connection>,
-    /// Whether each new connection is checked against the ledger. A writer of health checks moves no money,
-    /// and so skips that.
-    checks_head: bool,
-    /// The ledger's head, packed, until a run on the present connection has checked it.
-    unchecked_head: Option<Vec<u8>>,
-    /// The server of the latest attempt, which a failure names.
-    master: Option<Address>,
+    /// The number and the time of the last batch whose writes were acknowledged.
+    acknowledged: Option<(u64, Instant)>,
+    pub link: Link,
     /// Whether the last batch failed. Until one succeeds each gets a single attempt, so callers hear at once.
     is_down: bool,
     /// When the replicas last failed to confirm a batch in their full time, or `None` if they have confirmed
@@ -69,36 +72,40 @@ pub(crate) struct Writer {
     replicas_missed_at: Option<Instant>,
 }
 
+/// A batch as it is sent.
+struct Payload {
+    writer_id: String,
+    sequence: u64,
+    contents: Vec<u8>,
+    needs_replicas: bool,
+    /// The id of the first Redis on which it may have run.
+    first_server: Option<String>,
+}
+
 impl Writer {
-    pub fn new(shared: Arc<Shared>, partition: u16, retry_time: Duration) -> Self {
+    pub fn new(shared: Arc<Shared>, partition: u16, lane: Lane, retry_time: Duration) -> Self {
         let slot = keys::slot_of(partition);
         let tagged_slot = shared.config.url.is_cluster().then_some(slot);
         let key_prefix = keys::prefix(shared.config.namespace.as_deref(), tagged_slot);
         Self {
+            link: Link::new(shared.clone(), slot),
             shared,
             partition,
-            slot,
+            lane,
             declared_key: format!("{key_prefix}{}", keys::ABSENT),
             key_prefix,
             retry_time,
             id: new_id(),
             sequence: 0,
-            connection: None,
-            checks_head: false,
-            unchecked_head: None,
-            master: None,
+            acknowledged: None,
             is_down: false,
             replicas_missed_at: None,
         }
     }
 
-    pub fn checking_head(self) -> Self {
-        Self { checks_head: true, ..self }
-    }
-
     /// Sends a batch whose oldest call arrived at `started`, until it succeeds or its time is up.
     pub async fn send(&mut self, batch: &Batch, started: Instant) -> Outcome {
-        let (payload, retry_until) = (self.next_payload(batch), started + self.retry_time);
+        let (mut payload, retry_until) = (self.next_payload(batch), started + self.retry_time);
         let (mut outcome, mut pauses) = (Outcome::default(), BACKOFF.build());
         loop {
             let end = retry_until.max(Instant::now()) + LAST_ATTEMPT;
@@ -118,6 +125,9 @@ impl Writer {
             let is_last = is_repeated || lasting.is_some() || Instant::now() + pause > retry_until;
             outcome.failure = Some(lasting.unwrap_or_else(|| self.explain(&failure)));
             outcome.note(failure);
+            if outcome.may_have_run {
+                payload.first_server.get_or_insert_with(|| self.link.server.id.clone());
+            }
             if is_last {
                 self.is_down = true;
                 if is_unconfirmed && !self.waits_briefly() {
@@ -134,33 +144,80 @@ impl Writer {
         self.sequence == 1
     }
 
-    /// The header and the contents that `batch.lua` unpacks.
-    fn next_payload(&mut self, batch: &Batch) -> [Vec<u8>; 2] {
+    fn next_payload(&mut self, batch: &Batch) -> Payload {
         self.sequence += 1;
+        self.payload_of(batch)
+    }
+
+    fn payload_of(&self, batch: &Batch) -> Payload {
+        Payload {
+            writer_id: self.id.clone(),
+            sequence: self.sequence,
+            contents: batch.pack(&self.key_prefix),
+            needs_replicas: batch.needs_replicas(),
+            first_server: None,
+        }
+    }
+
+    /// The header that `batch.lua` unpacks. Each attempt has its own, since it says what the node knows now.
+    fn header(&self, payload: &Payload) -> Vec<u8> {
         let (config, mut header, mut record) =
             (&self.shared.config, Vec::with_capacity(256), Vec::new());
         pack(&mut header, &self.key_prefix);
-        pack(&mut header, &self.id);
-        pack(&mut header, &self.sequence);
+        pack(&mut header, &payload.writer_id);
+        pack(&mut header, &payload.sequence);
         pack(&mut header, &(config.retention.as_millis() as u64));
         pack(&mut header, &config.backlog_limit);
-        pack(&mut header, &(config.min_replicas > 0));
+        pack(&mut header, &(self.link.needed_replicas() > 0));
         pack(&mut header, &self.shared.is_open.load(Relaxed));
         let known = self.shared.record.read();
         pack(&mut record, &*known);
         pack_bytes(&mut header, &record);
         pack(&mut header, &known.placed_by_tag);
+        drop(known);
         pack(&mut header, &self.shared.is_upgrade.load(Relaxed));
-        [header, batch.pack(&self.key_prefix)]
+        pack(&mut header, &self.link.server.id);
+        pack(&mut header, &self.shared.is_node.load(Relaxed));
+        pack(&mut header, &self.shared.recorder.read().is_some());
+        pack(&mut header, &config.awaits_ledger());
+        pack(&mut header, &self.ledger_refusal(payload));
+        header
+    }
+
+    /// Why this attempt must not add to the ledger's history, if the store has a ledger.
+    fn ledger_refusal(&self, payload: &Payload) -> Option<String> {
+        let Some(recorder) = &*self.shared.recorder.read() else {
+            return Some("this node was not given the store's --ledger".to_owned());
+        };
+        if !self.link.is_noted() {
+            Some("this Redis is yet to be compared with the ledger: try again".to_owned())
+        } else if payload.first_server.as_ref().is_some_and(|id| *id != self.link.server.id) {
+            // The first run may have reached the ledger, and a call with no request id would then move twice.
+            Some("Redis has restarted or failed over during the call".to_owned())
+        } else {
+            recorder.why_away(self.partition).filter(|_| self.shared.config.awaits_ledger())
+        }
+    }
+
+    async fn run(
+        &mut self,
+        connection: &mut Connection,
+        payload: &Payload,
+    ) -> Result<Run, Failure> {
+        let header = self.header(payload);
+        attempt::run(connection, &self.declared_key, &header, &payload.contents).await
     }
 
     /// The connection is kept only if Redis answered, so any other failure leads to a new one.
-    async fn attempt(&mut self, payload: &[Vec<u8>; 2]) -> Result<Run, Failure> {
+    async fn attempt(&mut self, payload: &Payload) -> Result<Run, Failure> {
         let (mut connection, run) = loop {
-            let mut connection = self.connection_to_master().await.map_err(Failure::NotRun)?;
+            let mut connection = self.link.take_connection().await.map_err(Failure::NotRun)?;
             let is_new = connection.opened_at.elapsed() < NEW_CONNECTION;
-            let head = self.unchecked_head.as_deref();
-            let run = attempt::run(&mut connection, &self.declared_key, payload, head).await;
+            if self.lane != Lane::Health && (self.link.is_survey_due() || self.is_first_note_due())
+            {
+                Box::pin(self.survey(&mut connection)).await.map_err(Failure::before_the_batch)?;
+            }
+            let run = self.run(&mut connection, payload).await;
             let run = run.inspect_err(|failure| self.renew_id_if_stale(failure))?;
             if run.met_replica() && self.shared.topology.can_change() {
                 let deposed = (ErrorKind::Client, "it is no longer the master");
@@ -171,21 +228,65 @@ impl Writer {
             // A replica changed nothing. The host's name may lead to the new master by now, as a
             // managed Redis's endpoint does after a failover.
         };
-        if run.report.has_checked_head {
-            self.unchecked_head = None;
-        }
         if run.report.is_writer_damaged {
-            self.id = new_id();
+            (self.id, self.acknowledged) = (new_id(), None);
+        }
+        if run.report.was_emptied {
+            self.link.forget_note();
+        }
+        if !payload.needs_replicas {
+            self.link.keep(connection);
+            return Ok(run);
         }
         let wait = if self.waits_briefly() { BRIEF_REPLICA_WAIT } else { REPLICA_WAIT };
-        let confirmed = run.confirm(&mut connection, self.shared.config.min_replicas, wait).await;
+        let confirmed = run.confirm(&mut connection, self.link.needed_replicas(), wait).await;
         match &confirmed {
             Err(Failure::Unanswered(_)) => return confirmed,
-            Ok(run) if run.report.has_written => self.replicas_missed_at = None,
+            Ok(run) if run.report.has_written => {
+                self.replicas_missed_at = None;
+                self.acknowledged =
+                    Some((payload.sequence, Instant::now())).filter(|_| self.lane == Lane::Calls);
+            }
             _ => {}
         }
-        self.connection = Some(connection);
+        self.link.keep(connection);
         confirmed
+    }
+
+    fn is_first_note_due(&self) -> bool {
+        !self.link.is_noted() && self.link.has_news()
+    }
+
+    /// Looks at the server, and stores what is new. Callers then wait a moment for any comparison with the ledger.
+    async fn survey(&mut self, connection: &mut Connection) -> Result<(), Failure> {
+        self.link.survey(connection).await.map_err(Failure::NotRun)?;
+        if self.link.server.is_cluster && !self.shared.config.url.is_cluster() {
+            return Err(Failure::NotRun((ErrorKind::InvalidClientConfig, USE_CLUSTER).into()));
+        }
+        let give_up_at = Instant::now() + COMPARISON_WAIT;
+        let mut is_waiting = self.link.has_news();
+        while is_waiting {
+            let recent = self.acknowledged.filter(|(_, at)| at.elapsed() < REMEMBERED);
+            let (batch, answer) =
+                Batch::of_one(self.link.news(recent.map_or(0, |(sequence, _)| sequence)));
+            let payload = self.payload_of(&batch);
+            let run = self.run(connection, &payload).await?;
+            batch.deliver(Outcome { run: Some(run), ..Outcome::default() });
+            // If Redis takes no writes, the next survey tries again.
+            let Ok::<Noted, _>(noted) = answer.await else { break };
+            self.link.take_note(&noted);
+            self.acknowledged = recent.filter(|_| !noted.has_gone_back);
+            let recorder =
+                self.shared.recorder.read().clone().filter(|_| noted.phase != Phase::Serving);
+            recorder.iter().for_each(|recorder| recorder.compare());
+            is_waiting = self.lane == Lane::Calls
+                && Instant::now() < give_up_at
+                && recorder.is_some_and(|recorder| recorder.why_away(self.partition).is_none());
+            if is_waiting {
+                sleep(COMPARISON_POLL).await;
+            }
+        }
+        Ok(())
     }
 
     fn waits_briefly(&self) -> bool {
@@ -195,33 +296,8 @@ impl Writer {
     /// The newest batch can be taken for an old one only if this writer's key is damaged.
     fn renew_id_if_stale(&mut self, failure: &Failure) {
         if matches!(failure, Failure::NotRun(error) if error.code() == Some("STALE")) {
-            self.id = new_id();
+            (self.id, self.acknowledged) = (new_id(), None);
         }
-    }
-
-    async fn connection_to_master(&mut self) -> RedisResult<Connection> {
-        let topology = &self.shared.topology;
-        if let Some(mut connection) = self.connection.take()
-            && !connection.is_closed()
-            && topology.is_master(&connection.address, self.slot)
-        {
-            return Ok(connection);
-        }
-        self.master = topology.master_of(self.slot);
-        let unserved = || RedisError::from((ErrorKind::Client, "no master serves the partition"));
-        let master = self.master.as_ref().ok_or_else(unserved)?;
-        // Boxed, since a TLS handshake would make every attempt's future large.
-        let mut connection =
-            Box::pin(topology.connector.connect(master, &self.shared.config.url.login)).await?;
-        let source = self.shared.head_source.read().clone().filter(|_| self.checks_head);
-        if let Some(source) = source
-            && let Some(head) = source(self.partition).await
-        {
-            pack(self.unchecked_head.insert(Vec::new()), &head);
-        }
-        // The wait for the ledger must not make the connection seem too old to be trusted as new.
-        connection.opened_at = Instant::now();
-        Ok(connection)
     }
 
     /// The error for a failure that trying again cannot mend.
@@ -238,6 +314,7 @@ impl Writer {
             Failure::NotRun(error) if error.kind() == ErrorKind::AuthenticationFailed => {
                 "refused the user or password: check them in --redis"
             }
+            Failure::NotRun(error) if error.kind() == ErrorKind::InvalidClientConfig => USE_CLUSTER,
             Failure::NotRun(error) => match error.code()? {
                 "NOAUTH" => "needs a password: use --redis redis://:PASSWORD@HOST",
                 "NOPERM" => &format!("denies this user what it needs: {error}"),
@@ -251,7 +328,7 @@ impl Writer {
     }
 
     fn explain(&self, failure: &Failure) -> CallError {
-        let needed = self.shared.config.min_replicas;
+        let needed = self.link.needed_replicas();
         ErrorCode::Unavailable.because(match failure {
             Failure::NotRun(error) if matches!(error.code(), Some("ASK" | "MOVED")) => {
                 "the partition is moving between Redis masters".to_owned()
@@ -275,7 +352,7 @@ impl Writer {
 
     /// A URL of sentinels or Cluster seeds would not tell the operator which server failed.
     fn server(&self) -> String {
-        match self.master.as_ref().filter(|_| self.shared.topology.can_change()) {
+        match self.link.master.as_ref().filter(|_| self.shared.topology.can_change()) {
             Some(master) => format!("the Redis master at {master}"),
             None => format!("Redis at {}", self.shared.config.url),
         }
@@ -298,7 +375,7 @@ mod tests {
         let redis = Redis::start();
         let proxy = Proxy::to(&redis.address());
         let shared = Shared::new(StoreConfig::new(proxy.address.parse().unwrap())).await.unwrap();
-        let mut writer = Writer::new(Arc::new(shared), 0, retry_time);
+        let mut writer = Writer::new(Arc::new(shared), 0, Lane::Calls, retry_time);
         assert_eq!(send(&mut writer, add(0)).await, Ok(0));
         (redis, proxy, writer)
     }
@@ -332,12 +409,20 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn an_error_that_is_not_one_of_redis_refusals_leaves_the_outcome_unknown() {
+        let (redis, proxy, mut writer) = writer_behind_proxy(Duration::ZERO).await;
+        proxy.answer_in_place("test_add", "-upstream failure\r\n");
+        assert_eq!(send(&mut writer, add(1)).await, Err(ErrorCode::OutcomeUnknown));
+        assert_eq!(redis.run::<i64>("GET counter:a"), 1);
+    }
+
+    #[tokio::test]
     async fn a_write_that_never_reached_redis_is_unavailable_and_not_unknown() {
         let (mut redis, _proxy, mut writer) = writer_behind_proxy(Duration::ZERO).await;
         redis.run::<()>("CONFIG SET maxmemory 1");
         assert_eq!(send(&mut writer, add(1)).await, Err(ErrorCode::Unavailable));
         redis.restart();
-        writer.connection = None;
+        drop(writer.link.take_connection().await);
         assert_eq!(send(&mut writer, add(1)).await, Ok(1));
     }
 

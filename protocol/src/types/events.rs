@@ -77,9 +77,11 @@ choice! {
         HoldRefunded = "hold_refunded",
         /// A hold of `amount` units got a later deadline.
         HoldExtended = "hold_extended",
+        /// The user won a prize of `amount`, which is theirs to claim. Nothing is paid yet.
+        RewardDue = "reward_due",
         /// The user claimed a prize of `amount`.
         RewardClaimed = "reward_claimed",
-        /// A board was deleted with its claims, which had come to `amount`. Nothing is paid or taken back.
+        /// A board was deleted with its prizes, whose claims had come to `amount`. Nothing is paid or taken back.
         BoardDeleted = "board_deleted",
         /// A kind from a later release, which this program may pass over.
         #[serde(other)]

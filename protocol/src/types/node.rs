@@ -94,7 +94,7 @@ pub struct Status {
     pub queue_depth: u64,
     /// The events that have not reached the ledger. Null with no ledger, or while Redis is away.
     pub ledger_backlog: Option<i64>,
-    /// Where Redis and the ledger disagree, or writes are paused. Empty if all is well.
+    /// What an operator should know of. Empty if all is well.
     #[new(default)]
     pub alerts: Vec<Alert>,
     /// Whether the ledger's database answered when it was last used. Null if this node has no ledger.
@@ -116,14 +116,20 @@ pub struct Alert {
 choice! {
     /// What an alert is about.
     AlertKind {
-        /// Redis is behind the ledger, and calls on money and stock are refused until it is healed.
+        /// Redis may lack events of the ledger, and calls on money and stock are refused until it has them.
         Healing = "healing",
-        /// Redis and the ledger have both moved on, and a person must merge them.
-        Diverged = "diverged",
         /// The ledger lacks events that were drained into it, and gets no more.
         LedgerWentBack = "ledger_went_back",
         /// An export has paused writes.
         WritesPaused = "writes_paused",
+        /// The ledger takes no events, since its database is away or a commit has stalled.
+        LedgerAway = "ledger_away",
+        /// Redis takes no writes, or they could not be kept.
+        WritesRefused = "writes_refused",
+        /// The store has had a replica, and now a master has none.
+        NoReplica = "no_replica",
+        /// Within the last hour, Redis was found to have lost acknowledged writes.
+        RedisWentBack = "redis_went_back",
         _ => Other,
     }
 }

@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::params::options::parse_pair;
-use crate::params::{Param, Positive};
+use crate::params::options::{options, parse_pair};
+use crate::params::{PageSize, Param, Positive};
 use crate::{CallError, Time};
 
 /// A prize for each of a range of ranks: from just after the previous reward's `to_rank`, through this one's.
@@ -38,4 +38,42 @@ pub struct Claim {
     pub claimed_at: Time,
     /// Whether this call made the claim. Only then is it to be paid.
     pub first: bool,
+}
+
+/// A winner of a final period.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "Winner")]
+#[non_exhaustive]
+pub struct Winner {
+    /// Who it is.
+    pub member: String,
+    /// The rank that won. In a league it is within the group.
+    pub rank: i64,
+    /// The prize.
+    pub amount: i64,
+    /// When it was claimed. Null until then.
+    pub claimed_at: Option<Time>,
+}
+
+/// A page of a period's winners.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
+#[schemars(title = "RewardPage")]
+#[non_exhaustive]
+pub struct RewardPage {
+    /// The winners, best first.
+    pub rewards: Vec<Winner>,
+    /// The cursor of the next page. Null at the end.
+    pub next: Option<String>,
+}
+
+options! {
+    /// The options of `ListRewards`.
+    ListRewardsOptions {
+        /// The period's name, on a board that has periods.
+        period: String,
+        /// The `next` of the page before.
+        cursor: String,
+        /// The most rows. 100 by default.
+        count: PageSize,
+    }
 }

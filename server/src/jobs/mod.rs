@@ -70,7 +70,10 @@ async fn perform(job: Job, storage: &Storage) -> anyhow::Result<ExitCode> {
             }
         }
         Job::Recover { .. } | Job::Upgrade => unreachable!("these open the store by themselves"),
-        Job::Audit => return audit(&store, storage.open_ledger(&store).await?).await,
+        Job::Audit => {
+            storage.require_ledger_flag(&store)?;
+            return audit(&store, storage.open_ledger(&store).await?).await;
+        }
         Job::ReplaceLedger if storage.is_ledger_disabled => {
             let dropped = Ledger::remove(&store).await?;
             eprintln!("the store now has no ledger; {dropped} waiting events were dropped");
@@ -131,19 +134,18 @@ async fn recover(storage: &Storage, dry_run: bool) -> anyhow::Result<ExitCode> {
     let url = storage.ledger_url.as_ref().context("give the store's ledger as --ledger URL")?;
     let bar = progress_bar("recovering {wide_bar} {human_pos}/{human_len} events, {eta} left")?;
     let report = |line: &str| bar.suspend(|| print(line));
-    let Recovery { partitions, events, forks, waiting_events, findings, .. } =
-        ranknode_handlers::recover(
-            storage.config.clone(),
-            url,
-            dry_run,
-            report,
-            progress_callback(&bar),
-        )
-        .await?;
+    let Recovery { partitions, events, waiting_events, findings, .. } = ranknode_handlers::recover(
+        storage.config.clone(),
+        url,
+        dry_run,
+        report,
+        progress_callback(&bar),
+    )
+    .await?;
     bar.finish_and_clear();
-    let (healed, merged) = if dry_run { ("to heal", "to merge") } else { ("healed", "merged") };
+    let healed = if dry_run { "to heal" } else { "healed" };
     print(&format!(
-        "partitions {healed}: {partitions}, from events: {events}, forks {merged}: {forks}, findings: {findings}"
+        "partitions {healed}: {partitions}, from events: {events}, findings: {findings}"
     ));
     if dry_run && waiting_events > 0 {
         eprintln!("{waiting_events} events wait in Redis, and a real run may find more in them");

@@ -4,7 +4,6 @@ use ranknode_testbed::{Engine, Redis, Sql, Wire};
 use serde_json::{Value, json};
 
 use crate::healing::wait_until_healed;
-use crate::recover::fork;
 use crate::{column, fields, in_millis, job, node_with, one_node, race, sum};
 
 const DAY: i64 = 86_400_000;
@@ -205,24 +204,6 @@ fn the_claims_of_a_deleted_board_stay_gone_and_those_of_its_successor_come_back(
         redis.restore(snapshot.as_deref());
         wait_until_healed(&mut wire);
         assert_eq!(redis.run::<Vec<String>>("HKEYS ranknode:claims:0:b"), ["bob"]);
-        job("audit", &redis, &sql).succeeded();
-    }
-}
-
-#[test]
-fn a_prize_that_both_sides_of_a_fork_paid_is_listed() {
-    for engine in [Engine::Sqlite, Engine::Postgres, Engine::Mysql] {
-        let mut shared = played(json!({ "rewards": rewards() }), None);
-        shared.push(("FinalizeBoard", json!(["b"])));
-        let by = |member| ("ClaimReward", json!(["b", member]));
-        let (redis, sql, node) = fork(engine, shared, vec![by("ann"), by("bob")], vec![by("ann")]);
-        let findings = job("recover", &redis, &sql).out;
-        assert!(
-            findings.contains(r#"payouts "b": the member "ann" claimed 2 times, 1000 in all"#),
-            "{findings}"
-        );
-        assert_eq!(claim(&mut node.wire(), "bob", None), json!([2, 100, false]));
-        assert_eq!(sql.rows("SELECT paid FROM payouts"), ["1100"]);
         job("audit", &redis, &sql).succeeded();
     }
 }

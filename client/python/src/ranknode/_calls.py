@@ -19,6 +19,7 @@ READ_ONLY_METHODS = {
     "GetRanks",
     "IsMemberBanned",
     "GetStandings",
+    "ListRewards",
     "PreviewPeriods",
     "GetBoard",
     "ListBoards",
@@ -273,6 +274,32 @@ class Calls(ABC):
             call,
         )
 
+    def list_rewards(
+        self,
+        board: types.Name,
+        *,
+        period: str | None = None,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.RewardPage:
+        """Lists the winners of a final period by rank, each with their prize and the time of any
+        claim.
+
+        In a league they are listed group by group. A board with periods needs `period`, and what
+        is not final conflicts.
+
+        :param period: The period's name, on a board that has periods.
+        :param cursor: The `next` of the page before.
+        :param count: The most rows. 100 by default.
+        """
+        return self._call_as(
+            "ListRewards",
+            [board, *given(period=period, cursor=cursor, count=count)],
+            lambda value: types.RewardPage._from_json(value),
+            call,
+        )
+
     def create_board(
         self,
         board: types.Name,
@@ -470,7 +497,9 @@ class Calls(ABC):
     ) -> types.Period:
         """Makes a period that has ended final, and returns it.
 
-        No late score, removal or ban changes a final period, so its rewards can be claimed.
+        No late score, removal or ban changes a final period, so its rewards can be claimed. Each
+        winner gets a `reward_due` event before the reply. If there are too many for one call, it
+        gets errorcode 9: call it again.
         """
         return self._call_as(
             "FinalizePeriod",
@@ -486,7 +515,7 @@ class Calls(ABC):
     ) -> types.Board:
         """Ends a board now if it has not ended, and makes all of it final. Returns the board.
 
-        Its last period stays the current one.
+        Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
         """
         return self._call_as(
             "FinalizeBoard",
@@ -1513,6 +1542,32 @@ class AsyncCalls(ABC):
             call,
         )
 
+    async def list_rewards(
+        self,
+        board: types.Name,
+        *,
+        period: str | None = None,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.RewardPage:
+        """Lists the winners of a final period by rank, each with their prize and the time of any
+        claim.
+
+        In a league they are listed group by group. A board with periods needs `period`, and what
+        is not final conflicts.
+
+        :param period: The period's name, on a board that has periods.
+        :param cursor: The `next` of the page before.
+        :param count: The most rows. 100 by default.
+        """
+        return await self._call_as(
+            "ListRewards",
+            [board, *given(period=period, cursor=cursor, count=count)],
+            lambda value: types.RewardPage._from_json(value),
+            call,
+        )
+
     async def create_board(
         self,
         board: types.Name,
@@ -1710,7 +1765,9 @@ class AsyncCalls(ABC):
     ) -> types.Period:
         """Makes a period that has ended final, and returns it.
 
-        No late score, removal or ban changes a final period, so its rewards can be claimed.
+        No late score, removal or ban changes a final period, so its rewards can be claimed. Each
+        winner gets a `reward_due` event before the reply. If there are too many for one call, it
+        gets errorcode 9: call it again.
         """
         return await self._call_as(
             "FinalizePeriod",
@@ -1726,7 +1783,7 @@ class AsyncCalls(ABC):
     ) -> types.Board:
         """Ends a board now if it has not ended, and makes all of it final. Returns the board.
 
-        Its last period stays the current one.
+        Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
         """
         return await self._call_as(
             "FinalizeBoard",

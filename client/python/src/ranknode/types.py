@@ -11,17 +11,24 @@ Name = str | int
 
 AlertKind = Literal[
     "healing",
-    "diverged",
     "ledger_went_back",
     "writes_paused",
+    "ledger_away",
+    "writes_refused",
+    "no_replica",
+    "redis_went_back",
 ]
 """One of these words, or one that a later release adds.
 
-healing: Redis is behind the ledger, and calls on money and stock are refused until it is
-healed.
-diverged: Redis and the ledger have both moved on, and a person must merge them.
+healing: Redis may lack events of the ledger, and calls on money and stock are refused
+until it has them.
 ledger_went_back: The ledger lacks events that were drained into it, and gets no more.
 writes_paused: An export has paused writes.
+ledger_away: The ledger takes no events, since its database is away or a commit has
+stalled.
+writes_refused: Redis takes no writes, or they could not be kept.
+no_replica: The store has had a replica, and now a master has none.
+redis_went_back: Within the last hour, Redis was found to have lost acknowledged writes.
 """
 
 Cadence = Literal[
@@ -64,6 +71,7 @@ EventKind = Literal[
     "hold_expired",
     "hold_refunded",
     "hold_extended",
+    "reward_due",
     "reward_claimed",
     "board_deleted",
 ]
@@ -81,9 +89,11 @@ hold_cancelled: `amount` held units were freed by a cancel.
 hold_expired: `amount` held units were freed by the deadline.
 hold_refunded: `amount` sold units went back on sale.
 hold_extended: A hold of `amount` units got a later deadline.
+reward_due: The user won a prize of `amount`, which is theirs to claim. Nothing is paid
+yet.
 reward_claimed: The user claimed a prize of `amount`.
-board_deleted: A board was deleted with its claims, which had come to `amount`. Nothing is
-paid or taken back.
+board_deleted: A board was deleted with its prizes, whose claims had come to `amount`.
+Nothing is paid or taken back.
 """
 
 HoldState = Literal[
@@ -898,6 +908,23 @@ class Reward:
 
 
 @dataclass(frozen=True, slots=True)
+class RewardPage:
+    """A page of a period's winners."""
+
+    rewards: list[Winner]
+    """The winners, best first."""
+    next: str | None
+    """The cursor of the next page. Null at the end."""
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any]) -> RewardPage:
+        return cls(
+            [Winner._from_json(item) for item in json["rewards"]],
+            json.get("next"),
+        )
+
+
+@dataclass(frozen=True, slots=True)
 class Standing:
     """A member's place in the current period of one board."""
 
@@ -930,7 +957,7 @@ class Status:
     ledger_backlog: int | None
     """The events that have not reached the ledger. Null with no ledger, or while Redis is away."""
     alerts: list[Alert]
-    """Where Redis and the ledger disagree, or writes are paused. Empty if all is well."""
+    """What an operator should know of. Empty if all is well."""
     ledger_reachable: bool | None
     """Whether the ledger's database answered when it was last used. Null if this node has no
     ledger.
@@ -1025,4 +1052,27 @@ class StoreStatus:
             json["partitions"],
             json["reachable_partitions"],
             json["format"],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Winner:
+    """A winner of a final period."""
+
+    member: str
+    """Who it is."""
+    rank: int
+    """The rank that won. In a league it is within the group."""
+    amount: int
+    """The prize."""
+    claimed_at: datetime | None
+    """When it was claimed. Null until then."""
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any]) -> Winner:
+        return cls(
+            json["member"],
+            json["rank"],
+            json["amount"],
+            None if (it := json.get("claimed_at")) is None else datetime.fromisoformat(it),
         )

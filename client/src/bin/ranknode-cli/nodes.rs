@@ -1,7 +1,7 @@
 //! `nodes` and `status`.
 
 use futures_util::future::join_all;
-use ranknode_client::types::Status;
+use ranknode_client::types::{AlertKind, Status};
 use ranknode_client::{Client, Error};
 use ranknode_discovery::Consul;
 
@@ -52,17 +52,18 @@ pub async fn status(client: &Client) -> anyhow::Result<()> {
     ] {
         print(format_args!("{label:16}{}", printable(&value)))?;
     }
-    // A node serves without its SQL server, so its state stays "up" and the outage has a line of its own.
-    let outage = (status.ledger_reachable == Some(false)).then(|| "the ledger is away".to_owned());
-    for alert in outage.into_iter().chain(status.alerts.into_iter().map(|alert| alert.message)) {
-        print(format_args!("{:16}{}", "alert", printable(&alert)))?;
+    for alert in status.alerts {
+        print(format_args!("{:16}{}", "alert", printable(&alert.message)))?;
     }
     Ok(())
 }
 
-fn health(Status { store, .. }: &Status) -> String {
+fn health(Status { store, alerts, .. }: &Status) -> String {
+    let has = |kind| alerts.iter().any(|alert| alert.kind == kind);
     match store.reachable_partitions {
         0 => "Redis is away".to_owned(),
+        _ if has(AlertKind::WritesRefused) => "writes are refused".to_owned(),
+        _ if has(AlertKind::WritesPaused) => "writes are paused".to_owned(),
         all if all == store.partitions => "up".to_owned(),
         some => format!("{some} of {} partitions answer", store.partitions),
     }

@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 
 /// The mismatches, each as a sentence.
 #[derive(Default)]
-pub(crate) struct Findings(pub(super) Vec<String>);
+pub(crate) struct Findings(pub Vec<String>);
 
 impl Findings {
     pub fn add(&mut self, mismatch: impl Display) {

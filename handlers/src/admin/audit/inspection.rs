@@ -6,7 +6,7 @@ use ranknode_store::{Error, Store};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
-use super::{Findings, Subject};
+use super::{Audited, Findings};
 
 /// The work of one step.
 const STEP_WORK: i64 = 128;
@@ -30,14 +30,14 @@ pub(crate) struct Inspection<T> {
 pub(super) type Checked<T> = Result<Option<(T, Findings)>, String>;
 
 /// The record's fields alone.
-pub(super) async fn read<T: Subject>(
+pub(super) async fn read<T: Audited>(
     store: &Store,
     id: &str,
 ) -> Result<Result<Option<T>, String>, Error> {
     Ok(step::<T>(store, id, None).await?.map(|found| found.map(|inspection| inspection.record)))
 }
 
-pub(super) async fn check<T: Subject>(store: &Store, id: &str) -> Result<Checked<T>, Error> {
+pub(super) async fn check<T: Audited>(store: &Store, id: &str) -> Result<Checked<T>, Error> {
     let mut suspect_sums = None;
     for attempt in 1.. {
         let (whole, pages, is_steady) = match read_pages::<T>(store, id).await? {
@@ -64,7 +64,7 @@ pub(super) async fn check<T: Subject>(store: &Store, id: &str) -> Result<Checked
 
 /// Returns the last page with the sums of all the pages, the number of pages, and whether all had one
 /// version.
-async fn read_pages<T: Subject>(
+async fn read_pages<T: Audited>(
     store: &Store,
     id: &str,
 ) -> Result<Result<Option<(Inspection<T>, usize, bool)>, String>, Error> {
@@ -87,7 +87,7 @@ async fn read_pages<T: Subject>(
     }
 }
 
-async fn step<T: Subject>(
+async fn step<T: Audited>(
     store: &Store,
     id: &str,
     cursor: Option<&[i64]>,

@@ -9,16 +9,14 @@ mod subject;
 
 use std::collections::BTreeMap;
 
-use futures_util::FutureExt;
-use ranknode_store::{Error, Store};
+use ranknode_store::{Error, Phase, Store};
 use sqlx::query_as;
 use tokio::sync::mpsc;
 
-use crate::ledger::Ledger;
+use crate::ledger::{LONG_QUERY_WAIT, Ledger};
 pub(crate) use findings::Findings;
 pub(crate) use inspection::Inspection;
-use subject::QUERY_WAIT;
-pub(crate) use subject::{Auditor, Subject};
+pub(crate) use subject::{Audited, Auditor};
 
 /// What an audit covered.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,8 +41,10 @@ pub async fn audit(
     mut report: impl FnMut(&str),
 ) -> Result<Audit, Error> {
     store.require_whole()?;
-    if ledger.is_none() && store.record().ledger.is_some() {
-        tracing::warn!("the store has a ledger, which is not checked without --ledger");
+    if store.read_records().await?.iter().any(|record| record.phase == Phase::Healing) {
+        return Err(Error::Setup(
+            "Redis is being healed from the ledger: run the audit once that has ended".into(),
+        ));
     }
     let mut mismatches = 0;
     let mut report = |mismatch: &str| {
@@ -71,10 +71,8 @@ pub async fn audit(
     let mut events = None;
     if let Some(ledger) = ledger {
         const COUNT: &str = "SELECT last_seq, (SELECT COUNT(*) FROM events) FROM ledger";
-        let counts = ledger.database().within(QUERY_WAIT, |sql| {
-            async { Ok(query_as::<_, (i64, i64)>(COUNT).fetch_one(sql).await?) }.boxed()
-        });
-        let (recorded, present) = counts.await?;
+        let (recorded, present): (i64, i64) =
+            ledger.database().fetch(LONG_QUERY_WAIT, query_as(COUNT)).await?[0];
         if recorded != present {
             report(&format!("the ledger recorded {recorded} events, but has {present}"));
         }

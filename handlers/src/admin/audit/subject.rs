@@ -1,7 +1,5 @@
 //! What a subject declares to be audited, and the walks over Redis and over SQL that use it.
 
-use std::time::Duration;
-
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use ranknode_store::keys::KeyFamily;
@@ -13,25 +11,19 @@ use tokio::sync::mpsc;
 
 use super::findings::Findings;
 use super::inspection::{self, Inspection};
-use crate::ledger::Ledger;
-use crate::ledger::healing::subject::{Healable, is_merged};
 use crate::ledger::rows::Row;
 use crate::ledger::snapshots::Snapshot;
-
-/// How long one query may take. It can sum every event of a thousand goods.
-pub(super) const QUERY_WAIT: Duration = Duration::from_secs(600);
+use crate::ledger::{LONG_QUERY_WAIT, Ledger};
+use crate::recovery::subject::Subject;
 
 const PAGE_ROWS: usize = 1_000;
 
 /// A kind of record, as Redis has it.
-pub(crate) trait Subject: DeserializeOwned + Send + Sync + 'static {
-    type Row: Healable;
+pub(crate) trait Audited: DeserializeOwned + Send + Sync + 'static {
+    type Row: Subject;
 
     const NAME: &str = Self::Row::NAME;
     const ID_COLUMN: &str = Self::Row::KEY[0];
-
-    /// SQL expressions over an event `e`. `check_row` is given their sums over a row's events.
-    fn sums() -> Vec<String>;
 
     /// The operation that reads a record by its `id`, with the page at `cursor` of its other keys.
     fn inspection() -> &'static Operation<Option<Inspection<Self>>>;
@@ -51,8 +43,8 @@ pub(crate) trait Subject: DeserializeOwned + Send + Sync + 'static {
     /// Checks the record against its row of the same revision.
     fn compare(&self, row: &Self::Row, findings: &mut Findings);
 
-    /// Checks a row against its events.
-    fn check_row(row: &Self::Row, sums: &[i64], findings: &mut Findings);
+    /// Checks a row against the sums of all its events.
+    fn check_row(row: &Self::Row, sums: &<Self::Row as Subject>::Sums, findings: &mut Findings);
 }
 
 /// A subject's audit, which it submits to the inventory.
@@ -71,7 +63,7 @@ pub(super) type Report = mpsc::Sender<String>;
 inventory::collect!(Auditor);
 
 impl Auditor {
-    pub const fn of<T: Subject>() -> Self {
+    pub const fn of<T: Audited>() -> Self {
         Self {
             name: T::NAME,
             run: |store, ledger, report| audit::<T>(store, ledger, report).boxed(),
@@ -79,7 +71,7 @@ impl Auditor {
     }
 }
 
-async fn audit<T: Subject>(
+async fn audit<T: Audited>(
     store: &Store,
     ledger: Option<&Ledger>,
     report: &Report,
@@ -94,14 +86,14 @@ async fn audit<T: Subject>(
     Ok(count)
 }
 
-async fn send<T: Subject>(report: &Report, id: &str, findings: Findings) {
+async fn send<T: Audited>(report: &Report, id: &str, findings: Findings) {
     for mismatch in findings.0 {
         // The receiver outlives the audit.
         let _ = report.send(format!("{} {id:?}: {mismatch}", T::NAME)).await;
     }
 }
 
-async fn walk_redis<T: Subject>(
+async fn walk_redis<T: Audited>(
     store: &Store,
     ledger: Option<&Ledger>,
     partition: u16,
@@ -136,7 +128,7 @@ async fn walk_redis<T: Subject>(
 }
 
 /// `record` was read before the ledger last caught up, so a row that is older than it is a mismatch.
-async fn compare_with_sql<T: Subject>(
+async fn compare_with_sql<T: Audited>(
     store: &Store,
     ledger: &Ledger,
     id: &str,
@@ -147,7 +139,7 @@ async fn compare_with_sql<T: Subject>(
     let Some((_, revision)) = record.recorded_as().filter(|(id, _)| id == this_ledger) else {
         return Ok(());
     };
-    let rows = select::<T>(ledger, "", "= ?", id).await?;
+    let rows = select::<T>(ledger, "= ?", id).await?;
     let rows = rows.iter().map(T::Row::from_row).collect::<Result<Vec<_>, _>>()?;
     match rows.iter().find_map(|row| Some((row, record.revision_of(row)?))) {
         None => findings.add("SQL has no row for it"),
@@ -164,45 +156,25 @@ async fn compare_with_sql<T: Subject>(
     Ok(())
 }
 
-async fn walk_sql<T: Subject>(
+async fn walk_sql<T: Audited>(
     store: &Store,
     ledger: &Ledger,
     report: &Report,
 ) -> Result<(), Error> {
-    let sum_of = |terms: &String| {
-        format!(
-            ", (SELECT {} FROM events e WHERE e.target_id = r.{} AND e.seq BETWEEN r.first_seq AND r.last_seq)",
-            ledger.database().dialect.sum(terms),
-            T::ID_COLUMN
-        )
-    };
-    let sums: String = T::sums().iter().map(sum_of).collect();
-    let history = ledger.history().await?;
     let mut after = String::new();
     loop {
-        let mut page = select::<T>(ledger, &sums, "> ?", &after).await?;
+        let mut page = select::<T>(ledger, "> ?", &after).await?;
         let Some(last) = page.last() else { return Ok(()) };
         after = last.try_get(T::ID_COLUMN)?;
         if page.len() == PAGE_ROWS {
             // The page may end among the rows of one id.
             page.retain(|row| row.try_get::<&str, _>(T::ID_COLUMN).is_ok_and(|id| id != after));
-            page.extend(select::<T>(ledger, &sums, "= ?", &after).await?);
+            page.extend(select::<T>(ledger, "= ?", &after).await?);
         }
         for stored in page {
             let (id, row) = (stored.try_get(T::ID_COLUMN)?, T::Row::from_row(&stored)?);
-            let sums = (T::Row::COLUMNS.len()..stored.len()).map(|column| stored.try_get(column));
             let mut findings = Findings::default();
-            T::check_row(&row, &sums.collect::<Result<Vec<_>, _>>()?, &mut findings);
-            if history.has_forks && !findings.0.is_empty() {
-                // The plain sums are off where an event repeats one from the other side of a fork.
-                let id = str::to_owned(id);
-                let check = ledger
-                    .database()
-                    .within(QUERY_WAIT, |sql| is_merged::<T::Row>(sql, history, id).boxed());
-                if check.await? {
-                    findings = Findings::default();
-                }
-            }
+            T::check_row(&row, &add_up::<T::Row>(ledger, id, &row).await?, &mut findings);
             if T::is_live(&row) && matches!(inspection::read::<T>(store, id).await?, Ok(None)) {
                 findings.add("SQL has it, but Redis does not");
             }
@@ -211,20 +183,31 @@ async fn walk_sql<T: Subject>(
     }
 }
 
-/// A page of the rows whose id meets `condition`, with `more` columns.
-async fn select<T: Subject>(
+async fn add_up<T: Subject>(ledger: &Ledger, id: &str, row: &T) -> Result<T::Sums, Error> {
+    let (mut seqs, mut sums) = (row.seqs(), T::Sums::default());
+    while !seqs.is_empty() {
+        let events = ledger.database().events_of(id, &mut seqs).await?;
+        // The parts are dropped with each page, which bounds the memory.
+        let mut parts = T::Parts::default();
+        let own = events.iter().filter(|event| T::KINDS.contains(&event.kind));
+        own.for_each(|event| T::apply(event, &mut sums, &mut parts));
+    }
+    Ok(sums)
+}
+
+/// A page of the rows whose id meets `condition`.
+async fn select<T: Audited>(
     ledger: &Ledger,
-    more: &str,
     condition: &str,
     id: &str,
 ) -> Result<Vec<AnyRow>, Error> {
     let (columns, table, key) = (T::Row::COLUMNS.join(", "), T::Row::TABLE, T::ID_COLUMN);
     let text = format!(
-        "SELECT {columns}{more} FROM {table} r WHERE {key} {condition} ORDER BY {key} LIMIT {PAGE_ROWS}"
+        "SELECT {columns} FROM {table} WHERE {key} {condition} ORDER BY {key} LIMIT {PAGE_ROWS}"
     );
     let select = query(ledger.database().dialect.statement(&text)).bind(id.to_owned());
     ledger
         .database()
-        .within(QUERY_WAIT, |sql| async { Ok(select.fetch_all(sql).await?) }.boxed())
+        .within(LONG_QUERY_WAIT, |sql| async { Ok(select.fetch_all(sql).await?) }.boxed())
         .await
 }

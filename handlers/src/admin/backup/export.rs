@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use ranknode_store::{Error, FORMAT, Placing, Store, StoreRecord, new_uuid};
+use ranknode_store::{Error, FORMAT, Phase, Placing, Store, StoreRecord, new_uuid};
 use tokio::io::AsyncWrite;
 use tokio::time::sleep;
 
@@ -13,6 +13,7 @@ use super::line::{Header, LedgerPosition};
 use super::pause;
 use super::writer::{BackupWriter, count_keys};
 use crate::ledger::Ledger;
+use crate::recovery::verdict::{Verdict, compare};
 
 /// How long the nodes have to drain the journal.
 const DRAIN_WAIT: Duration = Duration::from_secs(30);
@@ -96,7 +97,20 @@ fn needs_ledger() -> Error {
 
 async fn compare_with(ledger: &Ledger) -> Result<(), Error> {
     ledger.catch_up().await?;
-    ledger.hold_what_is_behind().await.map(drop)
+    let (heads, records) = (ledger.database().heads().await?, ledger.store().read_records().await?);
+    ledger.require_not_gone_back(&records).await?;
+    let lacks_events = |(partition, record): (u16, &StoreRecord)| {
+        record.phase != Phase::Restored
+            && matches!(compare(record, &heads.of(partition)), Verdict::LacksAfter(_))
+    };
+    if (0..).zip(&records).any(lacks_events) { Err(lacking_events()) } else { Ok(()) }
+}
+
+/// A backup stores a single position in the ledger, so it cannot record that a partition lacks earlier events.
+fn lacking_events() -> Error {
+    Error::Backup(
+        "Redis lacks some of the ledger's events: run `ranknode recover` first".to_owned(),
+    )
 }
 
 async fn wait_for_a_drainer(store: &Store) -> Result<(), Error> {
@@ -132,12 +146,8 @@ fn header_of(records: Vec<StoreRecord>) -> Result<Header, Error> {
     if records.iter().any(|record| record.data_format() != FORMAT) {
         return Err(Error::Backup("the store's format has changed during the export".to_owned()));
     }
-    if records.iter().any(|record| record.healing.is_some() || record.missing.is_some()) {
-        // A backup stores a single position in the ledger, so it cannot record that earlier events are
-        // missing.
-        return Err(Error::Backup(
-            "Redis lacks some of the ledger's events: run `ranknode recover` first".to_owned(),
-        ));
+    if records.iter().any(|record| matches!(record.phase, Phase::Healing | Phase::Deposed)) {
+        return Err(lacking_events());
     }
     let last_seq = records.iter().filter_map(|record| record.last_seq).max().unwrap_or_default();
     let ledger = ledger.map(|id| LedgerPosition { id, last_seq });

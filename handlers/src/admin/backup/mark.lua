@@ -11,7 +11,7 @@ return function(store_id, copy_id, ledger, importing)
     copy_id = copy_id,
     ledger = ledger and ledger.id,
     last_seq = ledger and ledger.last_seq or store_record.read().last_seq or 0,
-    restored_at_seq = ledger and ledger.last_seq,
+    phase = ledger and "restored",
     importing = importing or false,
   })
   return true

@@ -1,4 +1,4 @@
--- Returns the `Inspection` of merges.rs. `head` is the ledger's head for the partition, or nil.
+-- Returns the `Inspection` of merges.rs. `head` is the partition's row of the table `heads`, or nil.
 
 local call = require("store.call")
 local keys = require("keys")
@@ -16,6 +16,7 @@ end
 
 return function(head)
   local record = store_record.read()
+  head = head and { batch = head[2], stream_id = head[3], last_seq = head[4] }
   local lacks_head = head
     and (record.last_seq or head.last_seq) < head.last_seq
     and not (has_entry(keys.journal, head) or has_entry(keys.format_1_journal, head))

@@ -6,6 +6,7 @@
 //!   Its events have no details, and stay so. It has no lists, and no logs of numbered request ids. It takes
 //!   the fingerprint of a score's metadata as that was spelled (`fingerprints.rs`).
 //! - Format 2 may still have all of that, if the store was made at format 1.
+//! - Neither has a phase (`move_journal.lua`), or lists of winners. A final period gets its list when it is needed.
 //! - Both may need a merge, which only their own release can do (`merges.rs`).
 //!
 //! From the shutting out of the earlier release until the last stage, a partition has the new `format` and an

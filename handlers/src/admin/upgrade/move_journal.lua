@@ -1,4 +1,5 @@
--- Moves some entries from format 1's journal to the present one. Returns whether there may be more.
+-- Moves some entries from format 1's journal to the present one, and gives the partition a phase. Returns
+-- whether there may be more.
 --
 -- The first step sets both journals aside. A node of format 1 goes on draining its own even when it is shut
 -- out, and would commit later entries before those that have been moved. And entries that the present journal
@@ -7,6 +8,7 @@
 local call = require("store.call")
 local keys = require("keys")
 local require_shut_out = require("upgrade.require_shut_out")
+local store_record = require("store.store_record")
 local util = require("store.util")
 
 -- An entry can have a thousand events, and reads must not wait long behind a step.
@@ -50,8 +52,20 @@ local function move_oldest(key)
   return #entries > 0
 end
 
+-- Earlier formats have two fields for what is now the phase.
+local function convert_phase()
+  local record = store_record.read()
+  if record.ledger and not record.phase then
+    store_record.write({
+      phase = record.healing and "healing" or record.restored_at_seq and "restored" or "unchecked",
+    })
+  end
+  call("HDEL", keys.store, "healing", "restored_at_seq")
+end
+
 return function()
   require_shut_out()
+  convert_phase()
   local has_later = call("XLEN", keys.journal) > 0
   if call("XLEN", keys.format_1_journal) > 0 then
     call("RENAME", keys.format_1_journal, keys.earlier_entries)

@@ -91,12 +91,6 @@ function calendar.set_state(name, number, state)
   call("HSET", keys.periods .. name, util.digits(number), state)
 end
 
-function calendar.make_all_final(name)
-  for number in pairs(calendar.stored(name)) do
-    calendar.set_state(name, number, "final")
-  end
-end
-
 -- What the keys of a period end with. `board_of_period` in keys.rs reads it.
 function calendar.key_suffix(name, number)
   return util.digits(number) .. ":" .. name

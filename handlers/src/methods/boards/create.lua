@@ -33,6 +33,8 @@ end
 
 return function(name, order, operator, period, timezone, keep, options, offsets)
   boards.refuse_if_levels(name)
+  -- The ledger may have the deletion of an earlier board of this name, which healing would repeat.
+  require("store.phase").require_current()
   local board, fields = boards.find(name), options or {}
   if board then
     local is_same = board.order == order

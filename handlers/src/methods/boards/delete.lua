@@ -7,6 +7,7 @@ local retention = require("boards.retention")
 
 return function(name)
   boards.refuse_if_levels(name)
+  require("store.phase").require_serving()
   local existed = boards.find(name) ~= false
   local payout = call("EXISTS", keys.payouts .. name) == 1 and require("prizes.payouts").find_to_change(name)
   retention.delete_board(name)

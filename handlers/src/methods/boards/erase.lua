@@ -7,7 +7,7 @@ local call = require("store.call")
 local keys = require("keys")
 local rename_field = require("erasure.pseudonyms").rename_field
 
-local erase, drop_open = {}, {}
+local erase = {}
 
 -- The period that ends its keys with `suffix`, and whether it is final. Nothing if its board is gone.
 local function period_of(suffix)
@@ -18,32 +18,26 @@ local function period_of(suffix)
   end
 end
 
--- A place and its claim change together, or the user could claim again in between.
+-- A place and its prize change together, or the user could claim again in between.
 function erase.members(suffix, erasure)
   local user_id = erasure.user_id
   local standing = call("HGET", keys.members .. suffix, user_id)
+  local place = call("ZSCORE", keys.winners .. suffix, user_id)
+  require("store.validate").key_type("HLEN", keys.claims .. suffix)
   if standing then
-    require("store.validate").key_type("HLEN", keys.claims .. suffix)
     local standings, is_final = period_of(suffix)
-    if standings and (is_final or erasure.is_repeat) then
+    if is_final then
       standings:hand_over(user_id, standing, erasure.pseudonym)
     elseif standings then
       standings:hide(user_id, standing)
     end
     call("HDEL", keys.members .. suffix, user_id)
   end
-  return (rename_field(keys.claims .. suffix, erasure) or standing) and 1
-end
-
-function drop_open.members(suffix, erasure)
-  local standing = call("HGET", keys.members .. suffix, erasure.pseudonym)
-  if standing then
-    local standings, is_final = period_of(suffix)
-    if standings and not is_final then
-      standings:hide(erasure.pseudonym, standing)
-      return call("HDEL", keys.members .. suffix, erasure.pseudonym)
-    end
+  if place then
+    call("ZADD", keys.winners .. suffix, place, erasure.pseudonym)
+    call("ZREM", keys.winners .. suffix, user_id)
   end
+  return (rename_field(keys.claims .. suffix, erasure) or standing) and 1
 end
 
 erase.claims = erase.members
@@ -65,4 +59,4 @@ function erase.user_bans(_, erasure)
   return call("SREM", keys.user_bans, erasure.user_id)
 end
 
-return { erase = erase, drop_open = drop_open }
+return { erase = erase }

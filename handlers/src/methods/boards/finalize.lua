@@ -9,6 +9,7 @@ local function has_ended(board, number)
 end
 
 return function(name, period)
+  require("store.phase").require_serving()
   local board = boards.existing(name)
   local number = calendar.choose(board, period)
   if not has_ended(board, number) then
@@ -17,7 +18,11 @@ return function(name, period)
     require("boards.retention").require_undropped(board, number)
   end
   local row = require("boards.period_names").row_of(board, number, true)
+  local standings, winners = require("boards.standings").of(board, number), require("prizes.winners")
+  if winners.needs_list(standings) then
+    winners.begin_list(standings)
+  end
   calendar.set_state(name, number, "final")
-  require("boards.standings").of(board, number).is_open = nil
+  standings.is_open = nil
   return { board.timezone, { row }, board.ends_at }
 end

@@ -6,9 +6,22 @@ local calendar = require("boards.calendar")
 
 return function(name)
   boards.refuse_if_levels(name)
+  require("store.phase").require_serving()
   local board, now = boards.existing(name), batch.now()
   -- A period that began in this very millisecond may have scores, so it must be the last.
   local end_now = calendar.period_at(board, now - 1) == calendar.period_at(board, now) and now or now + 1
-  calendar.make_all_final(name)
+  local periods, winners, unlisted = calendar.stored(name), require("prizes.winners"), {}
+  for number in pairs(periods) do
+    local standings = require("boards.standings").of(board, number)
+    unlisted[#unlisted + 1] = calendar.is_kept(board, number) and winners.needs_list(standings) and standings
+      or nil
+  end
+
+  for _, standings in ipairs(unlisted) do
+    winners.begin_list(standings)
+  end
+  for number in pairs(periods) do
+    calendar.set_state(name, number, "final")
+  end
   return boards.view(boards.save(name, { final = 1, ends_at = math.min(board.ends_at or end_now, end_now) }))
 end

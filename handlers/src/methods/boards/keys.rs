@@ -10,6 +10,9 @@ ranknode_store::key_families! {
     submissions: "ranknode:submissions:", Hash, ByIdIn(board_of_period);
     rewards: "ranknode:rewards:", String, ByIdIn(board_of_period);
     claims: "ranknode:claims:", Hash, ByIdIn(board_of_period);
+    winners: "ranknode:winners:", Zset, ByIdIn(board_of_period);
+    winner_lists: "ranknode:winner-lists:", Hash, ById;
+    unlisted_periods: "ranknode:unlisted-periods", Zset, ByMemberIn(board_of_period);
     payouts: "ranknode:payouts:", Hash, ById;
     bans: "ranknode:bans:", Set, ById;
     user_bans: "ranknode:user-bans", Set, Everywhere;

@@ -10,9 +10,9 @@ mod rules;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Score};
 use ranknode_protocol::types::{Entry, Page, PeriodOptions, RangeOptions, ScoreOptions};
+use ranknode_store::script::Module;
 use ranknode_store::{Effect, Operation, Step, lua, lua_libraries};
 
-use crate::erasure::Eraser;
 use crate::methods::players;
 use crate::rpc::{Answer, Call};
 use calendar::PeriodNumber;
@@ -34,7 +34,7 @@ lua_libraries!("ban_changes", "bans", "board_options", "boards", "calendar", "co
 lua_libraries!("entry_rules", "leagues", "levels", "period_names", "retention", "schedule");
 lua_libraries!("standings", "views");
 
-inventory::submit!(Eraser { lua: lua!("erase"), table: None });
+const ERASE: Module = lua!("erase");
 
 static SUBMIT: Operation<Entry> =
     Operation::rendered_by(lua!("submit"), Effect::Write, render_entry);

@@ -12,6 +12,25 @@ function names.of(board, number)
   return { board.period, number }
 end
 
+-- The name as callers see it, which is what `PeriodNumber::name` gives.
+function names.text_of(board, number)
+  local dates, cadence, count = require("boards.dates"), unpack(names.of(board, number))
+  -- A week belongs to the year of its Thursday, and 1970 began on one.
+  local day = cadence == "weekly" and 7 * count or count
+  local month = cadence == "monthly" and count or dates.month_of(day)
+  local year = 1970 + math.floor(month / 12)
+  if cadence == "weekly" then
+    return string.format(
+      "%04d-W%02d",
+      year,
+      math.floor((day - dates.first_day_of_month(month - month % 12)) / 7) + 1
+    )
+  end
+  local text = string.format("%04d-%02d", year, month % 12 + 1)
+  return cadence == "daily" and string.format("%s-%02d", text, day - dates.first_day_of_month(month) + 1)
+    or text
+end
+
 function names.number_of(board, cadence, number)
   if not board.period then
     refuse("ParameterNotMatch", "period: this board has no periods")

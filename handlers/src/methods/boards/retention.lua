@@ -9,7 +9,7 @@ local util = require("store.util")
 
 local retention = {}
 
--- Refuses a period that has no data because it was dropped after it had paid prizes. Raising `keep` must not
+-- Refuses a period that has no data because it was dropped after it had winners. Raising `keep` must not
 -- open it again, or they would be paid a second time.
 function retention.require_undropped(board, number)
   if call("HEXISTS", keys.payouts .. board.board, util.digits(number)) == 1 then
@@ -39,7 +39,7 @@ function retention.delete_board(name)
   for number in pairs(periods) do
     Standings.of(board, number):delete()
   end
-  call("UNLINK", keys.board .. name, keys.bans .. name, keys.payouts .. name)
+  call("UNLINK", keys.board .. name, keys.bans .. name, keys.payouts .. name, keys.winner_lists .. name)
   boards.forget(name)
 end
 

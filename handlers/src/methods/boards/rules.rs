@@ -21,7 +21,7 @@ static CREATE: Operation<Board> = Operation::new(lua!("create"), Effect::Write);
 static GET: Operation<Option<Board>> = Operation::new(lua!("get"), Effect::Read);
 static UPDATE: Operation<Board> = Operation::new(lua!("update"), Effect::Write);
 static LIST: Operation<Vec<Board>> = Operation::internal(lua!("list"), Effect::Read);
-static DELETE: Operation<bool> = Operation::new(lua!("delete"), Effect::Write);
+static DELETE: Operation<bool> = Operation::new(lua!("delete"), Effect::SometimesMoney);
 static PERIODS: Operation<Vec<Period>> =
     Operation::rendered_by(lua!("periods"), Effect::Read, render_periods);
 static PREVIEW: Operation<Vec<Period>> =
@@ -200,16 +200,20 @@ async fn list_periods(call: Call, board: Name) -> Answer<Vec<Period>> {
 
 /// Makes a period that has ended final, and returns it.
 ///
-/// No late score, removal or ban changes a final period, so its rewards can be claimed.
+/// No late score, removal or ban changes a final period, so its rewards can be claimed. Each winner gets a
+/// `reward_due` event before the reply. If there are too many for one call, it gets errorcode 9: call it again.
 #[method(admin)]
 async fn finalize_period(call: Call, board: Name, period: String) -> Answer<Period> {
-    call.run(on_board(&FINALIZE, &board).arg("period", PeriodNumber::parse(&period)?)).await
+    let period = PeriodNumber::parse(&period)?;
+    prizes::finalize(call, &board, Some(period), on_board(&FINALIZE, &board).arg("period", period))
+        .await
 }
 
 /// Ends a board now if it has not ended, and makes all of it final. Returns the board.
 ///
-/// Its last period stays the current one.
+/// Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
 #[method(admin)]
 async fn finalize_board(call: Call, board: Name) -> Answer<Board> {
-    call.run(on_board(&FINALIZE_BOARD, &board).work(ALL_PERIODS_WORK)).await
+    prizes::finalize(call, &board, None, on_board(&FINALIZE_BOARD, &board).work(ALL_PERIODS_WORK))
+        .await
 }

@@ -135,8 +135,10 @@ function Standings:delete()
   local suffix = self.suffix
   self.count, self.last_group, self.is_open = nil, nil, nil
   call("UNLINK", self.ranking, self.members, keys.seats .. suffix, keys.submissions .. suffix)
-  call("UNLINK", keys.claims .. suffix, keys.rewards .. suffix)
+  call("UNLINK", keys.claims .. suffix, keys.winners .. suffix, keys.rewards .. suffix)
   call("HDEL", keys.periods .. self.board.board, util.digits(self.number))
+  -- A damaged key must not fail a score that has been stored.
+  redis.pcall("HDEL", keys.winner_lists .. self.board.board, util.digits(self.number))
 end
 
 -- What follows is what views.lua asks of a ranking.

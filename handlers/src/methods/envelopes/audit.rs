@@ -1,20 +1,18 @@
 //! The audit of envelopes. It checks that an envelope's amount is what was grabbed, plus what
 //! remains, plus what was refunded.
 
-use ranknode_protocol::types::EventKind;
 use ranknode_store::{Effect, Operation, lua};
 use serde::Deserialize;
 
 use super::events::EnvelopeRow;
-use crate::admin::audit::{Auditor, Findings, Inspection, Subject};
+use super::history::Cents;
+use crate::admin::audit::{Audited, Findings, Inspection};
 
 static INSPECT: Operation<Option<Inspection<Envelope>>> =
     Operation::internal(lua!("audit"), Effect::Read);
 
-inventory::submit!(Auditor::of::<Envelope>());
-
 #[derive(Deserialize)]
-struct Envelope {
+pub(super) struct Envelope {
     amount: i64,
     count: i64,
     grabbed_count: i64,
@@ -30,20 +28,8 @@ struct Envelope {
     has_deadline: bool,
 }
 
-impl Subject for Envelope {
+impl Audited for Envelope {
     type Row = EnvelopeRow;
-
-    fn sums() -> Vec<String> {
-        use EventKind::{EnvelopeCreated, EnvelopeRefunded, Grabbed};
-
-        let terms = [
-            (Grabbed, "1"),
-            (Grabbed, "e.amount"),
-            (EnvelopeRefunded, "e.amount"),
-            (EnvelopeCreated, "e.amount"),
-        ];
-        terms.map(|(kind, term)| format!("CASE e.kind WHEN '{kind}' THEN {term} END")).into()
-    }
 
     fn inspection() -> &'static Operation<Option<Inspection<Self>>> {
         &INSPECT
@@ -74,7 +60,7 @@ impl Subject for Envelope {
         findings
             .expect_equal(grabbed_count, ("the length of its list of grabs", self.listed_grabs));
         if self.state == "open" {
-            // After a merge there can be fewer cents than shares, or more grabs than were meant.
+            // An earlier release could merge two histories, and leave fewer cents than shares.
             let left = (self.count - self.grabs).clamp(0, self.remaining.max(0));
             findings
                 .expect_equal(("the number of its shares", self.shares), ("count - grabs", left));
@@ -93,10 +79,8 @@ impl Subject for Envelope {
         findings.expect_same("state", &self.state, &row.state);
     }
 
-    fn check_row(row: &EnvelopeRow, sums: &[i64], findings: &mut Findings) {
-        let &[grabs, grabbed, refunded, created] = sums else {
-            unreachable!("one for each of `sums`")
-        };
+    fn check_row(row: &EnvelopeRow, sums: &Cents, findings: &mut Findings) {
+        let Cents { grabs, grabbed, refunded, created } = *sums;
         // An envelope that is older than the ledger has no `envelope_created` event.
         if created != 0 {
             findings.expect_equal(("in SQL, amount", row.amount), ("what was put in", created));
@@ -112,5 +96,36 @@ impl Subject for Envelope {
         );
         findings
             .expect_equal(("in SQL, refunded", row.refunded), ("the sum of its refunds", refunded));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_must_be_the_sum_of_its_events_and_of_what_came_before_the_ledger() {
+        let row = EnvelopeRow {
+            amount: 90,
+            grabbed_count: 2,
+            refunded: 30,
+            grabbed_count_before: 1,
+            grabbed_amount_before: 25,
+            ..EnvelopeRow::default()
+        };
+        let mismatches = |grabbed| {
+            let mut findings = Findings::default();
+            Envelope::check_row(
+                &row,
+                &Cents { grabs: 1, grabbed, refunded: 30, created: 0 },
+                &mut findings,
+            );
+            findings.0
+        };
+        assert_eq!(mismatches(35), [""; 0]);
+        assert_eq!(
+            mismatches(34),
+            ["in SQL, amount is 90, but grabbed + remaining + refunded is 89"]
+        );
     }
 }

@@ -45,13 +45,8 @@ end
 -- The envelope, expired if its time is up, or false.
 function envelopes.current(id)
   local envelope = envelopes.find(id)
-  if envelope and envelope.state == "open" then
-    if batch.now() >= envelope.expires_at then
-      envelopes.refund(envelope, "expired")
-    elseif envelope.grabbed_count >= envelope.count then
-      -- The two sides of a fork have together given every share, and what is left is the sender's.
-      envelopes.refund(envelope, "closed")
-    end
+  if envelope and envelope.state == "open" and batch.now() >= envelope.expires_at then
+    envelopes.refund(envelope, "expired")
   end
   return envelope
 end

@@ -15,7 +15,7 @@ lua_constants!("events", {
 
 row! {
     /// An envelope as `envelope_hash.lua` journals it, with the fields in this order.
-    #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize)]
     EnvelopeRow in "envelopes" {
         envelope_id: String,
         #[serde(deserialize_with = "lossy_text")]

@@ -5,7 +5,7 @@ local call = require("store.call")
 local lists = require("envelopes.lists")
 
 return function(states, sender_id, last, count)
-  require("store.store_record").require_healed()
+  require("store.phase").require_current()
   local entries = {}
   for _, state in ipairs(states) do
     for _, entry in

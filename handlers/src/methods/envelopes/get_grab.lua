@@ -5,7 +5,7 @@ local envelopes = require("envelopes.envelopes")
 local keys = require("keys")
 
 return function(id, user_id)
-  require("store.store_record").require_healed()
+  require("store.phase").require_current()
   local recorded = call("HGET", keys.grab_record .. id, user_id)
   return recorded and envelopes.grab_of(user_id, recorded) or nil
 end

@@ -1,14 +1,11 @@
--- Brings an envelope back from the ledger: its totals and new shares from its row, and its grabs from events.
+-- Stores what history.rs makes of an envelope's row and events. `Subject::HEALER` describes the functions.
 
 local batch = require("store.batch")
 local call = require("store.call")
-local envelopes = require("envelopes.envelopes")
 local hash = require("envelopes.envelope_hash")
 local keys = require("keys")
 local lists = require("envelopes.lists")
 local util = require("store.util")
-
-local GRABBED = require("envelopes.events").GRABBED
 
 local heal = {}
 
@@ -17,40 +14,47 @@ local function reopen(envelope, shares)
     shares[position] = util.digits(share)
   end
   util.write_all("RPUSH", keys.shares .. envelope.id, shares)
-  -- An envelope with no share left is due at once, so that its sender gets the rest.
-  call("ZADD", keys.envelope_deadlines, util.digits(shares[1] and envelope.expires_at or 0), envelope.id)
+  call("ZADD", keys.envelope_deadlines, util.digits(envelope.expires_at), envelope.id)
   for _, prefix in ipairs({ keys.envelope, keys.grab_record, keys.grab_order }) do
     call("PERSIST", prefix .. envelope.id)
   end
 end
 
--- state: the `EnvelopeState` of heal.rs.
-function heal.restore(state, ledger)
-  local envelope, id = state.row, state.row.envelope_id
-  local key = keys.envelope .. id
+-- Takes the stored envelope out of the lists, and returns it. It is an empty table if there is no sound one.
+local function unlist(id)
   local is_sound, stored = pcall(hash.load, id)
   if is_sound and stored then
     lists.remove(stored, stored.state)
   end
-  local created_at, split, luckiest_id, luckiest_amount =
-    unpack(call("HMGET", key, "created_at", "split", "luckiest_id", "luckiest_amount"))
-  if (tonumber(created_at) or math.huge) < state.first_created_at then
+  return is_sound and stored or {}
+end
+
+local function delete(id)
+  call("UNLINK", keys.envelope .. id, keys.shares .. id, keys.grab_record .. id, keys.grab_order .. id)
+  call("ZREM", keys.envelope_deadlines, id)
+end
+
+-- totals: the `EnvelopeTotals` of history.rs.
+function heal.restore(totals, ledger)
+  local envelope, id = totals.row, totals.row.envelope_id
+  local stored = unlist(id)
+  if stored.created_at and stored.created_at ~= envelope.created_at then
     -- Redis has an earlier envelope with this id.
-    call("UNLINK", key, keys.grab_record .. id, keys.grab_order .. id)
-    split, luckiest_id, luckiest_amount = false, false, false
+    stored = {}
+    delete(id)
   end
-  envelope.id, envelope.ledger, envelope.split = id, ledger, state.split or split or "random"
-  envelope.luckiest_id, envelope.luckiest_amount = luckiest_id or nil, luckiest_amount or nil
+  envelope.id, envelope.ledger, envelope.split = id, ledger, totals.split or stored.split or "random"
+  envelope.luckiest_id, envelope.luckiest_amount = stored.luckiest_id, stored.luckiest_amount
   hash.overwrite(envelope)
-  if state.options then
-    hash.save_options(id, state.options)
+  if totals.options then
+    hash.save_options(id, totals.options)
   end
   call("UNLINK", keys.shares .. id)
   if envelope.state == "open" then
-    reopen(envelope, state.shares[envelope.split])
+    reopen(envelope, totals.shares[envelope.split])
     lists.add(envelope)
   else
-    local gone_at = state.moved_at + batch.retention_ms
+    local gone_at = totals.moved_at + batch.retention_ms
     call("ZREM", keys.envelope_deadlines, id)
     hash.expire_at(id, gone_at)
     if gone_at > batch.now() then
@@ -59,58 +63,51 @@ function heal.restore(state, ledger)
   end
 end
 
--- Records a grab. Returns the user's cents in all and whether this is their first share, or nothing if Redis
--- has the grab already.
-local function record_grab(id, event)
-  local key, value = keys.grab_record .. id, string.format("%d:%d", event.amount, event.at)
-  if call("HSETNX", key, event.user_id, value) == 1 then
-    return event.amount, true
-  end
-  local recorded = call("HGET", key, event.user_id)
-  if recorded ~= value then
-    -- The user got a share on each side of a fork, and keeps both.
-    local earlier = envelopes.grab_of(event.user_id, recorded)
-    local cents = (earlier.amount or 0) + event.amount
-    call("HSET", key, event.user_id, string.format("%d:%d", cents, earlier.at or event.at))
-    return cents, false
-  end
-end
-
--- A bare list of the Redis recipe has no row, so it keeps its own shares, less those that were taken.
-local function replay_on_bare_list(target)
-  for _, event in ipairs(target.events) do
-    if record_grab(target.id, event) then
-      call("LTRIM", keys.shares .. target.id, "0", "-2")
-    end
-  end
-end
-
-function heal.replay(target)
-  if not target.has_row then
-    return replay_on_bare_list(target)
-  end
-  local id, key = target.id, keys.envelope .. target.id
-  local gone_at, grabbers = call("PEXPIRETIME", key), {}
-  if gone_at == -2 then
+-- parts: the `Parts` of history.rs.
+function heal.replay(id, parts, has_row)
+  local key, grabbers = keys.envelope .. id, {}
+  local gone_at = call("PEXPIRETIME", key)
+  if has_row and gone_at == -2 then
     -- The envelope is past its retention time, and stays gone.
     return
   end
-  local most_cents, luckiest_id = tonumber(call("HGET", key, "luckiest_amount")) or 0, nil
-  for _, event in ipairs(target.events) do
-    if event.kind == GRABBED then
-      local cents, is_first = record_grab(id, event)
-      grabbers[#grabbers + 1] = is_first and event.user_id or nil
-      if cents and cents > most_cents then
-        most_cents, luckiest_id = cents, event.user_id
-      end
+  local most_cents = tonumber(call("HGET", key, "luckiest_amount")) or 0
+  for _, grab in ipairs(parts.grabs) do
+    local user_id, cents, at = unpack(grab)
+    local is_new = call("HSETNX", keys.grab_record .. id, user_id, string.format("%d:%d", cents, at)) == 1
+    grabbers[#grabbers + 1] = is_new and user_id or nil
+    if has_row and cents > most_cents then
+      most_cents = cents
+      call("HSET", key, "luckiest_id", user_id, "luckiest_amount", util.digits(cents))
     end
   end
-  util.write_all("RPUSH", keys.grab_order .. id, grabbers)
-  if luckiest_id then
-    call("HSET", key, "luckiest_id", luckiest_id, "luckiest_amount", util.digits(most_cents))
+  if not has_row then
+    -- A bare list of the Redis recipe keeps its own shares, less those that were taken.
+    return call("LTRIM", keys.shares .. id, "0", util.digits(-#grabbers - 1))
   end
+  util.write_all("RPUSH", keys.grab_order .. id, grabbers)
   if gone_at >= 0 then
     hash.expire_at(id, gone_at)
+  end
+end
+
+function heal.forget(id, parts, has_row)
+  local key = keys.envelope .. id
+  if parts.is_new then
+    unlist(id)
+    return delete(id)
+  elseif not has_row and call("EXISTS", key) == 1 then
+    -- The envelope is older than the ledger, which could not make it again. Its shares stay taken.
+    return
+  end
+  for _, grab in ipairs(parts.grabs) do
+    if call("HDEL", keys.grab_record .. id, grab[1]) == 1 and not has_row then
+      call("RPUSH", keys.shares .. id, util.digits(grab[2]))
+    end
+    call("LREM", keys.grab_order .. id, "-1", grab[1])
+    if call("HGET", key, "luckiest_id") == grab[1] then
+      call("HDEL", key, "luckiest_id", "luckiest_amount")
+    end
   end
 end
 

@@ -2,10 +2,9 @@
 
 mod audit;
 mod events;
-mod heal;
+mod history;
 mod keys;
 mod list;
-mod merge;
 mod split;
 
 use ranknode_macros::method;
@@ -14,7 +13,6 @@ use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, Split};
 use ranknode_store::{Effect, Operation, Sweep, lua, lua_libraries};
 use serde::{Deserialize, Serialize};
 
-use crate::erasure::{Eraser, UserColumn};
 use crate::rpc::{Answer, Call};
 use split::Bounds;
 
@@ -31,14 +29,7 @@ static LIST_GRABS: Operation<Grabs> = Operation::new(lua!("list_grabs"), Effect:
 static SWEEP: Operation<bool> = Operation::internal(lua!("sweep"), Effect::Read);
 
 inventory::submit!(Sweep(&SWEEP));
-inventory::submit!(Eraser {
-    lua: lua!("erase"),
-    table: Some(UserColumn {
-        table: "envelopes",
-        id_column: "envelope_id",
-        user_column: "sender_id"
-    }),
-});
+declare_subject!(audit::Envelope);
 
 /// The options that an envelope need not have, as Lua and the ledger keep them.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

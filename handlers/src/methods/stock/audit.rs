@@ -4,16 +4,15 @@
 use ranknode_store::{Effect, Operation, lua};
 use serde::Deserialize;
 
-use super::events::{self, GoodRow};
-use crate::admin::audit::{Auditor, Findings, Inspection, Subject};
+use super::events::GoodRow;
+use super::history::Units;
+use crate::admin::audit::{Audited, Findings, Inspection};
 
 static INSPECT: Operation<Option<Inspection<Good>>> =
     Operation::internal(lua!("audit"), Effect::Read);
 
-inventory::submit!(Auditor::of::<Good>());
-
 #[derive(Deserialize)]
-struct Good {
+pub(super) struct Good {
     total: i64,
     released: i64,
     held: i64,
@@ -21,12 +20,8 @@ struct Good {
     revision: Option<i64>,
 }
 
-impl Subject for Good {
+impl Audited for Good {
     type Row = GoodRow;
-
-    fn sums() -> Vec<String> {
-        events::changes().into()
-    }
 
     fn inspection() -> &'static Operation<Option<Inspection<Self>>> {
         &INSPECT
@@ -67,8 +62,7 @@ impl Subject for Good {
         findings.expect_same("held", self.held, row.held);
     }
 
-    fn check_row(row: &GoodRow, sums: &[i64], findings: &mut Findings) {
-        let &[released, held] = sums else { unreachable!("one for each of `sums`") };
+    fn check_row(row: &GoodRow, &Units { released, held }: &Units, findings: &mut Findings) {
         let (released, held) =
             (row.released_before.saturating_add(released), row.held_before.saturating_add(held));
         findings

@@ -20,7 +20,7 @@ lua_constants!("events", {
 
 row! {
     /// A good as `good_hash.lua` journals it, with the fields in this order.
-    #[derive(Clone, PartialEq, Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize)]
     GoodRow in "goods" {
         good_id: String,
         total: i64,
@@ -44,18 +44,3 @@ row! {
 
 snapshot_table!(GoodRow by (good_id: String),
     changing total, released, held, per_user_limit, opens_at_ms, closes_at_ms, revision, last_seq);
-
-/// SQL expressions for what an event `e` adds to a good's `released`, and to its `held`.
-pub(super) fn changes() -> [String; 2] {
-    use EventKind::*;
-
-    let released = format!(
-        "CASE WHEN e.kind IN ('{Reserved}', '{HoldConfirmed}') THEN e.amount \
-         WHEN e.kind = '{HoldRefunded}' THEN -e.amount END"
-    );
-    let held = format!(
-        "CASE WHEN e.kind = '{HoldCreated}' THEN e.amount \
-         WHEN e.kind IN ('{HoldConfirmed}', '{HoldCancelled}', '{HoldExpired}') THEN -e.amount END"
-    );
-    [released, held]
-}

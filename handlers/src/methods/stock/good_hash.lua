@@ -56,7 +56,7 @@ end
 
 -- A good that has no hash yet.
 function hash.new(id)
-  return { id = id, key = prefix .. id, total = 0, released = 0, held = 0, stored = { 0, 0 } }
+  return { id = id, key = prefix .. id, total = 0, released = 0, held = 0, stored = { 0, 0 }, is_new = true }
 end
 
 -- Stores every field, from a table that has them all side by side.

@@ -37,7 +37,7 @@ end
 -- the total if that is what the caller gave, and otherwise nil.
 function goods.change_settings(good, total, rules, added)
   good.total, good.rules, good.has_new_settings = total, rules, true
-  local details = { total = total, added = added }
+  local details = { total = total, added = added, is_new = good.is_new }
   for name, value in pairs(rules or {}) do
     details[name] = value
   end

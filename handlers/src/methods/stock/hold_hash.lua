@@ -56,7 +56,7 @@ function hash.save(hold, finished_at)
   local has_refund = (hold.refunded or 0) > 0
   append(fields, "refunded", has_refund and util.digits(hold.refunded))
   call("HSET", key, unpack(fields))
-  if hold.state ~= "held" and not (has_refund and hold.origin == "cart") then
+  if finished_at or hold.state ~= "held" and not (has_refund and hold.origin == "cart") then
     call("PEXPIREAT", key, util.digits((finished_at or batch.now()) + batch.retention_ms))
   end
 end

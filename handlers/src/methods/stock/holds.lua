@@ -96,7 +96,7 @@ end
 
 -- The hold, expired if its time is up, or false.
 function holds.current(good_id, hold_id)
-  require("store.store_record").require_healed()
+  require("store.phase").require_current()
   local hold = hash.load(good_id, hold_id)
   if hold and hold.state == "held" and batch.now() >= hold.expires_at then
     if require("store.admission").can_move_money() then

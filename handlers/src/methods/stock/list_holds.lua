@@ -7,7 +7,7 @@ local keys = require("keys")
 local util = require("store.util")
 
 return function(good_id, start, count)
-  require("store.store_record").require_healed()
+  require("store.phase").require_current()
   local key, entries = keys.open_holds .. good_id, {}
   -- Those whose time is up stay at the front of the set until they are freed.
   local due = call("ZCOUNT", key, "-inf", util.digits(batch.now()))

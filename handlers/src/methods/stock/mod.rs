@@ -3,19 +3,16 @@
 mod audit;
 mod carts;
 mod events;
-mod heal;
+mod history;
 mod holds;
 mod keys;
 mod list;
-mod merge;
-mod repeated_holds;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Change, Name, Quantity};
 use ranknode_protocol::types::{ReserveOptions, Stock, StockOptions};
 use ranknode_store::{Effect, Operation, lua, lua_libraries};
 
-use crate::erasure::Eraser;
 use crate::rpc::{Answer, Call};
 
 /// The work of a step that changes a good's settings, or one hold.
@@ -23,7 +20,7 @@ const CHANGE_WORK: i64 = 4;
 
 lua_libraries!("good_hash", "goods");
 
-inventory::submit!(Eraser { lua: lua!("erase"), table: None });
+declare_subject!(audit::Good);
 
 static SET: Operation<Stock> = Operation::new(lua!("set"), Effect::Money);
 static ADD: Operation<Stock> = Operation::new(lua!("add"), Effect::Money);

@@ -11,12 +11,13 @@ local function create_record()
   local known, keys = batch.known_store(), require("keys")
   local record =
     { format = known.format, partitions = known.partitions, id = known.id, ledger = known.ledger }
-  record.placed_by_tag = known.placed_by_tag == 1 and 1
+  record.placed_by_tag, record.server_id = known.placed_by_tag == 1 and 1, batch.server_id
   -- A journal that is still there shows that someone has deleted only the record.
   if require("store.call")("EXISTS", keys.journal) == 0 then
     batch.was_emptied = batch.is_store_open
+    record.went_back_at = batch.is_store_open and batch.now()
     if known.ledger then
-      record.last_seq, record.healing = 0, "all"
+      record.last_seq, record.phase = 0, "healing"
     end
   end
   store_record.write(record)
@@ -44,19 +45,22 @@ end
 
 local function admit_money()
   admit_writes()
-  store_record.require_healed()
+  require("store.phase").require_serving()
   local record, limit = store_record.read(), batch.backlog_limit
-  if record.restored_at_seq then
-    -- The ledger may have later events than the backup, whose shares and units would be given again.
-    local message = "the store is restored from a backup, and not yet checked against its ledger: start a "
-      .. "node that can reach that, or run `ranknode recover`"
-    refuse("Unavailable", message)
-  elseif record.ledger then
-    if (record.backlog or 0) >= limit then
+  if record.ledger then
+    if batch.ledger_refusal then
+      refuse("Unavailable", "%s", batch.ledger_refusal)
+    elseif (record.backlog or 0) >= limit then
       refuse("Unavailable", "the ledger is behind: its backlog is at the limit of %d events", limit)
     end
     -- Events are appended at the end of the run, when it is too late to refuse their calls.
     require("store.call")("XLEN", require("keys").journal)
+  elseif batch.has_ledger and not record.last_seq then
+    -- A store that has given its ledger up still has a position, so this is another one.
+    refuse(
+      "Unavailable",
+      "Redis has a store that lacks this node's ledger: check --redis, or run `ranknode recover`"
+    )
   end
 end
 

@@ -1,6 +1,6 @@
 -- What the node sent, and what all the calls of one run share.
 
--- `Writer::next_payload` makes the header, and `Batch::pack` the contents. Long lists come as runs of
+-- `Writer::header` makes the header, and `Batch::pack` the contents. Long lists come as runs of
 -- packed values, since a table that is made from those has its size at once, and a decoded one must grow.
 local header, contents = { cmsgpack.unpack(ARGV[1]) }, { cmsgpack.unpack(ARGV[2]) }
 
@@ -14,6 +14,12 @@ local batch = {
   is_store_open = header[7],
   placed_by_tag = header[9],
   is_upgrade = header[10],
+  server_id = header[11],
+  is_node = header[12],
+  has_ledger = header[13],
+  awaits_ledger = header[14],
+  -- Why this run must not add to the ledger's history, or nil.
+  ledger_refusal = header[15],
 
   size = contents[1],
   -- For each operation: {its module's number, its effect, how many arguments it takes, its name}.

@@ -28,10 +28,39 @@ function calls.is_final(failure)
   return failure.code < require("codes").Unavailable and not failure.is_temporary
 end
 
+-- By an operation's effect, the admission that it needs before it runs.
+local ADMISSIONS = { write = "write", sometimes_money = "write", money = "money" }
+
+local function may_move(operation)
+  return operation[2] == "money" or operation[2] == "sometimes_money"
+end
+
+-- Whether the next call may move money, stock or a prize.
+function calls.may_next_move()
+  return may_move(batch.operations[list[next_position]])
+end
+
+-- The name of the journal entry that the ledger must have before a movement is answered now, or false. The
+-- run's own entry counts only once `batch.finish` has made it.
+function calls.awaited_entry()
+  local is_readable, record = pcall(require("store.store_record").read)
+  return is_readable and (record.backlog or 0) > 0 and record.tip or false
+end
+
+-- Whether the request id of a call that has just run belongs in the journal. It does if the call made events,
+-- or its outcome may rest on events that the ledger could still refuse.
+function calls.is_journaled(could_move, earlier_events)
+  return batch.event_count > earlier_events
+    or could_move
+      and batch.awaits_ledger
+      and (batch.event_count > 0 or calls.awaited_entry() and not require("store.admission").refusal("money"))
+end
+
 function calls.load_operations()
   for position, operation in ipairs(batch.operations) do
-    local effect = operation[2]
-    local refusal = (effect == "write" or effect == "money") and require("store.admission").refusal(effect)
+    local admission = ADMISSIONS[operation[2]]
+    local refusal = admission and require("store.admission").refusal(admission)
+    calls.may_any_move = calls.may_any_move or may_move(operation)
     arities[position] = operation[3]
     functions[position] = not refusal and require(operation[1]) or function()
       error(refusal)

@@ -1,20 +1,34 @@
 -- Returns the `Health` of health.rs: the partition's record, and why this node cannot serve it, if so.
 
+local batch = require("store.batch")
 local permissions = require("store.permissions")
 local store_record = require("store.store_record")
+
+-- For how long a Redis that has lost writes is reported.
+local WENT_BACK_MS = 3600000
+
+local function forget_the_past(record)
+  if record.paused_until and record.paused_until <= batch.now() then
+    record.paused_until = nil
+  end
+  if record.went_back_at and record.went_back_at + WENT_BACK_MS <= batch.now() then
+    record.went_back_at = nil
+  end
+end
 
 return function()
   -- A damaged record is the same for every node, and reads go on, so it is no reason to drop this one.
   local is_readable, record = pcall(store_record.read)
-  if is_readable and record.paused_until and record.paused_until <= require("store.batch").now() then
-    record.paused_until = nil
+  if is_readable then
+    forget_the_past(record)
   end
-  local is_replica = (require("store.probe_write")() or ""):find("^READONLY")
+  local write_refusal = require("store.probe_write")()
   return {
     record = is_readable and record.format and record or nil,
     obstacle = permissions.why_any_denied()
-      or is_replica and "Redis is a read-only replica"
+      or (write_refusal or ""):find("^READONLY") and "Redis is a read-only replica"
       or is_readable and store_record.why_other_format()
       or nil,
+    write_refusal = write_refusal or not is_readable and "the store's record is damaged" or nil,
   }
 end

@@ -1,4 +1,6 @@
 -- The events of this run, which go to the journal stream as one entry. Only a store with a ledger loads this.
+--
+-- An entry may have no event, and only the request ids of calls whose outcomes rest on earlier entries.
 
 local batch = require("store.batch")
 local call = require("store.call")
@@ -11,10 +13,10 @@ local keeps_requests = batch.requests[1] or batch.spans[1]
 
 local events, data = {}, {}
 
--- The request ids of the calls that made events, which healing restores with those events.
--- `JournaledRequests` of stored_request.rs reads it. call_numbers: by event. requests, spans: as the
--- functions below add them.
-local longest_seconds, call_numbers, requests, spans = 0, {}, {}, {}
+-- The request ids of calls. Healing restores those that made events, with the events. If the ledger refuses the
+-- entry, healing forgets them all. `JournaledRequests` of stored_request.rs reads them.
+-- call_numbers: by event. requests, spans: as the functions below add them. log_keys: by span.
+local longest_seconds, call_numbers, requests, spans, log_keys = 0, {}, {}, {}, {}
 
 -- Notes a movement of money or stock. `user_id` and `hold_id` may be nil. So may `details`, a table of what
 -- healing needs to know of the event beyond that.
@@ -29,15 +31,15 @@ function journal.add(kind, target_id, user_id, hold_id, amount, details)
   end
 end
 
--- Notes the ordinary request id of the call with this number, which made events.
+-- Notes the ordinary request id of the call with this number.
 function journal.add_request(number, key, outcome, seconds)
   requests[#requests + 1] = { number, key, outcome, tonumber(seconds) }
   longest_seconds = math.max(longest_seconds, seconds)
 end
 
--- Notes a span of numbered request ids from the call `first` on, of which some made events.
-function journal.add_span(first, seconds, ids, failures, results)
-  spans[#spans + 1] = { first, seconds, ids, failures, results }
+-- Notes a span of numbered request ids from the call `first` on, which are in the log `key`.
+function journal.add_span(key, first, seconds, ids, failures, results)
+  spans[#spans + 1], log_keys[#spans + 1] = { first, seconds, ids, failures, results }, key
   longest_seconds = math.max(longest_seconds, seconds)
 end
 
@@ -49,7 +51,7 @@ end
 
 batch.finally("events", function()
   local count = batch.event_count
-  if count == 0 then
+  if count == 0 and longest_seconds == 0 then
     return
   end
   data.at, data.events = batch.now(), events
@@ -57,11 +59,14 @@ batch.finally("events", function()
   -- the time too: a batch that is sent again to a Redis that has lost it runs again, and makes other events.
   local name = string.format("%s-%d-%x", batch.writer_id, batch.sequence, batch.now())
   local fields = { "batch", name, "count", util.digits(count), "data", cmsgpack.pack(data) }
-  if keeps_requests and longest_seconds > 0 then
-    fields[7], fields[8] = "requests", cmsgpack.pack(longest_seconds, { call_numbers, requests, spans })
+  if longest_seconds > 0 then
+    fields[7], fields[8] =
+      "requests", cmsgpack.pack(longest_seconds, { call_numbers, requests, spans }, log_keys)
   end
   call("XADD", require("keys").journal, "*", unpack(fields))
-  store_record.write({ backlog = (store_record.read().backlog or 0) + count })
+  if count > 0 then
+    store_record.write({ backlog = (store_record.read().backlog or 0) + count, tip = name })
+  end
 end)
 
 return journal

@@ -10,7 +10,7 @@ local store_record = require("store.store_record")
 return function(kind)
   local load, save = kind.load, kind.save
   local records, cache, changed, changed_count = {}, {}, {}, 0
-  local is_healed, ledger, add_event
+  local is_current, ledger, add_event
 
   local function save_all()
     local rows = {}
@@ -26,9 +26,9 @@ return function(kind)
   function records.find(id)
     local record = cache[id]
     if record == nil then
-      if not is_healed then
-        store_record.require_healed()
-        is_healed = true
+      if not is_current then
+        require("store.phase").require_current()
+        is_current = true
       end
       record = load(id)
       cache[id] = record

@@ -32,6 +32,10 @@ end)
 -- fingerprint false if the parameters of its call are not known.
 local function unpack_outcome(key, outcome, fingerprint)
   local refuse, writer = require("store.refuse"), require("store.writer")
+  if calls.may_next_move() then
+    -- The outcome may be that of an entry which the ledger refuses.
+    require("store.phase").require_serving()
+  end
   local is_packed, first_fingerprint, succeeded, result = pcall(cmsgpack.unpack, outcome)
   if not (is_packed and (succeeded == true or succeeded == false and type(result) == "table")) then
     require("store.validate").fail(key, "it is not the outcome of a request")
@@ -59,7 +63,7 @@ end
 
 -- Runs the next call, whose request has no outcome yet. Returns whether it has one now.
 local function run_new(key, fingerprint, seconds)
-  local number, earlier_events = batch.call_number + 1, batch.event_count
+  local number, earlier_events, could_move = batch.call_number + 1, batch.event_count, calls.may_next_move()
   calls.run_through(number)
   local failure = failures[number]
   if failure and not calls.is_final(failure) then
@@ -68,7 +72,7 @@ local function run_new(key, fingerprint, seconds)
   local outcome = cmsgpack.pack(fingerprint, not failure, failure or results[number])
   outcomes[key], new_requests[new_count + 1], new_requests[new_count + 2] = outcome, key, seconds
   new_count = new_count + 2
-  if batch.event_count > earlier_events then
+  if calls.is_journaled(could_move, earlier_events) then
     require("store.journal").add_request(number, key, outcome, seconds)
   end
   return true

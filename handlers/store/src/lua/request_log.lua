@@ -134,8 +134,8 @@ local function run_each(count, key, log, highest, seconds, ids)
 end
 
 -- Runs calls that are known to be new, and logs them together.
-local function run_new(first, last, log, highest, seconds, ids)
-  local earlier_events, failures, unremembered = batch.event_count, {}, 0
+local function run_new(first, last, key, log, highest, seconds, ids)
+  local earlier_events, could_move, failures, unremembered = batch.event_count, calls.may_next_move(), {}, 0
   calls.run_through(last)
   if next(calls.failures) then
     for number = first, last do
@@ -153,8 +153,8 @@ local function run_new(first, last, log, highest, seconds, ids)
       batch.now() + seconds * 1000, cmsgpack.pack(unpack(calls.results, first, last))
     keep_until(log, expires_at)
     append(log, highest, expires_at, ids, failures, results)
-    if batch.event_count > earlier_events then
-      require("store.journal").add_span(first, seconds, ids, failures, results)
+    if calls.is_journaled(could_move, earlier_events) then
+      require("store.journal").add_span(key, first, seconds, ids, failures, results)
     end
   end
 end
@@ -182,7 +182,7 @@ function request_log.run(first, last, key, lowest, highest, seconds, ids)
       calls.skip(nil, calls.as_failure(log))
     end
   elseif lowest > log.highest and not (may_have_keys and has_ordinary_key(count, ids)) then
-    run_new(first, last, log, highest, seconds, ids)
+    run_new(first, last, key, log, highest, seconds, ids)
   else
     run_each(count, key, log, highest, seconds, ids)
   end

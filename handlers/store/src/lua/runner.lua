@@ -47,19 +47,21 @@ local function run_calls()
   calls.run_through(size)
 end
 
+-- This and `replay` return the reply, and the name of the journal entry that its movements wait for.
 local function run()
   run_calls()
   batch.finish()
-  local reply = pack_first(size)
+  local reply, entry =
+    pack_first(size), batch.awaits_ledger and calls.may_any_move and calls.awaited_entry() or ""
   if batch.writer then
     local kept = #reply <= REMEMBERED_BYTES and size or calls.last_write()
-    batch.writer.remember(cmsgpack.pack(kept) .. (kept == size and reply or pack_first(kept)))
+    batch.writer.remember(cmsgpack.pack(kept, entry) .. (kept == size and reply or pack_first(kept)))
   end
-  return reply
+  return reply, entry
 end
 
 local function replay(remembered)
-  local offset, kept = cmsgpack.unpack_one(remembered)
+  local offset, kept, entry = cmsgpack.unpack_limit(remembered, 2)
   local reply = remembered:sub(offset + 1)
   if kept < size then
     local results_at, notes = cmsgpack.unpack_one(reply)
@@ -72,12 +74,10 @@ local function replay(remembered)
       .. cmsgpack.pack(unpack(results, kept + 1, size))
   end
   batch.writer.remember()
-  return reply
+  return reply, entry
 end
 
 local function main()
-  -- After a reconnection the node adds the ledger's head, which is checked before any call can move money.
-  local has_checked_head = ARGV[3] and pcall(require("store.hold_if_behind"), cmsgpack.unpack(ARGV[3]))
   local writer
   for _, operation in ipairs(batch.operations) do
     writer = writer or operation[2] ~= "read" and require("store.writer")
@@ -87,7 +87,7 @@ local function main()
   end
   calls.load_operations()
   local is_replay = writer and writer.replay
-  local reply = is_replay and replay(writer.replay) or run()
+  local reply, awaited_entry = (is_replay and replay or run)(is_replay)
   local is_unconfirmable = is_replay and not writer.can_confirm_earlier_writes()
 
   -- A read that expires something loads the writer. Without one, a probe shows whether this is a replica.
@@ -96,7 +96,7 @@ local function main()
     writer.has_written or false,
     is_unconfirmable or false,
     writer.is_damaged or false,
-    has_checked_head or false,
+    awaited_entry,
     batch.was_emptied or false,
     writer.failure or "",
     batch.skipped_failure and calls.as_failure(batch.skipped_failure).message or "",

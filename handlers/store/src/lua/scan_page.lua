@@ -4,11 +4,10 @@
 -- A cursor of SCAN means nothing to another Redis process, which would skip keys. So a cursor names its
 -- process, and after a restart or a failover the walk begins again.
 
-local prefix = require("store.batch").prefix
-local util = require("store.util")
+local batch = require("store.batch")
 
 return function(start, cursor, count)
-  local process = util.info("server", "run_id") or ""
+  local prefix, process = batch.prefix, batch.server_id
   local named, position = cursor:match("^(.*):(%d+)$")
   local found =
     redis.call("SCAN", named == process and position or "0", "MATCH", prefix .. start .. "*", "COUNT", count)

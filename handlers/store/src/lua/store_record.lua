@@ -17,14 +17,16 @@ local FIELDS = {
   copy_id = false, -- tells an imported copy from the store that it came from
   ledger = false, -- the id of the ledger that events are kept for
   backlog = true, -- the number of events that wait for the ledger
-  last_seq = true, -- the partition has its events of the ledger up to this number, save the `missing`
+  tip = false, -- the name of the last journal entry that has events
+  last_seq = true, -- its position: the partition has all of its events of the ledger up to this number
   last_event = false, -- the id of the last event that was drained or healed, which the ledger must have
-  missing = false, -- the ranges of earlier events that it lacks, each as "FIRST-LAST "
-  healing = false, -- why money and stock are held: "behind" the ledger, or to get "all" that is lacking
+  phase = false, -- the `Phase` of phase.rs, unless that is "serving"
+  server_id = false, -- the Redis process on which a node last found the partition
+  replicas = true, -- how many replicas its writes wait for, if it has ever had one
+  went_back_at = true, -- when it was last found to have lost writes
   healer = false, -- the id of the node or job that is healing the partition
   healer_step = true, -- the number of that healer's last step
   healer_until = true, -- the time at which another may take over
-  restored_at_seq = true, -- an imported backup's `last_seq`, until it is checked against the ledger
   importing = false, -- the id of a backup whose import has not finished
   ordinary_ids_until = true, -- until then, a numbered request id may have the key of an ordinary one
   paused_until = true, -- the time until which an export refuses callers' writes
@@ -56,14 +58,19 @@ function store_record.write(changes)
     assert(FIELDS[name] ~= nil, name)
     if not value then
       call("HDEL", keys.store, name)
-      record[name] = nil
     end
   end
+  local fields = {}
   for name, value in pairs(changes) do
     if value then
-      call("HSET", keys.store, name, FIELDS[name] and string.format("%d", value) or value)
-      record[name] = value
+      fields[#fields + 1], fields[#fields + 2] = name, FIELDS[name] and string.format("%d", value) or value
     end
+  end
+  if fields[1] then
+    call("HSET", keys.store, unpack(fields))
+  end
+  for name, value in pairs(changes) do
+    record[name] = value or nil
   end
 end
 
@@ -78,16 +85,6 @@ end
 function store_record.or_known()
   local record = store_record.read()
   return record.format and record or batch.known_store()
-end
-
--- Refuses a call on money or stock while the partition is known to lack some of the ledger's events.
-function store_record.require_healed()
-  -- A damaged record must not stop reads, so a failure to read it is ignored here.
-  local is_readable, record = pcall(store_record.read)
-  local known = is_readable and not record.format and batch.known_store()
-  if is_readable and record.healing or known and known.ledger then
-    require("store.refuse")("Unavailable", "Redis lost data, and is being healed from the ledger: try again")
-  end
 end
 
 -- Why this release must not write to the partition, or nil if it has the format that the release serves.

@@ -50,12 +50,6 @@ function util.read_all(key, fields)
   return values
 end
 
--- A field of INFO, or nil if the user may not run that.
-function util.info(section, field)
-  local text = redis.pcall("INFO", section)
-  return type(text) == "string" and text:match(field .. ":([%w-]+)") or nil
-end
-
 -- Refuses a reply of more rows than the protocol allows.
 function util.limit_rows(rows)
   local limit = require("limits").ROWS

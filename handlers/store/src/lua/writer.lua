@@ -26,7 +26,7 @@ if writer.failure or type(previous) == "table" then
 end
 
 if previous and previous ~= "" then
-  local is_packed, _, last_sequence, kept, notes = pcall(cmsgpack.unpack_limit, previous, 3)
+  local is_packed, _, last_sequence, kept, _, notes = pcall(cmsgpack.unpack_limit, previous, 4)
   if is_packed and type(last_sequence) == "number" and type(kept) == "number" and type(notes) == "table" then
     writer.is_stale = last_sequence > sequence
     writer.replay = last_sequence == sequence and previous:sub(cmsgpack.unpack_one(previous) + 1)

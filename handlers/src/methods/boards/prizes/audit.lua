@@ -1,4 +1,4 @@
--- Returns the `Inspection` of the audit, or nil if the board has paid nothing. Its sums are the prizes in a
+-- Returns the `Inspection` of the audit, or nil if the board has had no winner. Its sums are the prizes in a
 -- page of claims, with those of the dropped periods on the first, and the claims of periods that are open.
 --
 -- cursor: {a period's number, where its page starts}, or nil for the first.
@@ -42,7 +42,8 @@ return function(id, cursor)
     local key = keys.claims .. calendar.key_suffix(id, number)
     local page = call("HSCAN", key, string.format("%d", scan_cursor), "COUNT", PAGE_ROWS)
     for position = 2, #page[2], 2 do
-      claimed = claimed + payouts.parse_claim(page[2][position], key).amount
+      local prize = payouts.parse_prize(page[2][position], key)
+      claimed = claimed + (prize.claimed_at and prize.amount or 0)
     end
     open_claims = states[number] == "open" and #page[2] / 2 or 0
     next_page = page[1] ~= "0" and { number, tonumber(page[1]) } or nil

@@ -1,32 +1,23 @@
 //! What a board has paid is the sum of its claims, all of which are for final periods.
 
-use ranknode_protocol::types::EventKind::{BoardDeleted, RewardClaimed};
 use ranknode_store::{Effect, Operation, lua};
 use serde::Deserialize;
 
 use super::events::PayoutRow;
-use crate::admin::audit::{Auditor, Findings, Inspection, Subject};
+use crate::admin::audit::{Audited, Findings, Inspection};
 
 static INSPECT: Operation<Option<Inspection<Payout>>> =
     Operation::internal(lua!("audit"), Effect::Read);
 
-inventory::submit!(Auditor::of::<Payout>());
-
 #[derive(Deserialize)]
-struct Payout {
+pub(super) struct Payout {
     paid: i64,
     ledger: Option<String>,
     revision: Option<i64>,
 }
 
-impl Subject for Payout {
+impl Audited for Payout {
     type Row = PayoutRow;
-
-    fn sums() -> Vec<String> {
-        [RewardClaimed, BoardDeleted]
-            .map(|kind| format!("CASE e.kind WHEN '{kind}' THEN e.amount END"))
-            .into()
-    }
 
     fn inspection() -> &'static Operation<Option<Inspection<Self>>> {
         &INSPECT
@@ -58,9 +49,8 @@ impl Subject for Payout {
         findings.expect_same("paid", self.paid, row.paid);
     }
 
-    fn check_row(row: &PayoutRow, sums: &[i64], findings: &mut Findings) {
-        let &[claimed, deleted] = sums else { unreachable!("one for each of `sums`") };
-        let left = row.paid_before.saturating_add(claimed).saturating_sub(deleted);
+    fn check_row(row: &PayoutRow, paid: &i64, findings: &mut Findings) {
+        let left = row.paid_before.saturating_add(*paid);
         findings.expect_equal(("in SQL, paid", row.paid), ("the sum of its claims", left));
     }
 }

@@ -1,4 +1,4 @@
-//! What the ledger records of prizes: the kinds of their events, and a row for each board that has paid any.
+//! What the ledger records of prizes: the kinds of their events, and a row for each board that has had winners.
 
 use ranknode_protocol::types::EventKind;
 use ranknode_store::lua_constants;
@@ -8,13 +8,14 @@ use crate::ledger::rows::row;
 use crate::ledger::snapshots::snapshot_table;
 
 lua_constants!("events", {
+    REWARD_DUE = EventKind::RewardDue.as_str(),
     REWARD_CLAIMED = EventKind::RewardClaimed.as_str(),
     BOARD_DELETED = EventKind::BoardDeleted.as_str(),
 });
 
 row! {
     /// A board's total as `payouts.lua` journals it, with the fields in this order.
-    #[derive(Clone, PartialEq, Deserialize)]
+    #[derive(Deserialize)]
     PayoutRow in "payouts" {
         board: String,
         /// Since the board was last made.

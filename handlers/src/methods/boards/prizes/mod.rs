@@ -1,25 +1,42 @@
-//! Prizes: what the ranks of a final period are due, each paid once.
+//! Prizes: who has won a final period, and the paying of each winner once.
 
 mod audit;
 mod events;
-mod heal;
+mod history;
+
+use std::time::Duration;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::Name;
-use ranknode_protocol::types::{Claim, PeriodOptions, Reward};
+use ranknode_protocol::types::{Claim, ListRewardsOptions, PeriodOptions, Reward, RewardPage};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::{Effect, Operation, lua, lua_libraries};
+use ranknode_store::script::Module;
+use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_libraries};
+use tokio::time::timeout_at;
 
 use super::calendar::PeriodNumber;
-use super::on_board;
+use super::{ALL_PERIODS_WORK, on_board};
+use crate::rpc::paging::{page_size, parse_number};
 use crate::rpc::{Answer, Call};
 
 /// The work of one claim.
 const CLAIM_WORK: i64 = 6;
 
-lua_libraries!("payouts", "rewards");
+/// How long after its arrival a call that finalizes goes on recording winners.
+const RECORDING_TIME: Duration = Duration::from_secs(6);
+
+lua_libraries!("payouts", "rewards", "winner_lists", "winners");
+
+const RECORD: Module = lua!("record");
 
 static CLAIM: Operation<Option<Claim>> = Operation::new(lua!("claim"), Effect::Money);
+static LIST: Operation<RewardPage> = Operation::new(lua!("list"), Effect::Read);
+static HAS_WINNERS: Operation<bool> = Operation::internal(RECORD, Effect::Read);
+static RECORD_SOME: Operation<bool> = Operation::internal(RECORD, Effect::Money);
+static SWEEP: Operation<bool> = Operation::internal(lua!("sweep"), Effect::Read);
+
+inventory::submit!(Sweep(&SWEEP));
+declare_subject!(audit::Payout);
 
 /// Claims a member's prize for a final period. Returns the claim, or `null` if no prize is due.
 ///
@@ -35,8 +52,50 @@ async fn claim_reward(
 ) -> Answer<Option<Claim>> {
     let period = PeriodNumber::chosen_by(options.period)?;
     let step = on_board(&CLAIM, &board).id("member", member).arg("period", period);
-    let name = period.map(PeriodNumber::name).transpose()?;
-    call.run(step.derived("period_name", name).work(CLAIM_WORK)).await
+    call.run(step.work(CLAIM_WORK)).await
+}
+
+/// Lists the winners of a final period by rank, each with their prize and the time of any claim.
+///
+/// In a league they are listed group by group. A board with periods needs `period`, and what is not final
+/// conflicts.
+#[method(read)]
+async fn list_rewards(call: Call, board: Name, options: ListRewardsOptions) -> Answer<RewardPage> {
+    let (first, count) = (parse_number(options.cursor.as_deref())?, page_size(options.count));
+    let step = on_board(&LIST, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
+    call.run(step.arg("first", first.unwrap_or(0)).arg("count", count).rows(count as i64)).await
+}
+
+/// Runs `step`, which makes a `period` final or else all of the board. It answers once the ledger has the winners.
+pub(super) async fn finalize<T>(
+    call: Call,
+    board: &Name,
+    period: Option<PeriodNumber>,
+    step: Step<T>,
+) -> Answer<T> {
+    let record = async {
+        let ask = |operation, may_record: bool| {
+            let step =
+                on_board(operation, board).arg("period", period).arg("may_record", may_record);
+            call.store().ask(step.work(ALL_PERIODS_WORK))
+        };
+        if ask(&HAS_WINNERS, false).await? {
+            while ask(&RECORD_SOME, true).await? {}
+        }
+        Ok::<_, CallError>(())
+    };
+    let in_time = async |is_replay: bool| {
+        let cause = match timeout_at((call.arrived() + RECORDING_TIME).into(), record).await {
+            Ok(Ok(())) => return Ok(()),
+            // What the first try made final has been deleted since.
+            Ok(Err(error)) if is_replay && error.code == ErrorCode::NotFound => return Ok(()),
+            Ok(Err(error)) => error.message,
+            Err(_) => "that takes more time".to_owned(),
+        };
+        Err(ErrorCode::OutcomeUnknown
+            .because(format!("the winners are not all recorded yet, so call again: {cause}")))
+    };
+    call.run_and_then(step, in_time).await
 }
 
 /// Checks a board's rewards, and writes them as `rewards.lua` reads them.

@@ -1,7 +1,7 @@
 -- What a board has paid. Its hash has the total `paid`, and each period's part under its number.
 --
--- A part outlasts its period's claims, so the parts always add up to the total. A period's claims are a hash
--- from the member to "RANK:AMOUNT:TIME".
+-- A part outlasts its period's claims, so the parts always add up to the total. A period's prizes are a hash
+-- from the member to "RANK:AMOUNT:TIME", where the time is that of the claim, and empty until there is one.
 
 local call = require("store.call")
 local events = require("prizes.events")
@@ -62,29 +62,27 @@ function payouts.close(payout)
   payouts.moved(payout, events.BOARD_DELETED, nil, nil, paid)
 end
 
--- What the board has paid for one period.
-function payouts.part_of(name, number)
-  local key = keys.payouts .. name
-  return validate.integer(call("HGET", key, util.digits(number)) or 0, key, "a period's part")
-end
-
 function payouts.add_to_part(name, number, amount)
   call("HINCRBY", keys.payouts .. name, util.digits(number), util.digits(amount))
 end
 
--- A claim in the shape of the protocol's `Claim`, from its text in the hash `key`.
-function payouts.parse_claim(text, key)
-  local rank, amount, at = text:match("^(%d+):(%d+):(%d+)$")
+-- A prize's `rank`, `amount` and any `claimed_at`, from its text in the hash `key`.
+function payouts.parse_prize(text, key)
+  local rank, amount, at = text:match("^(%d+):(%d+):(%d*)$")
   return {
     rank = validate.integer(rank, key, "a claim's rank"),
     amount = tonumber(amount),
-    claimed_at = validate.time(at, key, "a claim's time"),
-    first = false,
+    claimed_at = at ~= "" and validate.time(at, key, "a claim's time") or nil,
   }
 end
 
-function payouts.format_claim(claim)
-  return string.format("%d:%d:%d", claim.rank, claim.amount, claim.claimed_at)
+function payouts.format_prize(prize)
+  return string.format(
+    "%d:%d:%s",
+    prize.rank,
+    prize.amount,
+    prize.claimed_at and util.digits(prize.claimed_at) or ""
+  )
 end
 
 return payouts

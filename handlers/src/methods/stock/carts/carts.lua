@@ -72,7 +72,7 @@ end
 
 -- The cart, expired if its time is up, or false. Refunds are stored only in its items.
 function carts.current(id)
-  require("store.store_record").require_healed()
+  require("store.phase").require_current()
   local cart = hash.load(id)
   if cart and cart.state == "held" and batch.now() >= cart.expires_at then
     if require("store.admission").can_move_money() then

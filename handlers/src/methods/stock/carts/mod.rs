@@ -1,8 +1,6 @@
 //! Carts: holds on several goods that stand or fall together. One script run changes them all, so they
 //! must be in one partition.
 
-pub(super) mod ledger;
-
 use ranknode_macros::method;
 use ranknode_protocol::params::{Name, Seconds};
 use ranknode_protocol::types::{Cart, CartItem, HoldOptions};

@@ -1,0 +1,19 @@
+-- Notes that the partition has undergone the erasures after the number `from` up to `to`, unless it lacks an
+-- earlier one. Returns false if one of their `jobs` is not finished here, since Redis has gone back.
+
+local call = require("store.call")
+local keys = require("keys")
+
+return function(ledger, from, to, jobs)
+  require("store.writer").require_writable()
+  for _, job in ipairs(jobs) do
+    if call("HGET", keys.erasure_progress .. job, "erase") ~= require("erasure.constants").FINISHED then
+      return false
+    end
+  end
+  local position = require("erasure.position")(ledger)
+  if position >= from and position < to then
+    call("HSET", keys.erasures, ledger, string.format("%d", to))
+  end
+  return true
+end

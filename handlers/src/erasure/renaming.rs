@@ -1,0 +1,105 @@
+//! Puts a pseudonym in the place of a user's id in the ledger's rows, a page at a time.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use ranknode_store::Error;
+use serde_json::{Map, Value};
+use sqlx::{AnyConnection, query, query_as, query_scalar};
+
+use super::{Eraser, Erasure, UserColumn};
+use crate::ledger::rows::{statement_sized, tuple};
+use crate::ledger::{Dialect, Ledger, heads};
+
+/// The rows of a table that one transaction changes, during which no event can be recorded.
+const PAGE_ROWS: usize = 256;
+
+/// How long that transaction may take.
+const PAGE_WAIT: Duration = Duration::from_secs(2);
+
+struct Renaming {
+    dialect: Dialect,
+    ledger_id: String,
+    user_id: String,
+    pseudonym: String,
+}
+
+impl Ledger {
+    /// Renames the user in some rows. Returns whether those were the last.
+    pub(super) async fn rename_some(&self, erasure: &Erasure<'_>) -> Result<bool, Error> {
+        let renaming = Renaming {
+            dialect: self.database().dialect,
+            ledger_id: self.id().await?.clone(),
+            user_id: erasure.user_id.to_owned(),
+            pseudonym: erasure.pseudonym.to_owned(),
+        };
+        Ok(self.database().within(PAGE_WAIT, |sql| renaming.one_page(sql).boxed()).await?
+            < PAGE_ROWS)
+    }
+}
+
+impl Renaming {
+    /// Returns the most rows that it changed in one table.
+    async fn one_page(self, sql: &mut AnyConnection) -> Result<usize, Error> {
+        let (mut sql, _) = heads::lock(sql, &self.ledger_id).await?;
+        self.dialect.make_durable(&mut sql).await?;
+        let mut rows = self.in_events(&mut sql).await?;
+        let columns: Vec<_> =
+            inventory::iter::<Eraser>.into_iter().filter_map(|eraser| eraser.table).collect();
+        for column in columns {
+            rows = rows.max(self.in_table(&mut sql, column).await?);
+        }
+        sql.commit().await?;
+        Ok(rows)
+    }
+
+    async fn in_events(&self, sql: &mut AnyConnection) -> Result<usize, Error> {
+        let select = self.dialect.statement(&format!(
+            "SELECT e.seq, details FROM events e LEFT JOIN event_details d ON d.seq = e.seq \
+             WHERE user_id = ? LIMIT {PAGE_ROWS}"
+        ));
+        let events: Vec<(i64, Option<String>)> =
+            query_as(select).bind(&self.user_id).fetch_all(&mut *sql).await?;
+        for (seq, details) in &events {
+            if let Some(details) = details.as_deref().and_then(without_metadata) {
+                let update =
+                    self.dialect.statement("UPDATE event_details SET details = ? WHERE seq = ?");
+                query(update).bind(details).bind(seq).execute(&mut *sql).await?;
+            }
+        }
+        for events in statement_sized(&events) {
+            let update =
+                format!("UPDATE events SET user_id = ? WHERE seq IN {}", tuple(events.len()));
+            let update = query(self.dialect.statement(&update)).bind(&self.pseudonym);
+            events
+                .iter()
+                .fold(update, |update, (seq, _)| update.bind(seq))
+                .execute(&mut *sql)
+                .await?;
+        }
+        Ok(events.len())
+    }
+
+    async fn in_table(&self, sql: &mut AnyConnection, column: UserColumn) -> Result<usize, Error> {
+        let UserColumn { table, id_column, user_column } = column;
+        let select =
+            format!("SELECT {id_column} FROM {table} WHERE {user_column} = ? LIMIT {PAGE_ROWS}");
+        let select = query_scalar(self.dialect.statement(&select)).bind(&self.user_id);
+        let ids: Vec<String> = select.fetch_all(&mut *sql).await?;
+        for ids in statement_sized(&ids) {
+            let update = self.dialect.statement(&format!(
+                "UPDATE {table} SET {user_column} = ? WHERE {user_column} = ? AND {id_column} IN {}",
+                tuple(ids.len())
+            ));
+            let update = query(update).bind(&self.pseudonym).bind(&self.user_id);
+            ids.iter().fold(update, |update, id| update.bind(id)).execute(&mut *sql).await?;
+        }
+        Ok(ids.len())
+    }
+}
+
+/// `None` if the details have no metadata.
+fn without_metadata(details: &str) -> Option<String> {
+    let mut details: Map<String, Value> = serde_json::from_str(details).ok()?;
+    details.remove("metadata").map(|_| Value::from(details).to_string())
+}

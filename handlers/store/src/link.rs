@@ -1,0 +1,217 @@
+//! A writer's connection to its partition's master, and what it knows of that Redis process.
+//!
+//! A new connection need not mean a new Redis, and settings and replicas change under an open one. So a link asks
+//! for `INFO` before its first batch, and again whenever its last answer has grown old.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use redis::{ErrorKind, RedisError, RedisResult, cmd};
+use serde::Deserialize;
+
+use crate::connection::Connection;
+use crate::replicas::Replicas;
+use crate::script::store_lua;
+use crate::server_info::ServerInfo;
+use crate::shared::Shared;
+use crate::url::Address;
+use crate::{Effect, Operation, Phase, Step, safety};
+
+/// This is less than the time between two sweeps, so a sweep usually does the asking and no caller waits for it.
+const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
+
+/// For this long after a replica has gone missing, writes are tried, so that callers see nothing of a quick
+/// failover. From then on they are refused unsent.
+const PATIENCE_WITH_REPLICAS: Duration = Duration::from_secs(3);
+
+/// A connection that is in doubt is replaced at this age, in case its host's name now leads to another master.
+const DOUBTED_CONNECTION_LIFE: Duration = Duration::from_secs(1);
+
+// It must run ahead of a batch that may be sent again, so it is declared a read and takes no sequence number.
+static NOTE: Operation<Noted> = Operation::internal(store_lua!("note_server"), Effect::Read);
+
+/// What a partition's record says once it names this Redis.
+#[derive(Deserialize)]
+pub(crate) struct Noted {
+    replicas: u16,
+    pub phase: Phase,
+    /// Whether Redis lacks a batch whose writes were acknowledged.
+    #[serde(default)]
+    pub has_gone_back: bool,
+}
+
+/// What a node's calls have found out about a partition's master.
+#[derive(Clone, Default)]
+pub(crate) struct Condition {
+    /// Why its writes cannot be acknowledged.
+    pub write_refusal: Option<String>,
+    pub has_no_replica: bool,
+}
+
+pub(crate) struct Link {
+    shared: Arc<Shared>,
+    slot: u16,
+    connection: Option<Connection>,
+    /// The server of the latest attempt, which a failure names.
+    pub master: Option<Address>,
+    pub server: ServerInfo,
+    /// When the present connection was last surveyed.
+    surveyed_at: Option<Instant>,
+    replicas: Replicas,
+    has_given_up_replica: bool,
+    /// The number of replicas that the record had when this link last made it name this server.
+    noted_replicas: Option<u16>,
+}
+
+impl Link {
+    pub fn new(shared: Arc<Shared>, slot: u16) -> Self {
+        let server = ServerInfo::default();
+        Self {
+            shared,
+            slot,
+            connection: None,
+            master: None,
+            replicas: Replicas::new(&server, Instant::now()),
+            server,
+            surveyed_at: None,
+            has_given_up_replica: false,
+            noted_replicas: None,
+        }
+    }
+
+    /// The connection is used again only if it is given back with [`keep`](Self::keep).
+    pub async fn take_connection(&mut self) -> RedisResult<Connection> {
+        let topology = &self.shared.topology;
+        if let Some(mut connection) = self.connection.take()
+            && !connection.is_closed()
+            && topology.is_master(&connection.address, self.slot)
+            && !topology.is_doubted(connection.opened_at + DOUBTED_CONNECTION_LIFE)
+        {
+            return Ok(connection);
+        }
+        (self.master, self.surveyed_at) = (topology.master_of(self.slot), None);
+        let unserved = || RedisError::from((ErrorKind::Client, "no master serves the partition"));
+        let master = self.master.as_ref().ok_or_else(unserved)?;
+        // Boxed, since a TLS handshake would make every attempt's future large.
+        Box::pin(topology.connector.connect(master, &self.shared.config.url.login)).await
+    }
+
+    pub fn keep(&mut self, connection: Connection) {
+        self.connection = Some(connection);
+    }
+
+    /// Whether the next batch must be preceded by a [`survey`](Self::survey).
+    pub fn is_survey_due(&self) -> bool {
+        self.surveyed_at.is_none_or(|at| at.elapsed() > SURVEY_INTERVAL)
+    }
+
+    /// Asks Redis how it is.
+    pub async fn survey(&mut self, connection: &mut Connection) -> RedisResult<()> {
+        let (now, topology) = (Instant::now(), &self.shared.topology);
+        let confirmed_at = topology.confirmed_at(&connection.address);
+        let earlier_id = self.server.id.clone();
+        match ServerInfo::ask(connection).await? {
+            Some(server) => self.server = server,
+            // For all that is known, each new connection reaches a new Redis.
+            None if self.surveyed_at.is_none() => {
+                self.server = ServerInfo { id: crate::new_uuid(), ..ServerInfo::default() };
+            }
+            None => {}
+        }
+        if self.server.id != earlier_id {
+            (self.replicas, self.noted_replicas) = (Replicas::new(&self.server, now), None);
+            self.has_given_up_replica = false;
+        }
+        self.has_given_up_replica |= self.replicas.observe(&self.server, confirmed_at, now);
+        if self.replicas.short_since.is_some() {
+            topology.doubt();
+        }
+        if self.surveyed_at.is_none()
+            && self.server.has_unrewritten_file
+            && !self.shared.config.is_private
+        {
+            self.rewrite_file(connection).await?;
+        }
+        self.surveyed_at = Some(now);
+        Ok(())
+    }
+
+    /// If a crash has cut a write short, Redis leaves half of it in the append-only file, and applies that half
+    /// at the start after this one. Nothing tells whether it has, so the file is replaced before we add to it.
+    async fn rewrite_file(&mut self, connection: &mut Connection) -> RedisResult<()> {
+        match connection.query::<()>(&cmd("BGREWRITEAOF")).await {
+            Err(error) if error.code() == Some("NOPERM") => self.shared.log.rewrite_denied(),
+            // Another node was first, or a host has removed the command and looks after the files itself.
+            Err(error) if error.code() == Some("ERR") => {}
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    /// Whether the partition's record names this Redis. Until it does, nobody knows that it needs comparing.
+    pub fn is_noted(&self) -> bool {
+        self.noted_replicas.is_some()
+    }
+
+    /// Whether the record lacks anything that this link knows. A job leaves the record as it is.
+    pub fn has_news(&self) -> bool {
+        self.shared.is_node.load(Relaxed)
+            && !self.server.is_replica
+            && self.noted_replicas != Some(self.replicas.expected)
+    }
+
+    /// The step that stores the news. `acknowledged` is as `note_server.lua` describes it.
+    pub fn news(&self, acknowledged: u64) -> Step<Noted> {
+        NOTE.within(0)
+            .arg("replicas", self.replicas.expected)
+            .arg("is_promoted", self.server.is_promoted)
+            .arg("has_given_up", self.has_given_up_replica)
+            .arg("acknowledged", acknowledged)
+    }
+
+    pub fn take_note(&mut self, noted: &Noted) {
+        (self.replicas.expected, self.noted_replicas) = (noted.replicas, Some(noted.replicas));
+        self.has_given_up_replica = false;
+    }
+
+    /// Has the next batch survey and note the server again, since the record has been made afresh.
+    pub fn forget_note(&mut self) {
+        (self.noted_replicas, self.surveyed_at) =
+            (None, self.surveyed_at.map(|at| at - SURVEY_INTERVAL));
+    }
+
+    /// The replicas that must confirm a write.
+    pub fn needed_replicas(&self) -> u16 {
+        self.shared.config.min_replicas.unwrap_or(self.replicas.expected)
+    }
+
+    /// Why callers' writes are not to be sent at all, if so.
+    pub fn write_refusal(&self) -> Option<String> {
+        let (config, Replicas { expected, present, short_since, .. }) =
+            (&self.shared.config, &self.replicas);
+        if let Some(policy) =
+            self.server.eviction_policy.as_ref().filter(|_| !config.allows_unsafe_redis)
+        {
+            return Some(safety::eviction_refusal(policy));
+        }
+        let has_waited = short_since.is_some_and(|since| since.elapsed() > PATIENCE_WITH_REPLICAS);
+        (has_waited && config.min_replicas.is_none()).then(|| {
+            format!(
+                "{present} of {expected} Redis replicas answer, so a failover may be under way: writes go on \
+                 within 20 s"
+            )
+        })
+    }
+
+    pub fn condition(&self) -> Condition {
+        let (present, fixed) = (self.replicas.present, self.shared.config.min_replicas);
+        let too_few = fixed.filter(|&needed| present < needed).map(|needed| {
+            format!("{present} Redis replicas answer, and --min-replicas asks for {needed}")
+        });
+        Condition {
+            write_refusal: self.write_refusal().or(too_few),
+            has_no_replica: present == 0 && fixed != Some(0),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Refuses a Redis whose settings would lose acknowledged writes.
+
+use crate::server_info::ServerInfo;
+use crate::url::Address;
+use crate::{Error, Store, StoreConfig};
+
+impl Store {
+    /// Fails if any master that answers would lose writes, unless `config` accepts that. It stores nothing.
+    pub async fn require_safe(config: StoreConfig) -> Result<(), Error> {
+        if config.allows_unsafe_redis || config.is_private {
+            return Ok(());
+        }
+        let store = Self::first_partition(config).await?;
+        let had_replica =
+            store.find_record().await?.is_some_and(|record| record.replicas.is_some());
+        let (topology, login) = (&store.shared.topology, &store.config().url.login);
+        for master in topology.masters() {
+            let ask = async {
+                ServerInfo::ask(&mut topology.connector.connect(&master, login).await?).await
+            };
+            if let Ok(server) = ask.await
+                && let Some(refusal) = refusal(&master, server.as_ref(), had_replica)
+            {
+                return Err(Error::Setup(refusal));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why writes are refused on a Redis that has begun to evict under a running node.
+pub(crate) fn eviction_refusal(policy: &str) -> String {
+    format!(
+        "Redis has maxmemory-policy {policy}, under which it drops data: run CONFIG SET maxmemory-policy \
+         noeviction there"
+    )
+}
+
+fn refusal(master: &Address, server: Option<&ServerInfo>, had_replica: bool) -> Option<String> {
+    const ACCEPT: &str = "To accept the risk instead, add --allow-unsafe-redis";
+
+    let Some(server) = server else {
+        return Some(format!(
+            "Redis at {master} does not say whether it keeps its data: let this user run INFO, as with ACL \
+             SETUSER NAME +info. {ACCEPT}"
+        ));
+    };
+    let (mut causes, mut settings) = (Vec::new(), Vec::new());
+    let is_replicated = had_replica || server.is_replica || !server.replica_offsets.is_empty();
+    if !server.has_append_only_file && !is_replicated {
+        causes.push(
+            "has neither an append-only file nor a replica, so a crash would lose recent writes"
+                .to_owned(),
+        );
+        settings.push("appendonly yes");
+    }
+    if let Some(policy) = &server.eviction_policy {
+        causes.push(format!("drops data when its memory is full (maxmemory-policy {policy})"));
+        settings.push("maxmemory-policy noeviction");
+    }
+    let cli = match master {
+        Address::Tcp(host, port) => format!("redis-cli -h {host} -p {port}"),
+        Address::Unix(path) => format!("redis-cli -s {}", path.display()),
+    };
+    (!causes.is_empty()).then(|| {
+        format!(
+            "Redis at {master} {}. This cures it, with no restart:\n\n  {cli} CONFIG SET {}\n  {cli} CONFIG REWRITE\n\n\
+             If Redis has no config file, add that to its command line in place of the rewrite. {ACCEPT}",
+            causes.join(", and "),
+            settings.join(" ")
+        )
+    })
+}
