@@ -62,11 +62,16 @@ impl Cluster {
 
     /// Waits for the replica of the dead server at `old` to take `slot` over, and brings that server back.
     pub fn replace_dead_master(&mut self, slot: u16, old: usize) {
+        self.wait_for_successor(slot, old);
+        self.servers[old].restart();
+        self.wait_until_settled();
+    }
+
+    /// Waits for the replica of the server at `old`, which does not answer, to take `slot` over.
+    pub fn wait_for_successor(&self, slot: u16, old: usize) {
         wait_until("a failover", || {
             self.agreed_master_of(slot, Some(old)).is_some_and(|new| new != old)
         });
-        self.servers[old].restart();
-        self.wait_until_settled();
     }
 
     /// Starts the master of `slot` and its replica again with only the data of `snapshot`, or with none.

@@ -75,6 +75,11 @@ impl Proxy {
         self.rules.lock().hold_request = Some((marker.to_owned(), delay));
     }
 
+    /// Whether the request that is to be held back has not come yet.
+    pub fn waits_to_hold_back(&self) -> bool {
+        self.rules.lock().hold_request.is_some()
+    }
+
     /// Every reply from now on takes this much longer.
     pub fn delay_replies(&self, delay: Duration) {
         self.rules.lock().reply_delay = delay;

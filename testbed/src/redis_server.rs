@@ -41,6 +41,10 @@ impl Redis {
     pub fn replica_of(master: &Self) -> Self {
         let replica = Self::with(&format!("replicaof 127.0.0.1 {}", master.port));
         wait_until("the replica", || master.is_paired() && replica.is_paired());
+        // Until a replica has confirmed something, its master shows it as it shows one that is still loading.
+        let confirm =
+            redis::pipe().cmd("PUBLISH").arg("").arg("").cmd("WAIT").arg(1).arg(0).to_owned();
+        confirm.exec(&mut master.connection()).unwrap();
         replica
     }
 
@@ -65,6 +69,11 @@ impl Redis {
         let mut repair = Command::new("redis-check-aof");
         repair.arg("--fix").arg(self.process.path("appendonlydir/appendonly.aof.manifest"));
         Run::within(PATIENCE, &mut repair, "y\n");
+        self.restart_unrepaired();
+    }
+
+    /// Like [`restart`](Self::restart), but leaves a write that was cut short in the server's file.
+    pub fn restart_unrepaired(&mut self) {
         self.process.respawn();
         self.wait_until_ready();
     }

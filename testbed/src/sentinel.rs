@@ -43,9 +43,14 @@ impl Sentinels {
 
     /// Waits for the replica of the dead server at `old` to take over, and brings that server back.
     pub fn replace_dead_master(&mut self, old: usize) {
-        wait_until("a failover", || self.agreed_master() == Some(1 - old));
+        self.wait_for_successor(old);
         self.servers[old].restart();
         self.demote(old);
+    }
+
+    /// Waits for the replica of the server at `old`, which does not answer, to take over.
+    pub fn wait_for_successor(&self, old: usize) {
+        wait_until("a failover", || self.agreed_master() == Some(1 - old));
     }
 
     /// Promotes the replica, while the old master still takes writes.
@@ -68,9 +73,8 @@ impl Sentinels {
         wait_for("the sentinels to agree", || self.agreed_master())
     }
 
-    /// Makes the old master a replica now. The sentinels would do so themselves, but only after 8
-    /// s.
-    fn demote(&self, old: usize) {
+    /// Makes the old master a replica now. The sentinels would do so themselves, but only after 8 s.
+    pub fn demote(&self, old: usize) {
         let follow = format!("REPLICAOF 127.0.0.1 {}", self.servers[1 - old].port);
         wait_until("the old master to follow", || {
             self.servers[old].try_run::<()>(&follow).is_ok()

@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 use tempfile::TempDir;
 
 use crate::process::run;
-use crate::{Process, free_port};
+use crate::{Process, free_port, wait_until};
 
 /// The user and group that a server runs as when the tests run as root.
 const NOBODY: u32 = 65_534;
@@ -124,6 +124,20 @@ impl Sql {
         });
         process.wait_until_ready(|process| process.log().contains("process up"));
         (process, self.url.replace(address, &format!("127.0.0.1:{port}")))
+    }
+
+    /// Runs `work` while another session of this PostgreSQL keeps the ledger's commits waiting.
+    pub fn while_commits_stall(&self, work: impl FnOnce()) {
+        const STALL: &str = "WITH locked AS (UPDATE ledger SET last_seq = last_seq RETURNING 1 AS one) \
+            SELECT 1 FROM locked WHERE pg_sleep(90 * one) IS NULL";
+        const SLEEPER: &str = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+
+        thread::scope(|scope| {
+            scope.spawn(|| rows(&self.url, STALL));
+            wait_until("the lock", || !self.rows(&format!("SELECT 1 {SLEEPER}")).is_empty());
+            work();
+            self.rows(&format!("SELECT pg_terminate_backend(pid)::int {SLEEPER}"));
+        });
     }
 
     /// Runs a statement, and returns each row with its values joined by `|`.

@@ -26,7 +26,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use ranknode_protocol::ErrorCode;
-use ranknode_store::{Error, Phase, StoreRecord};
+use ranknode_store::{Error, FORMAT, Phase, StoreRecord};
 use tokio::time::{sleep, timeout};
 
 use crate::ledger::heads::Tail;
@@ -148,8 +148,11 @@ impl Ledger {
         let answers = store.partitions().zip(store.health_of_all().await);
         let records =
             answers.filter_map(|(partition, health)| Some((partition, health.ok()?.record?)));
+        let is_ours = |record: &StoreRecord| {
+            record.ledger.as_ref() == Some(id) && record.data_format() == FORMAT
+        };
         let (partitions, records): (Vec<_>, Vec<_>) =
-            records.filter(|(_, record)| record.ledger.as_ref() == Some(id)).unzip();
+            records.filter(|(_, record)| is_ours(record)).unzip();
         self.require_not_gone_back(&records).await?;
 
         let mut stopped = Vec::new();

@@ -7,7 +7,7 @@ use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_u
 use serde_json::{Value, json};
 
 use crate::healing::wait_until_healed;
-use crate::{in_millis, one_node, writes};
+use crate::{in_millis, node_without_ledger, one_node, writes};
 
 const IDS: [&str; 6] = ["a", "b:c", "}x", "玩", "3:x", "7"];
 
@@ -91,6 +91,7 @@ fn a_store_moves_from_one_redis_to_a_cluster_whole_with_its_ledger() {
     ranknode(&[&["import", &file], &target[..]].concat()).succeeded();
     old_node.process.kill();
 
+    ranknode(&["replace-ledger", "--redis", &redis.url(), "--ledger", "none"]).succeeded();
     let (old_node, new_node) = (Node::start(&source[..2]), Node::start(&target));
     let (mut old, mut new) = (old_node.wire(), new_node.wire());
     assert_eq!(read_all(&mut new), read_all(&mut old));
@@ -198,12 +199,11 @@ fn an_imported_store_moves_no_money_until_it_has_met_its_ledger() {
     let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
     let (_, file) = back_up_an_envelope(&redis, &sql);
     ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
-    let plain_node = Node::start(&["--redis", &target.url()]);
+    let plain_node = node_without_ledger(&target.url());
     plain_node.wire().refused("Grab", json!(["ann", "e"]), 8, "not yet checked against its ledger");
     plain_node.wire().ok("SetPlayer", json!([1, "no money moves"]));
     let node = Node::start(&["--redis", &target.url(), "--ledger", &sql.url]);
-    plain_node.wire().ok("Grab", json!(["ann", "e"]));
-    node.wait_until_drained();
+    node.wire().ok("Grab", json!(["ann", "e"]));
     assert_eq!(sql.rows("SELECT user_id FROM grabs"), ["ann"]);
 }
 

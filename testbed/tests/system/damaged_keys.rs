@@ -33,9 +33,9 @@ struct Effect {
 
 impl Specimen {
     fn prepare() -> Self {
-        let (redis, sql) = (Redis::with("enable-debug-command yes"), Sql::start(Engine::Sqlite));
-        drop(node_with(&redis, &sql, &[]));
-        let node = Node::start(&["--redis", &redis.url()]);
+        let (redis, sql) = (Redis::with("enable-debug-command yes"), Sql::start(Engine::Postgres));
+        let node = node_with(&redis, &sql, &["--async-ledger"]);
+        drop(sql);
         let mut wire = node.wire();
         writes::prepare(&mut wire);
         wire.ok("SetStock", json!(["bystander", 9]));
@@ -140,7 +140,8 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             }
         }
         // A list can be made again, so damage to it fails no write. No write reads the two envelopes, or
-        // the period of the board that is only deleted, or the player who is only banned.
+        // the period of the board that is only deleted, or the player who is only banned, or the rewards of a
+        // period whose winners are listed.
         let is_unused = [
             "ranknode:goods",
             "ranknode:envelopes:",
@@ -148,6 +149,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             ":bounded",
             ":over",
             ":0:old-cup",
+            "ranknode:rewards:",
             "playerInfo:3",
         ]
         .iter()
@@ -244,9 +246,11 @@ fn a_damaged_journal_entry_is_named_and_no_event_behind_it_is_lost() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
     let node = node_with(&redis, &sql, &[]);
     let entry: String = redis.run(&format!("XADD {JOURNAL} * junk junk"));
-    node.wire().ok("SetStock", json!(["g", 5]));
+    let write = with_id("SetStock", json!(["g", 5]));
+    assert!(node.wire().exchange(&write)["error"].as_str().unwrap().contains(&entry));
     wait_until("the log to name it", || node.process.log().contains(&entry));
     redis.run::<()>(&format!("XDEL {JOURNAL} {entry}"));
+    assert_eq!(node.wire().retry(&write)["errorcode"], 0);
     node.wait_until_drained();
     let report = ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
     assert!(report.contains("events: 1,"), "{report}");

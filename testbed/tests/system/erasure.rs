@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
-use crate::{column, in_millis, items, node_with, one_node, replayed, with_id};
+use crate::{
+    column, in_millis, items, node_with, node_without_ledger, one_node, replayed, with_id,
+};
 
 pub const USER: &str = "76561198000000001";
 
@@ -175,8 +177,8 @@ fn a_user_is_erased_from_a_cluster_and_sqlite() {
 }
 
 #[test]
-fn an_erasure_ends_while_sales_go_on_and_mysql_flushes_once_a_second() {
-    let (redis, sql) = (Redis::start(), Sql::start_lazy(Engine::Mysql));
+fn an_erasure_ends_while_sales_go_on() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Mysql));
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
     wire.ok("SetStock", json!(["g", 1_000_000]));
@@ -189,17 +191,17 @@ fn an_erasure_ends_while_sales_go_on_and_mysql_flushes_once_a_second() {
 }
 
 #[test]
-fn an_erasure_outlasts_a_crash_of_a_mysql_that_flushes_once_a_second() {
-    let (redis, mut sql) = (Redis::start(), Sql::start_lazy(Engine::Mysql));
+fn an_erasure_answers_while_a_commit_stalls_and_ends_afterwards() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Postgres));
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
-    wire.ok("SetStock", json!(["g", 1]));
-    wire.ok("Reserve", json!(["g", 1, { "user_id": USER }]));
-    node.wait_until_drained();
+    wire.pipeline([
+        ("SetStock", json!(["g", 1])),
+        ("Reserve", json!(["g", 1, { "user_id": USER }])),
+    ]);
+    sql.while_commits_stall(|| wire.refused("EraseUser", json!([USER]), 8, "no answer"));
     erase(&mut wire, USER);
-    sql.restart();
-    assert!(!has_trace(&sql));
-    assert_eq!(sql.rows("SELECT COUNT(DISTINCT digest) FROM erasures"), ["1"]);
+    assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));
 }
 
 #[test]
@@ -262,7 +264,7 @@ fn an_erasure_that_was_cut_short_goes_on_elsewhere_with_the_same_pseudonym() {
     // The new process has its keys in another order, so the stored cursor would skip some.
     redis.restart();
 
-    Node::on(&redis.url()).wire().refused("EraseUser", json!([USER]), 8, "--ledger");
+    node_without_ledger(&redis.url()).wire().refused("EraseUser", json!([USER]), 8, "--ledger");
     let node = node_with(&redis, &sql, &[]);
     erase(&mut node.wire(), USER);
     assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));

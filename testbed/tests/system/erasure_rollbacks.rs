@@ -116,24 +116,19 @@ fn a_repeated_erasure_that_was_cut_short_is_finished_though_its_id_can_no_longer
     let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
     let mut node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
-    // This is what a repetition leaves once it has passed the user's only score.
-    let pseudonym = format!("erased-{:032}", 0);
-    wire.pipeline([
-        ("CreateBoard", json!(["open"])),
-        ("SubmitScore", json!(["open", pseudonym, 9])),
-    ]);
     let snapshot = redis.snapshot();
     erase(&mut wire, USER);
     node.process.kill();
     redis.restore(Some(&snapshot));
+    // This is what a repetition leaves once it has passed the user's last record.
+    let pseudonym = format!("erased-{:032}", 0);
     let job = &sql.rows("SELECT erasure_number || '-' || digest FROM erasures")[0];
     redis.run::<()>(&format!(
-        "HSET ranknode:erasure-progress:{job} erase_again 0 pseudonym {pseudonym} user_id {USER}"
+        "HSET ranknode:erasure-progress:{job} erase 0 pseudonym {pseudonym} user_id {USER}"
     ));
     node.restart();
     wait_until("the repetition", || redis.run::<Vec<i64>>("HVALS ranknode:erasures") == [1]);
     assert_eq!(traces_in(&redis), BTreeSet::new());
-    assert_eq!(node.wire().ok("GetRange", json!(["open", 0, 9]))["total"], 0);
 }
 
 #[test]

@@ -20,9 +20,16 @@ fn time_in(value: &Value) -> Timestamp {
 
 /// Takes the ledger back to the first version of its tables.
 fn drop_tables_for_searches(sql: &Sql, engine: Engine) {
-    for table in
-        ["heads", "forks", "event_details", "requests", "payouts", "erasures", "event_times"]
-    {
+    for table in [
+        "heads",
+        "epochs",
+        "forks",
+        "event_details",
+        "requests",
+        "payouts",
+        "erasures",
+        "event_times",
+    ] {
         sql.rows(&format!("DROP TABLE {table}"));
     }
     for index in ["events_by_user", "events_by_hold", "events_by_kind", "envelopes_by_sender"] {
@@ -35,16 +42,20 @@ fn drop_tables_for_searches(sql: &Sql, engine: Engine) {
 
 /// Half of the events are from before the tables for searches, and their times are out of order.
 fn finds_what_the_feed_has(engine: Engine) {
-    let (redis, sql) = (Redis::start(), Sql::start(engine));
-    let node = node_with(&redis, &sql, &[]);
+    let (mut redis, sql) = (Redis::start(), Sql::start(engine));
+    let mut node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
     wire.pipeline((0..3).map(|good| ("SetStock", json!([good, 99_999]))));
     sell(&mut wire, 0..4_500);
     node.wait_until_drained();
     sql.rows("UPDATE events SET at_ms = at_ms + 3600000 WHERE seq = 20");
     sql.rows("UPDATE events SET at_ms = at_ms - 3600000 WHERE seq = 4200");
+    node.process.kill();
     drop_tables_for_searches(&sql, engine);
     job("upgrade", &redis, &sql).succeeded();
+    redis.restart();
+    node.restart();
+    let mut wire = node.wire();
     wire.ok("ListEvents", json!([]));
     sell(&mut wire, 4_500..9_000);
     node.wait_until_drained();

@@ -6,7 +6,7 @@ use serde_json::json;
 #[test]
 fn a_node_follows_a_sentinel_failover_and_leaves_the_old_master() {
     let mut sentinels = Sentinels::start();
-    let node = Node::start(&["--redis", &sentinels.url(), "--min-replicas", "1", "--demo-players"]);
+    let node = Node::start(&["--redis", &sentinels.url(), "--demo-players"]);
     let mut wire = node.wire();
     for (round, fail_over) in (1..).zip([Sentinels::switch_master, Sentinels::crash_master]) {
         fail_over(&mut sentinels);

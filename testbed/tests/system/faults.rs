@@ -4,16 +4,24 @@ use std::process::Command;
 
 use ranknode_testbed::{PATIENCE, Run};
 
-/// On each topology, a run with Redis keeping what it acknowledged, and one with it going back in time.
+fn suite(flags: &str) -> Run {
+    let mut suite = Command::new(env!("CARGO_BIN_EXE_faults"));
+    suite.args(["--seed", "1", "--calls", "1", "--movements", "5000"]).args(flags.split(' '));
+    Run::within(15 * PATIENCE, &mut suite, "")
+}
+
+/// A run with Redis keeping what it acknowledged, and one with it going back in time.
 fn survives(topology: &str) {
-    for runs in ["--faults 16 --rollbacks 0", "--faults 0 --rollbacks 6"] {
-        let mut suite = Command::new(env!("CARGO_BIN_EXE_faults"));
-        suite
-            .args(["--seed", "1", "--calls", "5000", "--topology", topology])
-            .args(runs.split(' '));
-        let report = Run::within(10 * PATIENCE, &mut suite, "").succeeded();
-        assert!(report.ends_with("; 0 problems\n"), "{report}");
-    }
+    let report = suite(&format!("--topology {topology} --faults 16 --rollbacks 1")).succeeded();
+    assert_eq!(report.matches("; 0 problems\n").count(), 2, "{report}");
+}
+
+#[test]
+fn the_suite_catches_an_async_ledger_losing_movements_and_a_fault_that_never_happened() {
+    let run = suite("--topology single --faults 0 --rollbacks 6 --async-ledger");
+    assert!(run.code == 1 && run.out.contains("the ledger has -1 of"), "{run:?}");
+    let run = suite("--topology single --faults 1 --rollbacks 0");
+    assert!(run.code == 1 && run.out.contains("never happened"), "{run:?}");
 }
 
 #[test]

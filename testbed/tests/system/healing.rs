@@ -22,7 +22,7 @@ pub fn wait_until_healed(wire: &mut Wire) {
 /// Every key of money and stock, but for the shares that are left, which healing cuts afresh.
 pub fn money_keys(redis: &Redis) -> BTreeMap<String, Vec<String>> {
     let patterns = "goods:* envelope:record:* ranknode:envelope* ranknode:grabs:* ranknode:buyers:* ranknode:hold* \
-        ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:payouts:*";
+        ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:winner* ranknode:payouts:*";
     let keys = patterns
         .split(' ')
         .flat_map(|pattern| redis.run::<Vec<String>>(&format!("KEYS {pattern}")));
@@ -79,7 +79,7 @@ fn a_redis_that_comes_back_empty_under_running_nodes_is_filled() {
     assert_eq!(sell(&mut wire, 1_000), 500);
     job("audit", &redis, &sql).succeeded();
     assert!(nodes.iter().any(|node| node.process.log().contains("Redis has come back empty")));
-    assert!(nodes.iter().all(|node| node.alerts().is_empty()));
+    assert!(nodes.iter().all(|node| node.alerts() == ["redis_went_back"]));
 }
 
 fn heals_every_write_after_a_snapshot(engine: Engine) {
@@ -98,7 +98,9 @@ fn heals_every_write_after_a_snapshot(engine: Engine) {
         node.wait_until_drained();
         let (events, reply) = (sql.rows("SELECT last_seq FROM ledger"), wire.exchange(&call));
         node.wait_until_drained();
-        if events != sql.rows("SELECT last_seq FROM ledger") {
+        // The reply to this one is a board, which is not in the ledger.
+        if call["func_name"] != "FinalizeBoard" && events != sql.rows("SELECT last_seq FROM ledger")
+        {
             with_events.push((call, reply));
         }
     }
@@ -207,7 +209,7 @@ fn what_is_past_its_retention_stays_gone_and_its_id_makes_a_new_one() {
 }
 
 #[test]
-fn a_held_partition_refuses_money_and_serves_the_rest_until_the_ledger_is_back() {
+fn a_partition_that_needs_healing_refuses_money_and_serves_the_rest_until_the_ledger_is_back() {
     let (mut redis, mut sql) = (Redis::start(), Sql::start(Engine::Postgres));
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
@@ -221,7 +223,7 @@ fn a_held_partition_refuses_money_and_serves_the_rest_until_the_ledger_is_back()
     {
         assert_refused(&wire.call(method, params), 8, "healed from the ledger");
     }
-    assert_eq!(node.alerts(), ["healing"]);
+    wait_until("the alerts", || node.alerts() == ["healing", "ledger_away", "redis_went_back"]);
     sql.restart();
     wait_until_healed(&mut wire);
     assert_eq!(sell(&mut wire, 9), 5);
@@ -246,7 +248,7 @@ fn healers_that_die_in_the_middle_replay_nothing_twice() {
     let position = || redis.run::<Option<i64>>("HGET ranknode:store last_seq").unwrap_or(0);
     wait_until("the healing to be under way", || position() > 0);
     nodes.iter_mut().for_each(|node| node.process.kill());
-    assert!(redis.run::<bool>("HEXISTS ranknode:store healing"), "the healers were too quick");
+    assert!(redis.run::<bool>("HEXISTS ranknode:store phase"), "the healers were too quick");
     nodes.iter_mut().for_each(Node::restart);
     wait_until_healed(&mut nodes[1].wire());
     assert_eq!(money_keys(&redis), keys);
@@ -311,15 +313,18 @@ fn a_running_node_stops_draining_into_a_ledger_that_went_back() {
     sell(&mut wire, 1);
     node.wait_until_drained();
     // As if it had gone back, and had since been given another event with that number.
+    sql.rows("UPDATE heads SET batch = 'another'");
     sql.rows("UPDATE events SET event_id = 'another' WHERE seq = 2");
-    assert_eq!(sell(&mut wire, 1), 1);
+    let sale = with_id("Reserve", json!(["g", 1]));
+    assert!(wire.exchange(&sale)["error"].as_str().unwrap().contains("the ledger has gone back"));
     wait_until("the alert", || node.process.log().contains("ledger_went_back"));
     assert_eq!(node.alerts(), ["ledger_went_back"]);
     assert_eq!(node.metric(r#"ranknode_alert{kind="ledger_went_back"}"#), 1.0);
     assert_eq!(sql.rows("SELECT last_seq FROM ledger"), ["2"]);
     job("replace-ledger", &redis, &sql).succeeded();
-    node.wait_until_drained();
-    assert!(node.alerts().is_empty());
+    wait_until("the alerts to end", || node.alerts().is_empty());
+    assert_eq!(wire.retry(&sale)["data"][0], 1);
+    assert_eq!(sell(&mut wire, 10), 8);
 }
 
 #[test]

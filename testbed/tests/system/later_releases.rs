@@ -37,7 +37,7 @@ fn a_drainer_waits_at_a_kind_or_a_table_that_it_does_not_know() {
         ("{at=1,events={{'stock_set','g','','',1}},gifts={{1}}}", "gifts"),
     ] {
         let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-        let node = node_with(&redis, &sql, &[]);
+        let node = node_with(&redis, &sql, &["--async-ledger"]);
         redis.run::<String>(&format!(
             "EVAL return(redis.call('XADD',KEYS[1],'*','batch','b','count',1,'data',cmsgpack.pack({data}))) \
              1 ranknode:journal-2"

@@ -3,7 +3,9 @@
 use ranknode_testbed::{Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
-use crate::{column, fields, node_with, one_node, race, request};
+use crate::{
+    column, fields, leave_events_waiting, node_with, node_without_ledger, one_node, race, request,
+};
 
 /// Ids that a careless database would run, or take for the same.
 const AWKWARD: [&str; 5] = ["g", "G", "g ", "'; DROP TABLE events; --?", "玩😀"];
@@ -22,11 +24,14 @@ fn all_events(wire: &mut Wire) -> Vec<Value> {
 
 fn records_everything_once(engine: Engine) {
     let (redis, mut sql) = (Redis::start(), Sql::start(engine));
-    let mut nodes = [(); 3].map(|()| node_with(&redis, &sql, &["--ledger-backlog", "5000"]));
+    let mut nodes = [(); 3].map(|()| node_with(&redis, &sql, &[]));
     records_each_kind_of_event(&nodes[0], &sql);
     survives_the_killing_of_drainers(&mut nodes, &sql);
     if sql.process.is_some() {
-        lets_calls_go_on_while_it_is_down(&mut nodes, &mut sql);
+        refuses_movements_while_it_is_down(&mut nodes[0], &mut sql);
+        let flags = ["--async-ledger", "--ledger-backlog", "5000"];
+        nodes = [(); 3].map(|()| node_with(&redis, &sql, &flags));
+        lets_calls_go_on_while_it_is_down_if_asked_to(&mut nodes, &mut sql);
     }
     let report = ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
     assert!(report.starts_with("envelopes: 1, goods: 6, events: "), "{report}");
@@ -98,7 +103,20 @@ fn survives_the_killing_of_drainers(nodes: &mut [Node; 3], sql: &Sql) {
     assert_eq!(sql.rows("SELECT released FROM goods WHERE good_id = 'sword'"), ["3003"]);
 }
 
-fn lets_calls_go_on_while_it_is_down(nodes: &mut [Node; 3], sql: &mut Sql) {
+fn refuses_movements_while_it_is_down(node: &mut Node, sql: &mut Sql) {
+    sql.kill();
+    node.restart();
+    let mut wire = node.wire();
+    wire.refused("Reserve", json!(["sword", 1]), 8, "the ledger is away");
+    assert_eq!(wire.ok("GetStock", json!(["sword"]))["released"], 3_003);
+    wire.ok("SetPlayer", json!([1, "no money moves"]));
+    assert_eq!(node.alerts(), ["ledger_away"]);
+    assert_eq!(node.metric(r#"ranknode_alert{kind="ledger_away"}"#), 1.0);
+    sql.restart();
+    wait_until("the alert to end", || node.alerts().is_empty());
+}
+
+fn lets_calls_go_on_while_it_is_down_if_asked_to(nodes: &mut [Node; 3], sql: &mut Sql) {
     sql.kill();
     nodes[0].restart();
     race(nodes, 5_000, |_| ("Reserve", json!(["sword", 1])));
@@ -137,7 +155,7 @@ fn postgres_records_everything_once() {
 }
 
 #[test]
-fn a_ledger_covers_what_moves_after_it_is_attached_whichever_node_moves_it() {
+fn a_ledger_covers_what_moves_after_it_is_attached_and_a_node_without_it_moves_nothing() {
     let (redis, _plain_node, mut wire) = one_node();
     wire.pipeline([
         ("SetStock", json!(["g", 10])),
@@ -149,7 +167,8 @@ fn a_ledger_covers_what_moves_after_it_is_attached_whichever_node_moves_it() {
     wire.refused("ReadEvents", json!([null, 1]), 5, "no ledger");
     let sql = Sql::start(Engine::Sqlite);
     let node = node_with(&redis, &sql, &[]);
-    wire.pipeline([("Reserve", json!(["g", 1])), ("Grab", json!(["b", "e"]))]);
+    wire.refused("Reserve", json!(["g", 1]), 8, "not given the store's --ledger");
+    node.wire().pipeline([("Reserve", json!(["g", 1])), ("Grab", json!(["b", "e"]))]);
     node.wait_until_drained();
     assert_eq!(
         sql.rows("SELECT good_id, total, released, released_before FROM goods"),
@@ -196,7 +215,8 @@ fn a_store_keeps_its_ledger_when_redis_loses_its_data() {
         wire.call("ReadEvents", json!([null, 1]))["errorcode"] == 8
     });
     redis.run::<()>("FLUSHALL");
-    assert_eq!(wire.retry(&request("SetStock", json!(["g", 5])))["errorcode"], 0);
+    assert_eq!(wire.call("SetStock", json!(["g", 5]))["errorcode"], 8);
+    assert_eq!(node.wire().retry(&request("SetStock", json!(["g", 5])))["errorcode"], 0);
     node.wait_until_drained();
     assert_eq!(sql.rows("SELECT kind FROM events"), ["stock_set"]);
 
@@ -217,11 +237,11 @@ fn a_store_has_one_ledger_until_it_is_replaced() {
     run("replace-ledger", &other_redis, &sql).failed_with("belongs to another store");
 
     run("replace-ledger", &redis, &other_sql).succeeded();
-    old_node.wire().ok("SetStock", json!(["g", 1]));
     wait_until("the old node to notice", || {
         old_node.process.log().contains("given another ledger")
     });
-    node_with(&redis, &other_sql, &[]).wait_until_drained();
+    node_with(&redis, &other_sql, &[]).wire().ok("SetStock", json!(["g", 1]));
+    old_node.wire().refused("Reserve", json!(["g", 1]), 8, "given another ledger");
     assert_eq!(
         [&sql, &other_sql].map(|sql| sql.rows("SELECT COUNT(*) FROM events")),
         [["0"], ["1"]]
@@ -240,10 +260,9 @@ fn an_audit_or_an_export_gives_no_store_a_ledger() {
 #[test]
 fn a_store_can_give_up_its_ledger() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    drop(node_with(&redis, &sql, &[]));
-    let node = Node::start(&["--redis", &redis.url(), "--ledger-backlog", "1"]);
-    node.wire().ok("SetStock", json!(["g", 5]));
-    node.wire().refused("Reserve", json!(["g", 1]), 8, "the ledger is behind");
+    leave_events_waiting(&["--redis", &redis.url()], &sql, [("SetStock", json!(["g", 5]))]);
+    let node = node_without_ledger(&redis.url());
+    node.wire().refused("Reserve", json!(["g", 1]), 8, "--ledger");
 
     ranknode(&["replace-ledger", "--redis", &redis.url()]).failed_with("--ledger none");
     let run = ranknode(&["replace-ledger", "--redis", &redis.url(), "--ledger", "none"]);

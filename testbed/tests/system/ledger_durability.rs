@@ -2,81 +2,89 @@
 
 use std::fs;
 
-use ranknode_testbed::{Engine, Node, Proxy, Redis, Sql, ranknode, wait_until};
+use ranknode_testbed::{Engine, Proxy, Redis, Sql, ranknode, wait_until};
+use rustix::process::Signal;
 use serde_json::json;
 
-use crate::{assert_refused, node_with, request};
+use crate::{assert_refused, leave_events_waiting, node_with, numbered, request, start};
 
-fn keeps_events_through_crashes(engine: Engine) {
-    let (redis, mut sql) = (Redis::start(), Sql::start_lazy(engine));
+#[test]
+fn postgres_without_synchronous_commit_loses_no_sale_in_a_crash() {
+    let (redis, mut sql) = (Redis::start(), Sql::start_lazy(Engine::Postgres));
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
     wire.ok("SetStock", json!(["g", 100]));
-    let count_events = |sql: &Sql| sql.rows("SELECT COUNT(*) FROM events").remove(0);
     for sales in 1..=3 {
-        wire.ok("Reserve", json!(["g", 1]));
-        let events = (sales + 1).to_string();
-        wait_until("the commit", || count_events(&sql) == events);
+        wire.retry(&numbered(sales, "Reserve", json!(["g", 1])));
         sql.restart();
-        node.wait_until_drained();
-        assert_eq!(count_events(&sql), events);
+        assert_eq!(sql.rows("SELECT released FROM goods"), [sales.to_string()]);
     }
 }
 
 #[test]
-fn postgres_without_synchronous_commit_loses_no_event_in_a_crash() {
-    keeps_events_through_crashes(Engine::Postgres);
-}
-
-#[test]
-fn mariadb_that_flushes_once_a_second_loses_no_event_in_a_crash() {
-    keeps_events_through_crashes(Engine::Mysql);
-}
-
-/// MariaDB shows a commit to others just before it flushes it. This holds an event in that moment.
-fn node_with_an_event_not_yet_flushed(redis: &Redis, sql: &Sql) -> Node {
-    // Either of these would flush the event by chance.
-    sql.rows("SET GLOBAL innodb_flush_log_at_timeout = 2700, GLOBAL innodb_stats_auto_recalc = 0");
-    let node = node_with(redis, sql, &[]);
-    sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+fn a_mariadb_that_flushes_once_a_second_is_refused_with_a_cure_that_works() {
+    let (redis, sql) = (Redis::start(), Sql::start_lazy(Engine::Mysql));
+    let refusal = start(&["--redis", &redis.url(), "--ledger", &sql.url]);
+    refusal.failed_with("MySQL does not flush each commit");
+    sql.rows(refusal.err.split("run ").last().unwrap().split(", and").next().unwrap());
+    let node = node_with(&redis, &sql, &[]);
     node.wire().ok("SetStock", json!(["g", 5]));
-    wait_until("the commit", || sql.rows("SELECT kind FROM events").len() == 1);
+    sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 2");
+    node.wire().refused("Reserve", json!(["g", 1]), 9, "does not flush each commit");
+}
+
+/// MariaDB shows a commit to others just before it flushes it. This holds the amount of an event in that moment.
+fn hold_amount_unflushed(sql: &Sql) {
+    // Either of these would flush it by chance.
+    sql.rows("SET GLOBAL innodb_flush_log_at_timeout = 2700, GLOBAL innodb_stats_auto_recalc = 0");
+    sql.rows("UPDATE events SET amount = 0");
+    sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 0");
+    sql.rows("UPDATE events SET amount = 5");
     sql.rows("SET GLOBAL innodb_flush_log_at_trx_commit = 1");
-    node
 }
 
 #[test]
 fn a_crash_of_mariadb_takes_back_no_event_that_a_follower_has_read() {
     let (redis, mut sql) = (Redis::start(), Sql::start(Engine::Mysql));
-    let node = node_with_an_event_not_yet_flushed(&redis, &sql);
-    let page = node.wire().ok("ReadEvents", json!([null, 10]));
+    let node = node_with(&redis, &sql, &[]);
+    node.wire().ok("SetStock", json!(["g", 5]));
+    node.wait_until_drained();
+    hold_amount_unflushed(&sql);
+    assert_eq!(node.wire().ok("ReadEvents", json!([null, 10]))["events"][0]["amount"], 5);
     drop(node);
     sql.restart();
-    assert_eq!(sql.rows("SELECT event_id FROM events"), [page["events"][0]["event_id"].clone()]);
+    assert_eq!(sql.rows("SELECT amount FROM events"), ["5"]);
     assert_eq!(sql.rows("SELECT seq FROM event_details WHERE seq < 1"), [""; 0]);
 }
 
 #[test]
 fn a_drainer_that_finds_its_events_in_mariadb_trims_them_only_once_they_are_flushed() {
     let (redis, mut sql) = (Redis::start(), Sql::start(Engine::Mysql));
-    drop(node_with_an_event_not_yet_flushed(&redis, &sql));
+    let (node, server) =
+        (node_with(&redis, &sql, &["--async-ledger"]), sql.process.as_ref().unwrap());
+    server.signal(Signal::STOP);
+    node.wire().ok("SetStock", json!(["g", 5]));
+    let keys = ["ranknode:store", "ranknode:journal-2"];
+    keys.iter().for_each(|key| redis.run(&format!("COPY {key} untrimmed-{key}")));
+    server.signal(Signal::CONT);
+    node.wait_until_drained();
+    drop(node);
+    keys.iter().for_each(|key| redis.run(&format!("RENAME untrimmed-{key} {key}")));
+    hold_amount_unflushed(&sql);
     node_with(&redis, &sql, &[]).wait_until_drained();
     sql.restart();
-    assert_eq!(sql.rows("SELECT target_id FROM events"), ["g"]);
+    assert_eq!(sql.rows("SELECT amount FROM events"), ["5"]);
 }
 
 #[test]
-fn events_wait_in_redis_when_the_sqlite_file_or_its_log_is_deleted() {
+fn no_movement_is_acknowledged_once_the_sqlite_file_or_its_log_is_deleted() {
     for name in ["ledger.db", "ledger.db-wal"] {
         let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
         let node = node_with(&redis, &sql, &[]);
         let mut wire = node.wire();
         fs::remove_file(sql.file().with_file_name(name)).unwrap();
-        wire.ok("SetStock", json!(["g", 5]));
-        wait_until("the log to say so", || {
-            assert_eq!(wire.ok("Status", json!([]))["ledger_backlog"], 1);
-            node.process.log().contains(&format!("{name} has been deleted"))
-        });
+        let cause = wire.call("SetStock", json!(["g", 5]))["error"].take();
+        assert!(cause.as_str().unwrap().contains(&format!("{name} has been deleted")), "{cause}");
         wire.refused("ReadEvents", json!([null, 1]), 8, "has been deleted");
     }
 }
@@ -84,8 +92,7 @@ fn events_wait_in_redis_when_the_sqlite_file_or_its_log_is_deleted() {
 #[test]
 fn an_export_fails_rather_than_skip_the_events_of_a_partition_that_is_slow() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    drop(node_with(&redis, &sql, &[]));
-    Node::start(&["--redis", &redis.url()]).wire().ok("SetStock", json!(["g", 5]));
+    leave_events_waiting(&["--redis", &redis.url()], &sql, [("SetStock", json!(["g", 5]))]);
     let proxy = Proxy::to(&redis.address());
     let url = format!("redis://{}", proxy.address);
     let export = std::thread::scope(|scope| {

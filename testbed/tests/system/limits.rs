@@ -96,7 +96,7 @@ fn callers_past_the_limit_on_files_are_told_so_and_the_check_still_passes() {
     let redis = Redis::start();
     let node = Node::start_in_shell("ulimit -n 200", &["--redis", &redis.url(), "--demo-players"]);
     let mut callers: Vec<_> = (0..400).map(|_| node.wire()).collect();
-    assert!(callers[71].line().contains("the node has 71 connections, which is its limit"));
+    assert!(callers[70].line().contains("the node has 70 connections, which is its limit"));
     let _idle_probes: Vec<_> = (0..100).map(|_| Wire::connect(&node.http)).collect();
     thread::sleep(Duration::from_millis(100));
     redis.run::<()>("CLIENT KILL TYPE normal");

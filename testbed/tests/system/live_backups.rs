@@ -12,7 +12,7 @@ use ranknode_testbed::{
 use rustix::process::{Signal, geteuid};
 use serde_json::{Value, json};
 
-use crate::{job, node_with, one_node};
+use crate::{job, leave_events_waiting, node_with, one_node};
 
 const WILL_PAUSE: &str = "writes will be paused";
 
@@ -60,8 +60,7 @@ fn events_that_wait_in_a_snapshot_reach_the_ledger_first() {
             (Redis::with(&format!("{settings}\nrequirepass secret")), Sql::start(Engine::Sqlite));
         let store =
             ["--redis", &format!("redis://:secret@{}/3", redis.address()), "--namespace", "eu"];
-        drop(Node::start(&[&store[..], &["--ledger", &sql.url]].concat()));
-        Node::start(&store).wire().pipeline((1..=7).map(|total| ("SetStock", json!(["g", total]))));
+        leave_events_waiting(&store, &sql, (1..=7).map(|total| ("SetStock", json!(["g", total]))));
         let export = ranknode(&[&["export", "--ledger", &sql.url], &store[..]].concat());
         assert!(!export.err.contains(WILL_PAUSE), "{}", export.err);
         assert_eq!(header_of(&export.succeeded())["ledger"]["last_seq"], 7);

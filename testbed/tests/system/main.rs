@@ -37,6 +37,7 @@ mod lists;
 mod live_backups;
 mod monitoring;
 mod numbered_ids;
+mod one_history;
 mod openapi;
 mod orders;
 mod original;
@@ -59,8 +60,10 @@ mod stock;
 mod tags;
 mod tokens;
 mod tournaments;
+mod unsafe_redis;
 mod upgrade;
 mod upgrade_crashes;
+mod winners;
 mod writes;
 
 use ranknode_testbed::{Node, Redis, Run, Sql, Wire, ranknode};
@@ -76,6 +79,29 @@ fn one_node() -> (Redis, Node, Wire) {
 
 fn node_with(redis: &Redis, sql: &Sql, flags: &[&str]) -> Node {
     Node::start(&[&["--redis", &redis.url(), "--ledger", &sql.url], flags].concat())
+}
+
+/// A node on a store that has a ledger, which leaves money and stock alone.
+fn node_without_ledger(url: &str) -> Node {
+    Node::start(&["--redis", url, "--ledger", "none"])
+}
+
+/// Runs `work` while a SQLite ledger fails to take any event.
+fn while_events_wait<T>(sql: &Sql, work: impl FnOnce() -> T) -> T {
+    sql.rows("CREATE TRIGGER wait BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'cut'); END");
+    let outcome = work();
+    sql.rows("DROP TRIGGER wait");
+    outcome
+}
+
+/// Makes calls on the store with these flags, and leaves their events waiting in Redis.
+fn leave_events_waiting<'a>(
+    store: &[&str],
+    sql: &Sql,
+    calls: impl IntoIterator<Item = (&'a str, Value)>,
+) {
+    let node = Node::start(&[store, &["--ledger", &sql.url, "--async-ledger"]].concat());
+    while_events_wait(sql, move || drop((node.wire().pipeline(calls), node)));
 }
 
 /// Runs a node that is expected not to start.

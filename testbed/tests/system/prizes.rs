@@ -39,8 +39,8 @@ fn racing_claims_pay_each_winner_once() {
     assert_eq!((paid.len(), sum(&paid)), (500, 50 * 1_400));
     nodes[0].wait_until_drained();
     assert_eq!(
-        sql.rows("SELECT COUNT(DISTINCT user_id), COUNT(*), SUM(amount) FROM events"),
-        ["500|500|70000"]
+        sql.rows("SELECT COUNT(DISTINCT user_id), COUNT(*), SUM(amount) FROM events GROUP BY kind"),
+        ["500|500|70000"; 2]
     );
     job("audit", &redis, &sql).succeeded();
 }
@@ -92,8 +92,8 @@ fn a_period_keeps_its_rewards_and_is_named_in_the_ledger(engine: Engine) {
     node.wait_until_drained();
     let events = wire.ok("ReadEvents", json!([null, 9]))["events"].take();
     assert_eq!(
-        fields(&events[0], "kind target_id user_id amount period"),
-        json!(["reward_claimed", "b", "ann", 7, days[1]])
+        [0, 2].map(|index| fields(&events[index], "kind target_id user_id amount period")),
+        ["reward_due", "reward_claimed"].map(|kind| json!([kind, "b", "ann", 7, days[1]]))
     );
     let found = wire.ok("ListEvents", json!([{ "kind": "reward_claimed" }]));
     assert_eq!(column(&found["events"], "period"), json!([days[2], days[1]]));
@@ -139,7 +139,7 @@ fn the_audit_finds_a_claim_that_is_lost_or_changed() {
     let (snapshot, audit) = (redis.snapshot(), |redis: &Redis| job("audit", redis, &sql).out);
     for (damage, finding) in [
         ("HDEL ranknode:claims:0:b ann", "paid is 500, but the sum of its claims is 0"),
-        ("HSET ranknode:periods:b 0 open", "1 claims are for a period that is not final"),
+        ("HSET ranknode:periods:b 0 open", "2 claims are for a period that is not final"),
         ("HSET ranknode:payouts:b paid 7", "paid is 7 in Redis, but 500 in SQL"),
         ("DEL ranknode:payouts:b", "SQL has it, but Redis does not"),
     ] {
@@ -203,7 +203,8 @@ fn the_claims_of_a_deleted_board_stay_gone_and_those_of_its_successor_come_back(
     for snapshot in snapshots {
         redis.restore(snapshot.as_deref());
         wait_until_healed(&mut wire);
-        assert_eq!(redis.run::<Vec<String>>("HKEYS ranknode:claims:0:b"), ["bob"]);
+        let prizes = redis.run::<[String; 2]>("HMGET ranknode:claims:0:b ann bob");
+        assert_eq!(prizes.map(|prize| prize.ends_with(':')), [true, false], "only bob has claimed");
         job("audit", &redis, &sql).succeeded();
     }
 }

@@ -3,7 +3,7 @@
 use ranknode_testbed::{Engine, Node, Redis, Sql, http_get, ranknode, wait_until};
 use serde_json::json;
 
-use crate::writes;
+use crate::{request, while_events_wait, writes};
 
 /// A Redis whose user `ranknode` has the rule in docs/storage.md, and that user's URL.
 fn redis_with_documented_user() -> (Redis, String) {
@@ -65,20 +65,18 @@ fn a_command_that_is_denied_later_stops_sales_and_fails_the_check() {
 }
 
 #[test]
-fn a_command_that_is_denied_during_a_drain_does_not_pass_for_a_fork() {
+fn a_trim_that_could_not_store_the_position_does_not_pass_for_a_redis_that_went_back() {
     let ((redis, url), sql) = (redis_with_documented_user(), Sql::start(Engine::Sqlite));
-    let drainer = Node::start(&["--redis", &url, "--ledger", &sql.url]);
-    let seller = Node::start(&["--redis", &url]);
-    drainer.process.signal(rustix::process::Signal::STOP);
-    seller.wire().ok("SetStock", json!(["g", 5]));
-    redis.run::<()>("ACL SETUSER ranknode -hset");
-    drainer.process.signal(rustix::process::Signal::CONT);
-    ranknode_testbed::wait_until("the commit", || sql.rows("SELECT COUNT(*) FROM events") == ["1"]);
-    // The trim follows the commit at once, and must wait until it can also store the position.
-    std::thread::sleep(std::time::Duration::from_millis(300));
+    let node = Node::start(&["--redis", &url, "--ledger", &sql.url, "--async-ledger"]);
+    while_events_wait(&sql, || {
+        node.wire().ok("SetStock", json!(["g", 5]));
+        redis.run::<()>("ACL SETUSER ranknode -hset");
+    });
+    wait_until("the commit", || sql.rows("SELECT COUNT(*) FROM events") == ["1"]);
+    wait_until("the trim to be refused", || node.process.log().contains("may not run HSET"));
     assert_eq!(redis.run::<i64>("XLEN ranknode:journal-2"), 1);
     redis.run::<()>("ACL SETUSER ranknode +hset");
-    seller.wire().retry(&crate::request("Reserve", json!(["g", 1])));
-    drainer.wait_until_drained();
-    assert_eq!(sql.rows("SELECT COUNT(*) FROM forks"), ["0"]);
+    node.wire().retry(&request("Reserve", json!(["g", 1])));
+    node.wait_until_drained();
+    assert!(!node.alerts().contains(&"redis_went_back".to_owned()));
 }

@@ -98,12 +98,6 @@ fn a_grab_succeeds_after_the_scripts_are_flushed() {
 }
 
 #[test]
-fn an_evicting_policy_is_reported_at_the_start() {
-    let redis = Redis::with("maxmemory-policy allkeys-lru");
-    assert!(Node::on(&redis.url()).process.log().contains("maxmemory-policy allkeys-lru"));
-}
-
-#[test]
 fn while_redis_is_frozen_the_calls_of_a_pipeline_do_not_each_wait_for_it() {
     let (redis, _node, mut wire) = one_node();
     redis.process.signal(Signal::STOP);

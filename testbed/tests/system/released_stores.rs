@@ -7,7 +7,7 @@ use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, cli, ranknode};
 use serde_json::Value;
 
 use crate::recording::{RETENTION, Recording, assert_answers, assert_lists_everything};
-use crate::{job, node_with};
+use crate::{job, node_with, node_without_ledger};
 
 const RELEASES: [Recording; 2] = [Recording("format-1"), Recording("format-2")];
 
@@ -34,7 +34,7 @@ fn the_backups_answer_the_reads_on_one_redis_and_on_a_cluster() {
             ranknode(&[&["import", backup.to_str().unwrap()], &flags[..]].concat()).succeeded();
             release.assert_answers_the_reads(&flags);
         }
-        assert_lists_everything(&redis, &mut Node::start(&["--redis", &redis.url()]).wire());
+        assert_lists_everything(&redis, &mut node_without_ledger(&redis.url()).wire());
     }
 }
 

@@ -1,6 +1,7 @@
-//! With `--min-replicas`, no reply and no ledger row says more than the replicas have confirmed.
+//! No reply and no ledger row says more than the replicas have confirmed.
 
 use ranknode_testbed::{Engine, Node, Redis, Sql, wait_until};
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::{assert_refused, node_with, request, with_id};
@@ -60,4 +61,38 @@ fn the_batches_of_a_pipeline_do_not_each_wait_for_missing_replicas() {
         answered += 1;
         answered == 100
     });
+}
+
+#[test]
+fn by_default_a_write_waits_for_the_replica_and_goes_on_once_that_is_surely_gone() {
+    let redis = Redis::start();
+    let mut replica = Redis::replica_of(&redis);
+    let node = Node::on(&redis.url());
+    let (mut wire, exp) = (node.wire(), with_id("AddPlayerExp", json!([1, 1])));
+    replica.process.signal(Signal::STOP);
+    assert_refused(&wire.exchange(&exp), 9, "0 of 1 Redis replicas");
+    replica.process.kill();
+    wait_until("the alerts", || node.alerts() == ["writes_refused", "no_replica"]);
+    assert_eq!(wire.ok("GetPlayer", json!([2]))["exp"], 0);
+    assert_eq!(wire.retry(&exp)["errorcode"], 0);
+    assert_eq!(wire.ok("GetPlayer", json!([1]))["exp"], 1);
+    assert_eq!(node.alerts(), ["no_replica"]);
+    replica.restart();
+    wait_until("the alert to end", || node.alerts().is_empty());
+}
+
+#[test]
+fn a_node_starts_and_serves_reads_while_the_replica_that_it_needs_is_down() {
+    let redis = Redis::start();
+    let replica = Redis::replica_of(&redis);
+    drop((Node::on(&redis.url()), replica));
+    let node = Node::start(&["--redis", &redis.url(), "--min-replicas", "1"]);
+    assert_eq!(node.wire().ok("GetPlayer", json!([1]))["player_id"], 1);
+    wait_until("the alerts", || node.alerts() == ["writes_refused", "no_replica"]);
+    assert_eq!(node.metric(r#"ranknode_alert{kind="writes_refused"}"#), 1.0);
+    let status = node.cli(&["status"]).out;
+    assert!(
+        !status.starts_with("state           up") && status.contains("--min-replicas"),
+        "{status}"
+    );
 }

@@ -41,6 +41,7 @@ fn a_mariadb_migration_that_a_crash_cut_short_is_run_again() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Mysql));
     drop(node_with(&redis, &sql, &[]));
     sql.rows("DROP TABLE requests");
+    sql.rows("DELETE FROM _sqlx_migrations WHERE version > 2");
     sql.rows("UPDATE _sqlx_migrations SET success = FALSE WHERE version = 2");
     assert_drains(&redis, &sql);
 }
@@ -111,4 +112,14 @@ fn pgbouncer_is_refused_with_the_setting_that_makes_it_work() {
     assert_refused_cleanly(&redis, &sql.through(url), setting);
     let (_as_advised, url) = sql.pgbouncer(setting);
     assert_drains(&redis, &sql.through(url));
+}
+
+#[test]
+fn a_wrong_login_is_fatal_though_a_ledger_that_is_away_is_not() {
+    for engine in [Engine::Mysql, Engine::Postgres] {
+        let (redis, sql) = (Redis::start(), Sql::start(engine));
+        drop(node_with(&redis, &sql, &[]));
+        start(&["--redis", &redis.url(), "--ledger", &sql.url.replace("secret", "wrong")])
+            .failed_with("check the user, the password and the database");
+    }
 }

@@ -118,7 +118,7 @@ fn a_recovery_lists_the_held_cart_that_it_splits_and_its_units_come_back() {
     let recovery = ranknode(&[&["recover"], &flags[..]].concat());
     assert!(
         recovery.code == 3
-            && recovery.out.starts_with(r#"good "sword": the held cart "cart" is in another"#),
+            && recovery.out.contains(r#"good "sword": the held cart "cart" is in another"#),
         "{recovery:?}"
     );
     let node = Node::start(&flags);

@@ -202,3 +202,21 @@ fn a_boards_own_ban_and_a_users_ban_are_told_apart() {
     }
     wire.refused("IsMemberBanned", json!(["unknown", 4]), 4, "no such board");
 }
+
+#[test]
+fn a_ban_that_one_partition_refuses_is_unknown_since_others_have_it() {
+    let cluster = Cluster::start();
+    let node = Node::start(&["--redis", &cluster.url()]);
+    let mut wire = node.wire();
+    wire.ok("CreateBoard", json!(["b"]));
+    let mut masters = cluster.servers.iter().filter(|server| server.is_master());
+    let find = |master| {
+        Some((
+            master,
+            ranknode_testbed::Redis::run::<Vec<String>>(master, "KEYS *ranknode:boards").pop()?,
+        ))
+    };
+    let (master, boards) = masters.find_map(find).unwrap();
+    master.run::<()>(&format!("SET {boards} junk"));
+    wire.refused("BanUser", json!(["ann", true]), 9, "ranknode:boards");
+}

@@ -79,7 +79,11 @@ fn a_retry_of_a_score_is_still_compared_with_its_first_try() {
 fn a_merged_fork_keeps_every_event_and_its_totals() {
     let recording = Recording("format-2/fork-merged");
     for engine in [Engine::Sqlite, Engine::Mysql, Engine::Postgres] {
-        assert_upgrades(recording, &recording.redis(), &recording.ledger(engine));
+        let (redis, sql) = (recording.redis(), recording.ledger(engine));
+        assert_upgrades(recording, &redis, &sql);
+        let before = job("audit", &redis, &sql).out.lines().count();
+        sql.rows("UPDATE events SET amount = amount + 1 WHERE kind = 'grabbed'");
+        assert!(job("audit", &redis, &sql).out.lines().count() > before, "a merge excuses nothing");
     }
 }
 

@@ -41,6 +41,8 @@ pub fn prepare(wire: &mut Wire) {
         ("CreateBoard", json!(["league", league()])),
         ("SubmitScore", json!(["league", "ann", 5, { "subscore": 1 }])),
         ("SubmitScore", json!(["league", "leaver", 5])),
+        ("CreateBoard", json!(["race", { "rewards": [{ "to_rank": 1, "amount": 9 }] }])),
+        ("SubmitScore", json!(["race", "ann", 5])),
     ]);
     for board in ["cup", "old-cup"] {
         wire.pipeline([
@@ -83,6 +85,7 @@ pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
         ("BanUser", json!(["leaver", true])),
         ("EraseUser", json!(["leaver"])),
         ("FinalizeBoard", json!(["league"])),
+        ("FinalizeBoard", json!(["race"])),
         ("SetLevelCurve", json!([[100, 100, 100, 100, 100, 100, 900]])),
         ("SetPlayer", json!([1, "uno", { "lv": 5 }])),
         ("AddPlayerExp", json!([1, 130])),

@@ -89,6 +89,15 @@ impl Caller {
             )
             .await?;
         self.shared.write("FinalizeBoard", json!([board])).await?;
+        for member in members {
+            self.shared.history.lock().expect_event(
+                EventKind::RewardDue,
+                &board,
+                Some(member),
+                None,
+                prize,
+            );
+        }
         for (member, is_first) in
             members.map(|member| (member, true)).into_iter().chain([("one", false)])
         {

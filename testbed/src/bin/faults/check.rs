@@ -25,34 +25,24 @@ const SETTLE_WAIT: Duration = Duration::from_secs(5);
 pub struct Feed {
     events: Vec<Event>,
     cursor: Option<String>,
-    may_lose_cursor: bool,
 }
 
 impl Feed {
     async fn read_to_end(&mut self, client: &Client) {
         loop {
-            match client.read_events(self.cursor.as_deref(), 5_000).await {
-                Err(Error::Refused(error))
-                    if error.code == ErrorCode::Conflict && self.may_lose_cursor =>
-                {
-                    (self.events, self.cursor) = (Vec::new(), None);
-                }
-                page => {
-                    let page = page.unwrap();
-                    self.cursor = Some(page.next);
-                    if page.events.is_empty() {
-                        return;
-                    }
-                    self.events.extend(page.events);
-                }
+            let page = client.read_events(self.cursor.as_deref(), 5_000).await.unwrap();
+            self.cursor = Some(page.next);
+            if page.events.is_empty() {
+                return;
             }
+            self.events.extend(page.events);
         }
     }
 }
 
 /// Reads the ledger while the faults go on, as a wallet would.
-pub async fn follow(shared: Arc<Shared>, may_lose_cursor: bool) -> Feed {
-    let mut feed = Feed { events: Vec::new(), cursor: None, may_lose_cursor };
+pub async fn follow(shared: Arc<Shared>) -> Feed {
+    let mut feed = Feed { events: Vec::new(), cursor: None };
     while !shared.is_ending.load(Relaxed) {
         feed.read_to_end(&shared.long_deadline_client).await;
         sleep(Duration::from_millis(50)).await;

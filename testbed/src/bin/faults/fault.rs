@@ -1,8 +1,7 @@
 //! The faults that the suite injects into a rig.
 
-use std::fs;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::RngExt;
 use rand::rngs::StdRng;
@@ -13,7 +12,7 @@ use rustix::process::Signal;
 use crate::damage;
 use crate::rig::{Rig, Store};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     KillNode,
     FreezeNode,
@@ -34,8 +33,7 @@ pub enum Fault {
     CrashMaster,
     SwitchMaster,
     MoveSlot,
-    KillSql,
-    HideLedgerFile,
+    TakeSqlAway,
 }
 
 impl Fault {
@@ -55,6 +53,7 @@ impl Fault {
             FillMemory,
             RequireMoreReplicas,
             DenyCommand,
+            TakeSqlAway,
         ];
         faults.extend(match rig.store {
             Store::Single(..) => &[LoseRedisReplies, DelayRedisReplies, HoldBackBatch][..],
@@ -62,12 +61,11 @@ impl Fault {
             Store::Sentinel(_) => &[CrashMaster, SwitchMaster],
             Store::Cluster(_) => &[CrashMaster, SwitchMaster, MoveSlot],
         });
-        faults.push(if rig.sql.process.is_some() { KillSql } else { HideLedgerFile });
         faults
     }
 
-    /// Injects the fault, and returns once what it broke has been repaired.
-    pub fn inflict(self, rig: &mut Rig, random: &mut StdRng) {
+    /// Injects the fault, and returns once what it broke has been repaired. Returns whether it met any call.
+    pub fn inflict(self, rig: &mut Rig, random: &mut StdRng) -> bool {
         // An outage may be shorter or longer than both the callers' reply timeout and the 2 s that
         // a node gives Redis.
         let outage = Duration::from_millis(random.random_range(50..2_500));
@@ -77,18 +75,12 @@ impl Fault {
         match (self, &mut rig.store) {
             (Self::KillNode, _) => node.restart(),
             (Self::FreezeNode, _) => freeze(&node.process, outage),
-            (Self::LoseNodeReplies, _) => node_proxy.lose_replies_to("params", 10),
+            (Self::LoseNodeReplies, _) => return lose_replies(node_proxy, "params"),
             (Self::DelayNodeReplies, _) => delay(node_proxy, outage),
-            (Self::KillSql, _) => {
-                rig.sql.kill();
+            (Self::TakeSqlAway, _) => {
+                rig.take_sql_away();
                 sleep(outage);
-                rig.sql.restart();
-            }
-            (Self::HideLedgerFile, _) => {
-                let (file, hidden) = (rig.sql.file(), rig.sql.file().with_file_name("hidden"));
-                fs::rename(&file, &hidden).unwrap();
-                sleep(outage);
-                fs::rename(&hidden, &file).unwrap();
+                rig.bring_sql_back();
             }
             (Self::FlushScripts, store) => store.master(slot).run("SCRIPT FLUSH"),
             (Self::CutRedisConnections, store) => store.master(slot).run("CLIENT KILL TYPE normal"),
@@ -119,11 +111,13 @@ impl Fault {
                 cluster.servers[random.random_range(0..6)].restart();
             }
             (Self::LoseRedisReplies, store) => {
-                store.proxy().unwrap().lose_replies_to("add_exp", 10);
+                return lose_replies(store.proxy().unwrap(), "add_exp");
             }
             (Self::DelayRedisReplies, store) => delay(store.proxy().unwrap(), outage),
             (Self::HoldBackBatch, store) => {
-                store.proxy().unwrap().hold_back("add_exp", Duration::from_secs(2) + outage);
+                let proxy = store.proxy().unwrap();
+                proxy.hold_back("add_exp", Duration::from_secs(2) + outage);
+                return happens_soon(|| !proxy.waits_to_hold_back());
             }
             (Self::MoveEndpoint, Store::Endpoint(endpoint)) => move_endpoint(endpoint, outage),
             (Self::CrashMaster, Store::Sentinel(sentinels)) => sentinels.crash_master(),
@@ -134,7 +128,25 @@ impl Fault {
             _ => unreachable!("{self:?} is not possible here"),
         }
         rig.store.wait_until_settled();
+        true
     }
+}
+
+/// Whether `has_happened` becomes true within ten seconds.
+pub fn happens_soon(has_happened: impl Fn() -> bool) -> bool {
+    let started = Instant::now();
+    while !has_happened() {
+        if started.elapsed() > Duration::from_secs(10) {
+            return false;
+        }
+        sleep(Duration::from_millis(1));
+    }
+    true
+}
+
+fn lose_replies(proxy: &Proxy, marker: &str) -> bool {
+    proxy.lose_replies_to(marker, 10);
+    happens_soon(|| proxy.losses_left() < 10)
 }
 
 fn freeze(process: &Process, outage: Duration) {

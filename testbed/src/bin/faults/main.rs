@@ -11,6 +11,7 @@ mod fault;
 mod history;
 mod rig;
 mod rollbacks;
+mod schedule;
 mod stock_writes;
 mod writes;
 
@@ -21,7 +22,6 @@ use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
 use rand::rngs::StdRng;
-use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use ranknode_testbed::{Engine, wait_until};
 use tokio::runtime::Runtime;
@@ -30,6 +30,7 @@ use tokio::task::JoinSet;
 use caller::Shared;
 use fault::Fault;
 use rig::{Rig, Topology};
+use schedule::Schedule;
 
 const CALLERS: usize = 48;
 
@@ -44,13 +45,21 @@ struct Args {
     #[arg(long, default_value_t = 260_000)]
     calls: u64,
 
-    /// The least number of faults on each topology. Every kind comes once before any comes again. 0 skips that run
+    /// The least number of faults on each topology. The run fails unless every kind has come. 0 skips it
     #[arg(long, default_value_t = 70)]
     faults: usize,
 
-    /// The number of times that Redis goes back on each topology, in a run of its own
-    #[arg(long, default_value_t = 24)]
+    /// The least number of times that Redis goes back on each topology, in a run of its own. 0 skips that run
+    #[arg(long, default_value_t = 51)]
     rollbacks: usize,
+
+    /// The least number of acknowledged movements in that run
+    #[arg(long, default_value_t = 255_000)]
+    movements: usize,
+
+    /// Give the nodes this flag, which the suite must then catch losing movements
+    #[arg(long)]
+    async_ledger: bool,
 
     /// [default: all]
     #[arg(long)]
@@ -71,7 +80,7 @@ fn main() -> ExitCode {
     for &topology in topologies {
         let engine = args.sql.unwrap_or(topology.usual_ledger());
         has_passed &= args.faults == 0 || run(&args, topology, engine, seed);
-        has_passed &= args.rollbacks == 0 || rollbacks::run(args.rollbacks, topology, engine, seed);
+        has_passed &= args.rollbacks == 0 || rollbacks::run(&args, topology, engine, seed);
     }
     if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -79,21 +88,16 @@ fn main() -> ExitCode {
 /// A run in which Redis keeps all that it has acknowledged.
 fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
     let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
-    let (mut rig, runtime) = (Rig::start(topology, engine, true), Runtime::new().unwrap());
+    let (mut rig, runtime) =
+        (Rig::start(topology, engine, args.async_ledger), Runtime::new().unwrap());
     let shared = Arc::new(runtime.block_on(Shared::prepare(rig.addresses())));
     let _context = runtime.enter();
-    // No session can make MySQL flush its commit, so a crash can undo events that a follower has read.
-    let may_lose_cursor = topology.has_lazy_ledger() && engine == Engine::Mysql;
-    let follower = tokio::spawn(check::follow(shared.clone(), may_lose_cursor));
+    let follower = tokio::spawn(check::follow(shared.clone()));
     let callers: JoinSet<_> =
         (0..CALLERS).map(|index| writes::make(shared.clone(), index, random.random())).collect();
 
-    let (mut faults, mut waiting) = (0, Vec::new());
+    let (mut faults, mut schedule) = (0, Schedule::of(Fault::possible_on(&rig)));
     while faults < args.faults || shared.calls.load(Relaxed) < args.calls {
-        if waiting.is_empty() {
-            waiting = Fault::possible_on(&rig);
-            waiting.shuffle(&mut random);
-        }
         // Waiting for more writes to succeed makes each fault meet traffic, and shows that the
         // nodes recover by themselves. Writes without ids do not count, since they only add exp.
         let acknowledged = shared.acknowledged_with_ids.load(Relaxed);
@@ -101,21 +105,21 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
             shared.acknowledged_with_ids.load(Relaxed) > acknowledged + 300
         });
         std::thread::sleep(Duration::from_millis(random.random_range(0..200)));
-        waiting.pop().unwrap().inflict(&mut rig, &mut random);
+        schedule.inflict_next(&mut random, |fault, random| fault.inflict(&mut rig, random));
         faults += 1;
     }
     shared.is_ending.store(true, Relaxed);
     runtime.block_on(callers.join_all());
 
     let (mut problems, events) = runtime.block_on(check::against_store(&shared, follower));
-    let audit = rig.job("audit");
-    problems.extend((audit.code != 0).then(|| format!("audit: {:.2000}{}", audit.out, audit.err)));
+    problems.extend(schedule.gaps().chain(rig.audit()));
     problems.extend(rig.nodes[0].0.alerts().iter().map(|kind| format!("alert: {kind}")));
     problems.iter().take(20).for_each(|problem| println!("  {problem}"));
     println!(
-        "{topology:?} with {engine:?}: {} writes through {faults} faults in {} s; {} acknowledged, {} turned away, \
+        "{topology:?} with {engine:?}: {} writes through {} faults in {} s; {} acknowledged, {} turned away, \
          {} retried after an unknown outcome; {events} events; {} problems",
         shared.calls.load(Relaxed),
+        schedule.happened.len(),
         started.elapsed().as_secs(),
         shared.acknowledged.load(Relaxed),
         shared.turned_away.load(Relaxed),

@@ -1,9 +1,10 @@
 //! Three nodes with their Redis and their ledger.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use ranknode_testbed::{
-    Cluster, Endpoint, Engine, Node, PATIENCE, Proxy, Redis, Run, Sentinels, Sql, ranknode_within,
+    Cluster, Endpoint, Engine, Node, PATIENCE, Proxy, Redis, Sentinels, Sql, ranknode_within,
 };
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -21,11 +22,6 @@ impl Topology {
             Self::Endpoint | Self::Sentinel => Engine::Mysql,
             Self::Cluster => Engine::Postgres,
         }
-    }
-
-    /// Whether its SQL server is set to report a commit before that is on disk.
-    pub fn has_lazy_ledger(self) -> bool {
-        matches!(self, Self::Endpoint | Self::Cluster)
     }
 }
 
@@ -45,8 +41,8 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// With `awaits_replicas`, a write is acknowledged only once its master's replica has it, if there is one.
-    pub fn start(topology: Topology, engine: Engine, awaits_replicas: bool) -> Self {
+    /// The nodes are told only where their Redis and their ledger are, and perhaps `--async-ledger`.
+    pub fn start(topology: Topology, engine: Engine, async_ledger: bool) -> Self {
         let store = match topology {
             Topology::Single => {
                 let redis = Redis::start();
@@ -63,13 +59,14 @@ impl Rig {
             Store::Sentinel(sentinels) => sentinels.url(),
             Store::Cluster(cluster) => cluster.url(),
         };
-        let replicas =
-            if awaits_replicas && !matches!(store, Store::Single(..)) { "1" } else { "0" };
+        // A node must make its own commits durable on a PostgreSQL that is set to report them early.
         let sql =
-            if topology.has_lazy_ledger() { Sql::start_lazy(engine) } else { Sql::start(engine) };
-        let flags = ["--redis", &url, "--min-replicas", replicas, "--ledger", &sql.url];
+            if engine == Engine::Postgres { Sql::start_lazy(engine) } else { Sql::start(engine) };
+        let flags = ["--redis", &url, "--ledger", &sql.url];
         let start_node = |_| {
-            let node = Node::start(&flags);
+            let node = Node::start(
+                &[&flags[..], async_ledger.then_some("--async-ledger").as_slice()].concat(),
+            );
             let proxy = Proxy::to(&node.address);
             (node, proxy)
         };
@@ -86,13 +83,26 @@ impl Rig {
         self.nodes.iter().map(|(_, proxy)| proxy.address.clone()).collect()
     }
 
-    /// Runs a job, such as `audit`, on the store and its ledger.
-    pub fn job(&self, name: &str) -> Run {
-        // A merge makes some queries for each record, which wait their turn among the callers.
-        ranknode_within(
-            5 * PATIENCE,
-            &self.flags.iter().map(String::as_str).chain([name]).collect::<Vec<_>>(),
-        )
+    /// What the audit finds, if anything.
+    pub fn audit(&self) -> Option<String> {
+        let words: Vec<_> = self.flags.iter().map(String::as_str).chain(["audit"]).collect();
+        let audit = ranknode_within(5 * PATIENCE, &words);
+        (audit.code != 0).then(|| format!("audit: {:.2000}{}", audit.out, audit.err))
+    }
+
+    /// Crashes the SQL server, or moves SQLite's file away.
+    pub fn take_sql_away(&mut self) {
+        match self.sql.process {
+            Some(_) => self.sql.kill(),
+            None => fs::rename(self.sql.file(), self.sql.file().with_file_name("away")).unwrap(),
+        }
+    }
+
+    pub fn bring_sql_back(&mut self) {
+        match self.sql.process {
+            Some(_) => self.sql.restart(),
+            None => fs::rename(self.sql.file().with_file_name("away"), self.sql.file()).unwrap(),
+        }
     }
 }
 
@@ -106,7 +116,26 @@ impl Store {
         }
     }
 
-    /// By id, the integers in each hash whose key has `family` before that id, in any partition.
+    pub fn servers(&mut self) -> &mut [Redis] {
+        match self {
+            Self::Single(redis, _) => std::slice::from_mut(redis),
+            Self::Endpoint(endpoint) => &mut endpoint.servers,
+            Self::Sentinel(sentinels) => &mut sentinels.servers,
+            Self::Cluster(cluster) => &mut cluster.servers,
+        }
+    }
+
+    /// The positions among the servers of the master of `slot` and of its replica.
+    pub fn pair(&self, slot: u16) -> (usize, usize) {
+        match self {
+            Self::Single(..) => unreachable!("it has no replica"),
+            Self::Endpoint(_) => (0, 1),
+            Self::Sentinel(sentinels) => (sentinels.master(), 1 - sentinels.master()),
+            Self::Cluster(cluster) => (cluster.master_of(slot), cluster.replica_of(slot)),
+        }
+    }
+
+    /// By id, the values in each hash whose key has `family` before that id, in any partition.
     pub fn hashes<T: redis::FromRedisValue>(
         &self,
         family: &str,

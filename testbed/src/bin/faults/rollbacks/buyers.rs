@@ -1,9 +1,9 @@
-//! Callers that move money, stock and prizes. No two of their calls can make the same event, so each acknowledged
-//! call can be looked for in the ledger.
+//! Callers that move money, stock and prizes. Each call is retried until its outcome is known, so their log says
+//! exactly what the ledger must have.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -11,7 +11,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use ranknode_client::types::EventKind::{self, *};
 use ranknode_client::{Client, Error, Request};
-use ranknode_testbed::PATIENCE;
+use ranknode_testbed::{PATIENCE, wait_until};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -23,9 +23,11 @@ const ON_OFFER: usize = 24;
 
 pub const HOLD_SECONDS: u64 = 3;
 
-/// A buyer's mean pause between trades during a merge. At full speed the buyers would take the processor from
-/// the merge, and the events that they add meanwhile would make each later merge longer still.
-const PAUSE_WHILE_MERGING: Duration = Duration::from_secs(2);
+/// A buyer's pause between trades while the run is ahead of its pace. More events would only make healing slow.
+const PAUSE: Duration = Duration::from_millis(150);
+
+/// What the check puts in place of any pseudonym.
+pub const ERASED: &str = "erased-";
 
 /// A call that moved something, by its reply.
 pub struct Acknowledged {
@@ -37,8 +39,11 @@ pub struct Acknowledged {
 pub struct Market {
     pub client: Client,
     pub is_ending: AtomicBool,
-    pub is_merging: AtomicBool,
+    /// Buyers go at full speed up to this many movements.
+    pace: AtomicUsize,
     pub log: Mutex<Vec<Acknowledged>>,
+    /// The further events of those calls, which are those of the second items of carts.
+    pub implied: Mutex<Vec<Movement>>,
     /// The ids of the newest offers. Each is both a good and an envelope, and has a second good for carts.
     offers: Mutex<VecDeque<String>>,
     serial: AtomicU64,
@@ -53,12 +58,13 @@ impl Market {
     pub async fn connect(addresses: &[String]) -> Self {
         let builder =
             addresses.iter().fold(Client::builder(), |builder, address| builder.address(address));
-        let (is_ending, is_merging, log, offers, serial) = Default::default();
+        let (is_ending, pace, log, implied, offers, serial) = Default::default();
         Self {
-            client: builder.deadline(PATIENCE).connect().await.unwrap(),
+            client: builder.deadline(5 * PATIENCE).connect().await.unwrap(),
             is_ending,
-            is_merging,
+            pace,
             log,
+            implied,
             offers,
             serial,
         }
@@ -68,11 +74,36 @@ impl Market {
         self.log.lock().len()
     }
 
+    /// Returns once this many movements have been acknowledged in all.
+    pub fn trade_up_to(&self, movements: usize) {
+        self.pace.store(movements, Relaxed);
+        wait_until("calls to succeed again", || self.acknowledged() >= movements);
+    }
+
+    pub fn wait_for_trade(&self) {
+        self.trade_up_to(self.acknowledged() + 500);
+    }
+
+    /// Sells a good of its own to a user who is about to be erased, and returns that user.
+    pub async fn sell_to_leaver(&self) -> String {
+        let id = format!("leaver{}", self.serial.fetch_add(1, Relaxed));
+        let (stock, user) = (self.call("SetStock", json!([id, 1])).await, format!("{id}-user"));
+        self.note(stock, StockSet, &id, None, None, 1);
+        let sale = self.call("Reserve", json!([id, 1, { "user_id": user }])).await;
+        self.note(sale, Reserved, &id, Some(ERASED), None, 1);
+        user
+    }
+
+    pub fn erase(&self, user: String) -> impl Future<Output = ()> + use<> {
+        let client = self.client.clone();
+        async move { while !client.erase_user(&user).await.unwrap().done {} }
+    }
+
     pub async fn trade(self: Arc<Self>, seed: u64) {
         let mut random = StdRng::seed_from_u64(seed);
         while !self.is_ending.load(Relaxed) {
-            if self.is_merging.load(Relaxed) {
-                sleep(PAUSE_WHILE_MERGING.mul_f64(2.0 * rand::random::<f64>())).await;
+            if self.acknowledged() >= self.pace.load(Relaxed) {
+                sleep(PAUSE.mul_f64(2.0 * rand::random::<f64>())).await;
             }
             let offer = self.offers.lock().get(random.random_range(0..ON_OFFER)).cloned();
             let (name, units) =
@@ -95,7 +126,8 @@ impl Market {
         let stock = self.call("SetStock", json!([id, 100])).await;
         self.note(stock, StockSet, &id, None, None, 100);
         let second = second_good(&id);
-        self.call("SetStock", json!([second, 60])).await;
+        let stock = self.call("SetStock", json!([second, 60])).await;
+        self.note(stock, StockSet, &second, None, None, 60);
         let added = self.call("AddStock", json!([second, 40])).await;
         self.note(added, StockSet, &second, None, None, 100);
         let envelope = self.call("CreateEnvelope", json!([id, 5_000, 30])).await;
@@ -115,7 +147,7 @@ impl Market {
         self.call("FinalizeBoard", json!([board])).await;
         for member in ["one", "two", "one"] {
             let claim = self.call("ClaimReward", json!([board, member])).await;
-            let claim = claim.filter(|(_, claim)| claim["first"] == true && member == "two");
+            let claim = claim.filter(|(_, claim)| claim["first"] == true);
             self.note(claim, RewardClaimed, board, Some(member), None, 70);
         }
     }
@@ -157,16 +189,16 @@ impl Market {
                 return;
             }
             self.note(step, kind, id, Some(name), Some(&cart), units);
+            let second =
+                (kind.as_str(), second_good(id), Some(name.into()), Some(cart.clone()), units);
+            self.implied.lock().push(second);
         }
     }
 
-    /// A user who tries again must not get a second share that nobody lists.
     async fn grab(&self, id: &str, user: &str, tries_again: bool) {
-        let grab = self.call("Grab", json!([user, id])).await;
-        let share = grab.as_ref().map_or(0, |(_, share)| share.as_i64().unwrap());
-        if tries_again {
-            self.call("Grab", json!([user, id])).await;
-        } else {
+        for _ in 0..=u8::from(tries_again) {
+            let grab = self.call("Grab", json!([user, id])).await;
+            let share = grab.as_ref().map_or(0, |(_, share)| share.as_i64().unwrap());
             self.note(grab.filter(|_| share > 0), Grabbed, id, Some(user), None, share);
         }
     }
@@ -190,7 +222,7 @@ impl Market {
         }
     }
 
-    /// `None` if it is refused, as the confirmation of a hold that was lost is.
+    /// `None` if it is refused, as the refund of an order that was sold out is.
     async fn call(&self, method: &str, params: Value) -> Option<(Request, Value)> {
         let id = request_id(self.serial.fetch_add(1, Relaxed));
         let request = request(method, &params).with_request_id(id).with_request_ttl(7_200);

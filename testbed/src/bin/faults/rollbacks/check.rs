@@ -1,7 +1,9 @@
-//! Checks Redis against the ledger's events, from which it works out by itself what Redis must have.
+//! Checks the ledger against what callers were told, and Redis against the ledger's events, from which it works
+//! out by itself what Redis must have.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
+use std::mem::take;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use ranknode_client::Client;
 use ranknode_client::types::{Event, EventKind, HoldState};
 use serde_json::Value;
 
-use super::buyers::{HOLD_SECONDS, Market, second_good};
+use super::buyers::{ERASED, HOLD_SECONDS, Market, second_good};
 use crate::history::Movement;
 use crate::rig::Rig;
 
@@ -22,10 +24,10 @@ const CONCURRENT_OFFERS: usize = 64;
 pub struct Outcome {
     pub problems: Vec<String>,
     pub events: usize,
-    /// The acknowledged calls whose events Redis lost before they were drained.
-    pub lost: usize,
-    /// The acknowledged calls that were sent again with their request ids.
-    pub retried: usize,
+    /// The acknowledged movements that the ledger lacks.
+    pub lost: i64,
+    /// The ledger's events that no caller was told of.
+    pub surplus: i64,
 }
 
 /// The good, the envelope and the board with one id, as their events leave them.
@@ -38,7 +40,8 @@ struct Offer {
     holds: BTreeMap<String, Vec<Event>>,
     amount: Option<i64>,
     grabs: BTreeMap<String, Vec<i64>>,
-    /// By member, the prizes of the board with this id.
+    /// By member, the prizes that were won and those that were paid, on the board with this id.
+    dues: BTreeMap<String, Vec<i64>>,
     claims: BTreeMap<String, Vec<i64>>,
 }
 
@@ -48,60 +51,62 @@ pub fn wait_until_quiet(rig: &Rig) {
     rig.nodes[0].0.wait_until_drained();
 }
 
-/// `listed` is all that `ranknode recover` has printed.
-pub async fn against_ledger(rig: &Rig, market: &Market, listed: &str) -> Outcome {
+pub async fn against_ledger(rig: &Rig, market: &Market) -> Outcome {
     let (client, events) = (&market.client, all_events(&market.client).await);
     let mut outcome = Outcome { events: events.len(), ..Outcome::default() };
-    let (mut offers, mut counts) =
-        (BTreeMap::<String, Offer>::new(), HashMap::<Movement, usize>::new());
-    for event in events {
+    let (mut offers, mut surplus) =
+        (BTreeMap::<String, Offer>::new(), HashMap::<Movement, i64>::new());
+    for mut event in events {
+        event.user_id = event.user_id.map(without_pseudonym);
         offers.entry(event.target_id.clone()).or_default().add(&event);
         let Event { kind, target_id, user_id, hold_id, amount, .. } = event;
-        *counts.entry((kind.as_str(), target_id, user_id, hold_id, amount)).or_default() += 1;
+        // No reply tells of these. They are checked with the holds and prizes that they belong to.
+        if kind != EventKind::HoldExpired && kind != EventKind::RewardDue {
+            *surplus.entry((kind.as_str(), target_id, user_id, hold_id, amount)).or_default() += 1;
+        }
     }
+    let (log, implied) = (take(&mut *market.log.lock()), take(&mut *market.implied.lock()));
+    for movement in log.iter().map(|call| call.movement.clone()).chain(implied) {
+        *surplus.entry(movement).or_default() -= 1;
+    }
+    for (movement, count) in surplus.into_iter().filter(|&(_, count)| count != 0) {
+        (outcome.lost, outcome.surplus) =
+            (outcome.lost - count.min(0), outcome.surplus + count.max(0));
+        outcome.problems.push(format!("the ledger has {count:+} of {movement:?}"));
+    }
+
     let mut buyers = rig.store.hashes("ranknode:buyers:");
-    let mut claims = rig.store.hashes::<String>("ranknode:claims:0:");
+    let mut prizes = rig.store.hashes::<String>("ranknode:claims:0:");
     let checks = offers.iter().map(|(id, offer)| {
-        let (claims, buyers) = (claims.remove(id), buyers.remove(id));
+        let (prizes, buyers) = (prizes.remove(id), buyers.remove(id));
         async move {
             let mut found = Outcome::default();
-            found.prizes(id, offer, claims.unwrap_or_default(), listed);
-            found.stock(client, id, offer, buyers.unwrap_or_default(), listed).await;
-            found.envelope(client, id, offer, listed).await;
+            found.prizes(id, offer, prizes.unwrap_or_default());
+            found.stock(client, id, offer, buyers.unwrap_or_default()).await;
+            found.envelope(client, id, offer).await;
             found.problems
         }
     });
-    outcome.problems = stream::iter(checks).buffered(CONCURRENT_OFFERS).concat().await;
+    outcome.problems.extend(stream::iter(checks).buffered(CONCURRENT_OFFERS).concat().await);
+    outcome.expect("the buyers and prizes of unknown offers", (buyers.len(), prizes.len()), (0, 0));
 
-    let log = std::mem::take(&mut *market.log.lock());
-    outcome.lost = log.iter().filter(|call| !counts.contains_key(&call.movement)).count();
-    // A call that ran on both sides of a fork has two first replies.
-    let once: Vec<_> = log.iter().filter(|call| counts.get(&call.movement) == Some(&1)).collect();
-    for calls in once.chunks(100) {
+    for calls in log.chunks(1_000) {
         let replies = join_all(calls.iter().map(|call| client.call(call.request.clone()))).await;
         for (call, reply) in calls.iter().zip(replies) {
-            outcome.expect(
-                ("retry of", &call.movement),
-                reply.unwrap().parse::<Value>().unwrap(),
-                call.reply.clone(),
-            );
+            let reply = reply.ok().map(|reply| reply.parse::<Value>().unwrap());
+            outcome.expect(("retry of", &call.movement), reply.as_ref(), Some(&call.reply));
         }
     }
-    outcome.retried = once.len();
     *market.log.lock() = log;
     rig.nodes[0].0.wait_until_drained();
     outcome.expect("events after the retries", all_events(client).await.len(), outcome.events);
-    outcome.expect("alerts", rig.nodes[0].0.alerts(), Vec::new());
+    outcome.expect("alerts", rig.nodes[0].0.alerts(), vec!["redis_went_back".to_owned()]);
+    outcome.problems.extend(rig.audit());
+    outcome
+}
 
-    let audit = rig.job("audit");
-    let is_listed =
-        |line: &&str| listed.contains(line.split(": ").next().unwrap()) && !line.contains("SQL");
-    let mismatches =
-        audit.out.lines().filter(|line| !line.starts_with("envelopes: ") && !is_listed(line));
-    outcome
-        .problems
-        .extend(mismatches.chain(audit.err.lines()).map(|line| format!("audit: {line}")));
-    outcome
+fn without_pseudonym(user: String) -> String {
+    if user.starts_with(ERASED) { ERASED.to_owned() } else { user }
 }
 
 async fn all_events(client: &Client) -> Vec<Event> {
@@ -127,6 +132,7 @@ impl Offer {
             EventKind::Reserved => *self.sales.entry(user).or_default() += event.amount,
             EventKind::EnvelopeCreated => self.amount = Some(event.amount),
             EventKind::Grabbed => self.grabs.entry(user).or_default().push(event.amount),
+            EventKind::RewardDue => self.dues.entry(user).or_default().push(event.amount),
             EventKind::RewardClaimed => self.claims.entry(user).or_default().push(event.amount),
             _ => {}
         }
@@ -147,12 +153,8 @@ impl Outcome {
         id: &str,
         offer: &Offer,
         stored_buyers: BTreeMap<String, i64>,
-        listed: &str,
     ) {
-        let Some(&first_total) = offer.totals.first() else { return };
-        // Only `AddStock` makes a total above the first.
-        let total = first_total
-            + 40 * offer.totals.iter().filter(|&&total| total > first_total).count() as i64;
+        let Some(&total) = offer.totals.last() else { return };
         let mut buyers = offer.sales.clone();
         for (hold_id, events) in &offer.holds {
             let units = self.hold(client, id, hold_id, events).await;
@@ -162,14 +164,10 @@ impl Outcome {
         let (stock, sold) = (client.get_stock(id).await.unwrap(), buyers.values().sum());
         let found = stock.map(|stock| [stock.total, stock.released, stock.held]);
         self.expect(("total, released and held of", id), found, Some([total, sold, 0]));
-        self.expect(("buyers of", id), stored_buyers, buyers);
-        if sold > total {
-            self.expect(
-                ("whether the oversale is listed of", id),
-                listed.contains(&format!("good {id:?}")),
-                true,
-            );
-        }
+        let stored_buyers =
+            stored_buyers.into_iter().map(|(user, units)| (without_pseudonym(user), units));
+        self.expect(("buyers of", id), stored_buyers.collect(), buyers);
+        self.expect(("units oversold of", id), (sold - total).max(0), 0);
     }
 
     /// Returns the units that the hold's buyer must have.
@@ -179,17 +177,20 @@ impl Outcome {
         let (has, quantity) =
             (|kind| events.iter().any(|event| event.kind == kind), events[0].amount);
         let refunds = events.iter().filter(|event| event.kind == HoldRefunded);
-        let refunded = refunds.map(|event| event.amount).sum::<i64>().min(quantity);
+        let refunded = refunds.map(|event| event.amount).sum::<i64>();
         let is_sold = has(HoldConfirmed) || has(Reserved);
         let found =
             client.get_hold(good, id).await.unwrap().map(|hold| (hold.state, hold.refunded));
+        let endings = [Reserved, HoldConfirmed, HoldCancelled, HoldExpired];
+        let endings = events.iter().filter(|event| endings.contains(&event.kind)).count();
         let is_right = found.is_some_and(|(state, found_refunded)| {
-            found_refunded == refunded
+            endings == 1
+                && found_refunded == refunded
                 && match state {
                     HoldState::Refunded => refunded == quantity,
                     HoldState::Confirmed => is_sold && refunded < quantity,
-                    HoldState::Cancelled => has(HoldCancelled) && !is_sold,
-                    HoldState::Expired => has(HoldExpired) && !is_sold,
+                    HoldState::Cancelled => has(HoldCancelled),
+                    HoldState::Expired => has(HoldExpired),
                     _ => false,
                 }
         });
@@ -209,44 +210,30 @@ impl Outcome {
         if is_sold { quantity - refunded } else { 0 }
     }
 
-    fn prizes(&mut self, id: &str, offer: &Offer, stored: BTreeMap<String, String>, listed: &str) {
-        let amount_in = |claim: &str| claim.split(':').nth(1).unwrap().parse::<i64>().unwrap();
-        let found: Vec<_> =
-            stored.iter().map(|(member, claim)| (member, amount_in(claim))).collect();
-        let paid = offer.claims.iter().map(|(member, amounts)| (member, amounts.iter().sum()));
-        self.expect(("claims of", id), found, paid.collect());
-        if offer.claims.values().any(|amounts| amounts.len() > 1) {
-            self.expect(
-                ("whether the repeat is listed of", id),
-                listed.contains(&format!("payouts {id:?}")),
-                true,
-            );
+    /// `stored` has `RANK:AMOUNT:TIME` for each winner, without the time if they have not claimed.
+    fn prizes(&mut self, id: &str, offer: &Offer, stored: BTreeMap<String, String>) {
+        let (mut dues, mut claims) = (BTreeMap::new(), BTreeMap::new());
+        for (member, prize) in stored {
+            let amount = vec![prize.split(':').nth(1).unwrap().parse::<i64>().unwrap()];
+            claims.extend((!prize.ends_with(':')).then(|| (member.clone(), amount.clone())));
+            dues.insert(member, amount);
         }
+        self.expect(("winners and claims of", id), [&dues, &claims], [&offer.dues, &offer.claims]);
     }
 
-    async fn envelope(&mut self, client: &Client, id: &str, offer: &Offer, listed: &str) {
+    async fn envelope(&mut self, client: &Client, id: &str, offer: &Offer) {
         let Some(amount) = offer.amount else { return };
-        let shares: BTreeMap<_, i64> =
-            offer.grabs.iter().map(|(user, cents)| (user.clone(), cents.iter().sum())).collect();
-        let paid: i64 = shares.values().sum();
         let Ok(grabs) = client.list_grabs(id, 0, 1_000).await else {
             return self.problems.push(format!("the envelope {id} is gone"));
         };
         let found =
-            grabs.entries.into_iter().map(|grab| (grab.user_id, grab.amount.unwrap())).collect();
-        self.expect(("grabs of", id), found, shares);
+            grabs.entries.into_iter().map(|grab| (grab.user_id, vec![grab.amount.unwrap()]));
+        self.expect(("grabs of", id), &found.collect(), &offer.grabs);
         let envelope = client.get_envelope(id).await.unwrap().unwrap();
         self.expect(
             ("cents not grabbed of", id),
             envelope.remaining + envelope.refunded,
-            (amount - paid).max(0),
+            amount - offer.grabs.values().flatten().sum::<i64>(),
         );
-        if paid > amount || offer.grabs.values().any(|cents| cents.len() > 1) {
-            self.expect(
-                ("whether the excess is listed of", id),
-                listed.contains(&format!("envelope {id:?}")),
-                true,
-            );
-        }
     }
 }

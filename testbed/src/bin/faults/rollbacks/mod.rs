@@ -1,8 +1,7 @@
-//! The runs in which Redis goes back in time under callers: by a failover that no replica had confirmed, a
-//! restored snapshot or the loss of everything.
+//! The runs in which Redis goes back in time under callers: by a failover to a replica that is behind, a restored
+//! snapshot or the loss of everything.
 //!
-//! Here the ledger is the truth. All that reached it must be in Redis exactly once, and acknowledged writes
-//! that did not reach it are counted.
+//! The ledger must have each acknowledged movement once and no other, and Redis must agree with the ledger.
 
 mod buyers;
 mod check;
@@ -13,76 +12,62 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use rand::rngs::StdRng;
-use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use ranknode_testbed::{Engine, wait_until};
+use ranknode_testbed::Engine;
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 
+use crate::Args;
 use crate::rig::{Rig, Topology};
+use crate::schedule::Schedule;
 use buyers::Market;
-use fault::Rollback;
+use fault::{Kind, Rollback};
 
-const BUYERS: usize = 24;
+const BUYERS: usize = 48;
 
 /// Returns whether it found no problem.
-pub fn run(rollbacks: usize, topology: Topology, engine: Engine, seed: u64) -> bool {
+pub fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
     let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
-    let (mut rig, runtime) = (Rig::start(topology, engine, false), Runtime::new().unwrap());
+    let (mut rig, runtime) =
+        (Rig::start(topology, engine, args.async_ledger), Runtime::new().unwrap());
     let market = Arc::new(runtime.block_on(Market::connect(&rig.addresses())));
     let _context = runtime.enter();
     let buyers: JoinSet<_> = (0..BUYERS).map(|_| market.clone().trade(random.random())).collect();
 
-    let wait_for_trade = || {
-        let acknowledged = market.acknowledged();
-        wait_until("calls to succeed again", || market.acknowledged() > acknowledged + 500);
-    };
     // A run that is killed for taking too long then shows where its time went.
     let log = |stage: &str| {
         let (seconds, movements) = (started.elapsed().as_secs(), market.acknowledged());
         eprintln!("{topology:?}, after {seconds} s and {movements} movements: {stage}");
     };
-    let (mut waiting, mut merges, mut listed) = (Vec::new(), 0, String::new());
-    let mut merge_if_asked = |rig: &Rig| {
-        if rig.nodes.iter().any(|(node, _)| node.alerts().contains(&"diverged".to_owned())) {
-            log("recover");
-            market.is_merging.store(true, Relaxed);
-            let recovery = rig.job("recover");
-            market.is_merging.store(false, Relaxed);
-            assert!(matches!(recovery.code, 0 | 3), "{recovery:?}");
-            merges += 1;
-            listed += &recovery.out;
-        }
-    };
-    for _ in 0..rollbacks {
-        if waiting.is_empty() {
-            waiting = Rollback::possible_on(&rig);
-            waiting.shuffle(&mut random);
-        }
-        let rollback = waiting.pop().unwrap();
-        log(&format!("{rollback:?}"));
-        rollback.inflict(&mut rig, &mut random, wait_for_trade);
-        wait_for_trade();
-        merge_if_asked(&rig);
+    let (mut schedule, mut rollbacks) = (Schedule::of(Rollback::possible_on(&rig)), 0);
+    while rollbacks < args.rollbacks || schedule.is_in_first_round() {
+        market.trade_up_to(args.movements.min(args.movements * (rollbacks + 1) / args.rollbacks));
+        schedule.inflict_next(&mut random, |rollback, random| {
+            log(&format!("{rollback:?}"));
+            let has_happened = rollback.inflict(&mut rig, &market, random);
+            market.wait_for_trade();
+            has_happened
+        });
+        rollbacks =
+            schedule.happened.iter().filter(|fault| fault.kind != Kind::PlannedFailover).count();
     }
     market.is_ending.store(true, Relaxed);
     runtime.block_on(buyers.join_all());
     check::wait_until_quiet(&rig);
-    merge_if_asked(&rig);
-    check::wait_until_quiet(&rig);
 
     log("the check");
-    let outcome = runtime.block_on(check::against_ledger(&rig, &market, &listed));
+    let mut outcome = runtime.block_on(check::against_ledger(&rig, &market));
+    outcome.problems.extend(schedule.gaps());
     outcome.problems.iter().take(20).for_each(|problem| println!("  {problem}"));
     println!(
-        "{topology:?} with {engine:?}: {} acknowledged movements through {rollbacks} rollbacks in {} s; {} lost \
-         before the ledger, {} retried; {} events; {merges} merges, {} listed as given twice; {} problems",
+        "{topology:?} with {engine:?}: {} acknowledged movements through {rollbacks} rollbacks and {} planned \
+         failovers in {} s; {} lost, {} given twice or to nobody; {} events; {} problems",
         market.acknowledged(),
+        schedule.happened.len() - rollbacks,
         started.elapsed().as_secs(),
         outcome.lost,
-        outcome.retried,
+        outcome.surplus,
         outcome.events,
-        listed.lines().count() - merges,
         outcome.problems.len(),
     );
     outcome.problems.is_empty()
