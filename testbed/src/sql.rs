@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 use tempfile::TempDir;
 
 use crate::process::run;
-use crate::{Process, free_port, wait_until};
+use crate::{Process, Run, free_port, wait_until};
 
 /// The user and group that a server runs as when the tests run as root.
 const NOBODY: u32 = 65_534;
@@ -124,6 +124,12 @@ impl Sql {
         });
         process.wait_until_ready(|process| process.log().contains("process up"));
         (process, self.url.replace(address, &format!("127.0.0.1:{port}")))
+    }
+
+    /// Runs `pgbench` on this PostgreSQL, and returns its report.
+    pub fn pgbench(&self, words: &str) -> String {
+        let mut command = unprivileged("pgbench", &self.process.as_ref().expect("a server").path(""));
+        Run::of(command.args(words.split(' ')).arg(&self.url), "").succeeded()
     }
 
     /// Runs `work` while another session of this PostgreSQL keeps the ledger's commits waiting.

@@ -32,7 +32,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: { instance: a, severity: warning }
-            exp_annotations: { summary: "a lost Redis during a write. Its caller must retry with the same request id." }
+            exp_annotations: { summary: "a lost Redis or the ledger during a write. Its caller must retry with the same request id." }
 
   - interval: 1m
     input_series:
@@ -58,14 +58,14 @@ tests:
 
   - interval: 1m
     input_series:
-      - { series: 'ranknode_alert{kind="diverged"}', values: 0 1 }
+      - { series: 'ranknode_alert{kind="ledger_went_back"}', values: 0 1 }
     alert_rule_test:
       - { alertname: RanknodeNeedsOperator, eval_time: 0m }
       - alertname: RanknodeNeedsOperator
         eval_time: 1m
         exp_alerts:
-          - exp_labels: { kind: diverged, severity: critical }
-            exp_annotations: { summary: "Redis and the ledger disagree (diverged). ranknode-cli status says what to do." }
+          - exp_labels: { kind: ledger_went_back, severity: critical }
+            exp_annotations: { summary: "Redis and the ledger disagree (ledger_went_back). ranknode-cli status says what to do." }
 
   - interval: 1m
     input_series:
@@ -77,3 +77,51 @@ tests:
         exp_alerts:
           - exp_labels: { kind: healing, severity: critical }
             exp_annotations: { summary: "Writes have been refused for 2 minutes (healing)." }
+
+  - interval: 1m
+    input_series:
+      - { series: 'ranknode_alert{instance="a",kind="ledger_away"}', values: 1 0 1 1 }
+    alert_rule_test:
+      - { alertname: RanknodeLedgerAway, eval_time: 2m }
+      - { alertname: RanknodeNeedsOperator, eval_time: 3m }
+      - alertname: RanknodeLedgerAway
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { instance: a, severity: critical }
+            exp_annotations: { summary: "a cannot commit to the ledger, so money and stock stop. Check the SQL server." }
+
+  - interval: 1m
+    input_series:
+      - { series: 'ranknode_alert{instance="a",kind="writes_refused"}', values: 1 0 1 1 }
+    alert_rule_test:
+      - { alertname: RanknodeWritesRefused, eval_time: 2m }
+      - { alertname: RanknodeNeedsOperator, eval_time: 3m }
+      - alertname: RanknodeWritesRefused
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "Redis takes no writes. ranknode-cli status says why." }
+
+  - interval: 1m
+    input_series:
+      - { series: 'ranknode_alert{instance="a",kind="no_replica"}', values: 0 1x6 }
+    alert_rule_test:
+      - { alertname: RanknodeNoReplica, eval_time: 5m }
+      - { alertname: RanknodeNeedsOperator, eval_time: 6m }
+      - alertname: RanknodeNoReplica
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "A Redis master has lost its replica, and cannot fail over." }
+
+  - interval: 1m
+    input_series:
+      - { series: 'ranknode_alert{instance="a",kind="redis_went_back"}', values: 0 1 }
+    alert_rule_test:
+      - { alertname: RanknodeRedisWentBack, eval_time: 0m }
+      - { alertname: RanknodeNeedsOperator, eval_time: 1m }
+      - alertname: RanknodeRedisWentBack
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Redis has lost writes. The ledger restores money and stock, but not scores or players." }

@@ -38,12 +38,23 @@ test("it says what to do when the ledger, Redis or the node is down", async (con
   await visit("");
   await sees("Up", region("Ledger"));
   renameSync(`${node.folder}/ledger.db`, `${node.folder}/moved.db`);
-  await call("SetStock", { good_id: "g", total: 1 });
   await sees("Bring the SQL server back", region("Ledger"));
   await node.killRedis();
   await sees("Bring Redis back", region("Redis"));
   await node.kill();
   await sees("Check your connection", region("Node"));
+});
+
+test("it does not call a Redis up that refuses writes or has lost some", async (context) => {
+  const { node, visit, region, sees } = await startConsole(context);
+  await visit("");
+  node.redisCli("CONFIG", "SET", "maxmemory", "1gb", "maxmemory-policy", "allkeys-lru");
+  await sees("Refuses writes", region("Redis"));
+  await sees("Up", region("Ledger"));
+  node.redisCli("CONFIG", "SET", "maxmemory-policy", "noeviction");
+  await sees("Up", region("Redis"));
+  node.redisCli("FLUSHALL");
+  await sees("Lost writes", region("Redis"));
 });
 
 test("a view says that it is loading, that it is out of date, or that it failed", async (context) => {

@@ -1,7 +1,7 @@
 // A real node with its own Redis and ledger, and a page of Chromium on its console.
 
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
+import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -98,6 +98,7 @@ export async function startNode(test, { tokens, flags = [] } = {}) {
     folder,
     call,
     startRedis,
+    redisCli: (...words) => execFileSync("redis-cli", ["-s", socket, ...words]),
     killRedis: () => kill(redis),
     kill: () => kill(server),
     drained: () => until("the ledger", async () => (await call("Status")).ledger_backlog === 0),

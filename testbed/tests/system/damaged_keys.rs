@@ -149,6 +149,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             ":bounded",
             ":over",
             ":0:old-cup",
+            "winner-lists:old-cup",
             "ranknode:rewards:",
             "playerInfo:3",
         ]

@@ -208,15 +208,12 @@ fn a_ban_that_one_partition_refuses_is_unknown_since_others_have_it() {
     let cluster = Cluster::start();
     let node = Node::start(&["--redis", &cluster.url()]);
     let mut wire = node.wire();
-    wire.ok("CreateBoard", json!(["b"]));
-    let mut masters = cluster.servers.iter().filter(|server| server.is_master());
-    let find = |master| {
-        Some((
-            master,
-            ranknode_testbed::Redis::run::<Vec<String>>(master, "KEYS *ranknode:boards").pop()?,
-        ))
-    };
-    let (master, boards) = masters.find_map(find).unwrap();
-    master.run::<()>(&format!("SET {boards} junk"));
-    wire.refused("BanUser", json!(["ann", true]), 9, "ranknode:boards");
+    wire.pipeline([("CreateBoard", json!(["b"])), ("SubmitScore", json!(["b", "ann", 1]))]);
+    for master in cluster.servers.iter().filter(|server| server.is_master()) {
+        for key in master.run::<Vec<String>>("KEYS *ranknode:periods:b") {
+            let periods: Vec<_> = (1..=200_000).map(|number| (number, "final")).collect();
+            master.query::<()>(redis::cmd("HSET").arg(key).arg(periods)).unwrap();
+        }
+    }
+    wire.refused("BanUser", json!(["ann", true]), 9, "over 200000 periods");
 }

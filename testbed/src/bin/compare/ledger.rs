@@ -4,7 +4,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use ranknode_testbed::Node;
 use serde_json::{Value, json};
 
 use crate::rig::{Rig, Setting, bench};
@@ -34,18 +33,20 @@ pub fn measure(rounds: usize) {
     );
 }
 
-/// Returns the events a second that reach the ledger, timed from the start of the node that drains
-/// them.
+/// Returns the events a second that reach the ledger, timed from the start of the node that drains them.
 fn drain_rate(words: &str) -> f64 {
     let mut rig = Rig::start(Setting::IDS_AND_LEDGER);
+    let sql = rig.sql.as_ref().unwrap();
+    sql.rows("CREATE TRIGGER wait BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'wait'); END");
+    bench(&rig.node.address, words);
+    let backlog = rig.node.metric("ranknode_ledger_backlog");
     rig.node.process.kill();
-    let filler = Node::start(&["--redis", &rig.redis.url()]);
-    bench(&filler.address, words);
-    let (backlog, started) = (filler.metric("ranknode_ledger_backlog"), Instant::now());
+    sql.rows("DROP TRIGGER wait");
+    let started = Instant::now();
     rig.node.restart();
     rig.node.wait_until_drained();
     let rate = backlog / started.elapsed().as_secs_f64();
-    assert_eq!(rig.sql.unwrap().rows("SELECT COUNT(*) FROM events"), [backlog.to_string()]);
+    assert_eq!(sql.rows("SELECT COUNT(*) FROM events"), [backlog.to_string()]);
     rate
 }
 

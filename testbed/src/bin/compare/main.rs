@@ -12,6 +12,7 @@ mod front_ends;
 mod large;
 mod ledger;
 mod original;
+mod postgres;
 mod rig;
 mod throughput;
 
@@ -38,13 +39,15 @@ struct Args {
     #[arg(long, value_name = "URL")]
     original_redis: Option<String>,
 
-    /// Draw the first table in this SVG file
+    /// Draw the table of every-guarantee in this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    /// Sales that wait for the ledger, beside PostgreSQL alone
+    Postgres,
     /// Request ids, the ledger and fsync, beside direct scripts
     EveryGuarantee,
     /// Some of those or none, beside direct scripts
@@ -83,6 +86,7 @@ fn main() {
     let bench = throughput::Bench { rounds: args.rounds.max(1), original };
     for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
         match part {
+            Part::Postgres => postgres::measure(bench.rounds),
             Part::EveryGuarantee => {
                 let rows = bench.table(&cases::EVERY_GUARANTEE);
                 args.chart

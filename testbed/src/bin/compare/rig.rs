@@ -75,7 +75,10 @@ impl Rig {
         let redis = setting.redis();
         let sql = setting.has_ledger.then(|| Sql::start(Engine::Sqlite));
         let ledger = sql.as_ref().map_or("none", |sql| &sql.url);
+        // A direct script neither waits for SQL nor minds how Redis is set. Nor does a private store wait.
         let node = Node::start(&[
+            "--async-ledger",
+            "--allow-unsafe-redis",
             "--redis",
             &redis.url(),
             "--ledger",

@@ -18,7 +18,7 @@ export const STOCK_KINDS = [
   ...["stock_set", "reserved", "hold_created", "hold_extended"],
   ...["hold_confirmed", "hold_cancelled", "hold_expired", "hold_refunded"],
 ];
-export const BOARD_KINDS = ["reward_claimed", "board_deleted"];
+export const BOARD_KINDS = ["reward_due", "reward_claimed", "board_deleted"];
 
 const LATEST_EVENTS = 10;
 

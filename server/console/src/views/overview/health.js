@@ -18,6 +18,11 @@ const BACKLOG_WORTH_A_WARNING = 10_000;
 /** So many calls fill several batches. */
 const QUEUE_WORTH_A_WARNING = 5_000;
 
+const SEE_ALERT = "The alert above says more.";
+
+/** @type {(status: Status, kind: string) => boolean} */
+const hasAlert = ({ alerts }, kind) => alerts.some((alert) => alert.kind === kind);
+
 export function health() {
   const load = () =>
     read("Status").catch((error) => {
@@ -74,7 +79,8 @@ const healthCard = (title, [state, tone, advice], details) =>
   );
 
 /** @type {(status: Status) => Verdict} */
-function redisVerdict({ store }) {
+function redisVerdict(status) {
+  const { store } = status;
   if (store.reachable_partitions === 0) {
     return [
       "down",
@@ -87,26 +93,33 @@ function redisVerdict({ store }) {
       "bad",
       "Calls to some ids fail. Bring the missing master back, or promote its replica.",
     ];
+  } else if (hasAlert(status, "writes_refused")) {
+    return ["refuses_writes", "bad", SEE_ALERT];
+  } else if (hasAlert(status, "no_replica")) {
+    return ["no_replica", "warning", SEE_ALERT];
+  } else if (hasAlert(status, "redis_went_back")) {
+    return ["lost_writes", "warning", SEE_ALERT];
   }
   return ["up", "good"];
 }
 
 /** @type {(status: Status) => Verdict} */
-function ledgerVerdict({ ledger_reachable: isReachable, ledger_backlog: backlog, alerts }) {
+function ledgerVerdict(status) {
+  const { ledger_reachable: isReachable, ledger_backlog: backlog } = status;
   if (isReachable === null) {
     const effect =
       backlog === null
         ? "Money and stock are not recorded."
-        : "Events wait for a node that has it.";
+        : "This node moves no money or stock.";
     return ["none", "warning", `${effect} Start this node with \`--ledger URL\`.`];
-  } else if (!isReachable) {
+  } else if (!isReachable || hasAlert(status, "ledger_away")) {
     return [
       "down",
       "bad",
-      "Calls go on while events wait in Redis, up to a limit. Bring the SQL server back. The node's log has the cause.",
+      "No sale, grab or prize can be recorded. Scores and reads go on. Bring the SQL server back.",
     ];
-  } else if (alerts.some(({ kind }) => kind !== "writes_paused")) {
-    return ["disagrees_with_Redis", "bad", "The alert above says what to do."];
+  } else if (hasAlert(status, "healing") || hasAlert(status, "ledger_went_back")) {
+    return ["disagrees_with_Redis", "bad", SEE_ALERT];
   } else if ((backlog ?? 0) > BACKLOG_WORTH_A_WARNING) {
     return [
       "behind",
