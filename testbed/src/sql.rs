@@ -128,7 +128,8 @@ impl Sql {
 
     /// Runs `pgbench` on this PostgreSQL, and returns its report.
     pub fn pgbench(&self, words: &str) -> String {
-        let mut command = unprivileged("pgbench", &self.process.as_ref().expect("a server").path(""));
+        let mut command =
+            unprivileged("pgbench", &self.process.as_ref().expect("a server").path(""));
         Run::of(command.args(words.split(' ')).arg(&self.url), "").succeeded()
     }
 

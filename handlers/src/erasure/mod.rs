@@ -139,6 +139,10 @@ impl<'a> Erasure<'a> {
                     progress = Progress::Refused(error);
                     break;
                 }
+                Err(error) if stage != Check && error.code == ErrorCode::Unavailable => {
+                    let cause = format!("the erasure has begun, so call again: {}", error.message);
+                    return Err(ErrorCode::OutcomeUnknown.because(cause));
+                }
                 outcome if !outcome.clone()? => return Ok(Progress::Unfinished),
                 _ => {}
             }

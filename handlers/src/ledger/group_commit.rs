@@ -36,6 +36,8 @@ impl Commits {
     pub fn why_stalled(&self) -> Option<String> {
         let waited =
             self.began_at.lock().map(|at| at.elapsed()).filter(|&waited| waited > STALL)?;
+        // A commit that was cancelled has left its time behind, but has given up its turn.
+        self.turn.try_lock().err()?;
         Some(format!("a commit has been waiting for {} s", waited.as_secs()))
     }
 

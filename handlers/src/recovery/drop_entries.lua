@@ -1,4 +1,6 @@
 -- Drops the journal's oldest `count` entries, and forgets the request ids that they list. Returns true.
+--
+-- targets: the records that their events touch, as for replay.lua.
 
 local call = require("store.call")
 local keys = require("keys")
@@ -18,8 +20,15 @@ local function forget_requests(packed)
   end
 end
 
-return function(healer, step, count)
+return function(healer, step, count, targets)
   require("recovery.take_step")(healer, step)
+  for _, target in ipairs(targets) do
+    local module, id, parts, has_row = unpack(cmsgpack.unpack(target))
+    if require(module).subtract then
+      -- The replay has reported any damaged key.
+      pcall(require(module).subtract, id, parts, has_row)
+    end
+  end
   local entries = call("XRANGE", keys.journal, "-", "+", "COUNT", count)
   for _, entry in ipairs(entries) do
     if entry[2][8] then

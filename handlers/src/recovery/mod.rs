@@ -39,7 +39,7 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// The least pause between two comparisons.
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// A deposed Redis that nodes still take for the master gets the ledger back once the other has added nothing
+/// A deposed Redis that is still named as the master gets the ledger back once the other has added nothing
 /// for this long. That ends a failover which was called off.
 const RIVAL_SILENCE: Duration = Duration::from_secs(5);
 
@@ -117,7 +117,8 @@ impl Watch {
                 store.look_for_another_master();
                 let (known, since) =
                     self.rivals.entry(partition).or_insert((tail.clone(), Instant::now()));
-                if *known == tail && since.elapsed() < RIVAL_SILENCE {
+                let is_due = store.has_found_masters_since(*since + RIVAL_SILENCE);
+                if *known == tail && !(is_due && since.elapsed() > RIVAL_SILENCE) {
                     continue;
                 } else if *known == tail {
                     store.suspect(partition, &record).await?;

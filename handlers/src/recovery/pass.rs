@@ -59,10 +59,11 @@ impl Pass<'_> {
             .await?;
         let drained =
             join_all(self.turns.iter().map(|turn| ledger.drain_what_follows(turn.partition))).await;
-        // Nothing can be added to the history of these partitions now, so it ends here at the latest.
+        // A drainer may yet commit an entry that it read from an earlier Redis before that was serving. The end is
+        // read first, so that such an entry lies behind the position that a partition is given, and so is found lacking.
+        let end = ledger.database().end().await?;
         let (heads, last_erasure) =
             (ledger.database().heads().await?, ledger.last_erasure().await?);
-        let end = ledger.database().end().await?;
         let last_seq = end.as_ref().map_or(0, |&(seq, _)| seq);
 
         let mut lacking = Lacking::new();

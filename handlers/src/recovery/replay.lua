@@ -3,19 +3,19 @@
 --
 -- targets: for each record, packed: {its subject's module, its id, its parts, whether it has a row}.
 -- request_keys, request_times, outcomes: the request ids of the page's calls, and when each expires.
--- last_seq: where the page ends.
+-- last_seq: where the page ends. is_repeat: whether the partition has had these events before.
 
 local batch = require("store.batch")
 local keys = require("keys")
 local store_record = require("store.store_record")
 local util = require("store.util")
 
-return function(healer, step, targets, request_keys, request_times, outcomes, last_seq)
+return function(healer, step, targets, request_keys, request_times, outcomes, last_seq, is_repeat)
   require("recovery.take_step")(healer, step)
   local damage = {}
   for _, target in ipairs(targets) do
     local module, id, parts, has_row = unpack(cmsgpack.unpack(target))
-    local succeeded, failure = pcall(require(module).replay, id, parts, has_row)
+    local succeeded, failure = pcall(require(module).replay, id, parts, has_row, is_repeat)
     if not succeeded then
       damage[#damage + 1] = failure.message or tostring(failure)
     end

@@ -28,6 +28,8 @@ pub(super) struct Work {
     pub parts: Vec<Vec<u8>>,
     pub events: usize,
     pub requests: Vec<StoredRequest>,
+    /// Whether the partition has had these events before.
+    pub is_repeat: bool,
 }
 
 pub(super) struct Replay<'a> {

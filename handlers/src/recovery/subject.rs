@@ -27,9 +27,13 @@ pub(crate) trait Subject: Snapshot + for<'r> FromRow<'r, AnyRow> {
     const NAME: &str;
     /// The kinds of the events whose target it is.
     const KINDS: &[EventKind];
-    /// A table of three functions. `restore(totals, ledger's id)` may run any number of times. `replay(id, parts,
-    /// has_row)` runs once for each event. `forget(id, parts, has_row)` is given the events of entries that the
-    /// ledger has refused, and must leave the record so that a replay from its first event makes it right.
+    /// A table of these functions:
+    ///
+    /// - `restore(totals, ledger's id)` may run any number of times.
+    /// - `replay(id, parts, has_row, is_repeat)` runs once for each event, and again with `is_repeat` in an undo.
+    /// - `forget(id, parts, has_row)` is given the events of entries that the ledger has refused, any number of
+    ///   times. It must leave the record so that a repeated replay from its first event makes it right.
+    /// - `subtract`, if there is one, is given the same exactly once. It is for counts that a repeat leaves alone.
     const HEALER: Module;
     const ERASER: Eraser;
     /// More columns to select with a row `r`, each after a comma.

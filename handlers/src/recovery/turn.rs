@@ -100,7 +100,8 @@ impl<'a> Turn<'a> {
             .arg("request_keys", keys)
             .arg("request_times", times)
             .byte_list("outcomes", &outcomes)
-            .arg("last_seq", last_seq);
+            .arg("last_seq", last_seq)
+            .arg("is_repeat", work.is_repeat);
         in_flight.push(store.ask(replay.rows(work.events as i64)));
         damage.extend(try_join_all(in_flight).await?);
         let describe =

@@ -7,7 +7,7 @@
 use ranknode_store::{Effect, Error, Operation, lua};
 
 use super::Observer;
-use super::replay::{Lacking, Replay};
+use super::replay::{Lacking, Replay, Work};
 use super::subject::Healer;
 use super::turn::Turn;
 use crate::ledger::LONG_QUERY_WAIT;
@@ -37,7 +37,7 @@ impl Turn<'_> {
             events.iter().for_each(|event| observer.loss(&describe(event)));
 
             // A cart spans goods, so every record is made to forget before any is replayed.
-            let mut touched = Vec::new();
+            let (mut touched, mut targets) = (Vec::new(), Vec::new());
             for healer in Healer::all() {
                 let by_id = healer.take_own(&mut events);
                 let ids = by_id.keys().cloned().collect();
@@ -55,6 +55,7 @@ impl Turn<'_> {
                         )
                         .await?;
                     touched.push((healer, id));
+                    targets.push(parts);
                 }
             }
             let mut replay =
@@ -65,11 +66,16 @@ impl Turn<'_> {
                     let mut page = database.events_of(&id, &mut seqs).await?;
                     page.retain(|event| healer.kinds.contains(&event.kind));
                     let work = replay.work_for(page).await?.remove(&partition).unwrap_or_default();
-                    self.apply(work, position).await?.iter().for_each(|cause| observer.loss(cause));
+                    self.apply(Work { is_repeat: true, ..work }, position)
+                        .await?
+                        .iter()
+                        .for_each(|cause| observer.loss(cause));
                 }
             }
             replay.report_losses(observer);
-            store.ask(self.next_step(&DROP_ENTRIES).arg("count", entries.len()).alone()).await?;
+            let targets: Vec<_> = targets.iter().map(Vec::as_slice).collect();
+            let drop_entries = self.next_step(&DROP_ENTRIES).arg("count", entries.len());
+            store.ask(drop_entries.byte_list("targets", &targets).alone()).await?;
         }
     }
 }

@@ -56,6 +56,9 @@ pub(crate) struct Link {
     /// The server of the latest attempt, which a failure names.
     pub master: Option<Address>,
     pub server: ServerInfo,
+    /// Where that server is, and whether another was there before it.
+    surveyed: Option<Address>,
+    has_restarted: bool,
     /// When the present connection was last surveyed.
     surveyed_at: Option<Instant>,
     replicas: Replicas,
@@ -74,6 +77,8 @@ impl Link {
             master: None,
             replicas: Replicas::new(&server, Instant::now()),
             server,
+            surveyed: None,
+            has_restarted: false,
             surveyed_at: None,
             has_given_up_replica: false,
             noted_replicas: None,
@@ -109,7 +114,7 @@ impl Link {
     /// Asks Redis how it is.
     pub async fn survey(&mut self, connection: &mut Connection) -> RedisResult<()> {
         let (now, topology) = (Instant::now(), &self.shared.topology);
-        let confirmed_at = topology.confirmed_at(&connection.address);
+        let opinion = topology.opinion();
         let earlier_id = self.server.id.clone();
         match ServerInfo::ask(connection).await? {
             Some(server) => self.server = server,
@@ -120,10 +125,15 @@ impl Link {
             None => {}
         }
         if self.server.id != earlier_id {
+            // A master that has only restarted may be about to be replaced by its replica, so that still counts.
+            self.has_restarted =
+                topology.can_change() && self.surveyed == Some(connection.address.clone());
+            let expected = if self.has_restarted { self.replicas.expected } else { 0 };
             (self.replicas, self.noted_replicas) = (Replicas::new(&self.server, now), None);
+            self.replicas.expected = expected;
             self.has_given_up_replica = false;
         }
-        self.has_given_up_replica |= self.replicas.observe(&self.server, confirmed_at, now);
+        self.has_given_up_replica |= self.replicas.observe(&self.server, &opinion, now);
         if self.replicas.short_since.is_some() {
             topology.doubt();
         }
@@ -133,7 +143,7 @@ impl Link {
         {
             self.rewrite_file(connection).await?;
         }
-        self.surveyed_at = Some(now);
+        (self.surveyed, self.surveyed_at) = (Some(connection.address.clone()), Some(now));
         Ok(())
     }
 
@@ -165,7 +175,7 @@ impl Link {
     pub fn news(&self, acknowledged: u64) -> Step<Noted> {
         NOTE.within(0)
             .arg("replicas", self.replicas.expected)
-            .arg("is_promoted", self.server.is_promoted)
+            .arg("is_promoted", self.server.is_promoted && !self.has_restarted)
             .arg("has_given_up", self.has_given_up_replica)
             .arg("acknowledged", acknowledged)
     }

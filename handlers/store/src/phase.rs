@@ -3,6 +3,8 @@
 //! The ledger has one history, so a Redis may add to it only while it is known to have all of that history.
 //! The phase is stored in the partition's record, and so holds for every node. `docs/healing.md` has a diagram.
 
+use std::time::Instant;
+
 use serde::{Deserialize, Serialize};
 
 use crate::script::store_lua;
@@ -38,6 +40,12 @@ impl Store {
     /// Stops a partition whose Redis has been replaced, on the same condition.
     pub async fn depose(&self, partition: u16, seen: &StoreRecord) -> Result<(), Error> {
         self.change_phase(partition, seen, Phase::Deposed).await
+    }
+
+    /// Whether the masters that this node uses are known to have been the right ones at some time after `time`.
+    pub fn has_found_masters_since(&self, time: Instant) -> bool {
+        let topology = &self.shared.topology;
+        !topology.can_change() || topology.opinion().named_at > Some(time)
     }
 
     /// Has a partition healed whatever the ledger's head says, on the same condition.

@@ -118,6 +118,8 @@ impl Store {
     pub async fn keep_record_fresh(self) {
         loop {
             sleep(REFRESH_INTERVAL).await;
+            // Reading a record stores it again if it is gone, which is how an emptied partition gets healed.
+            self.partitions().skip(1).for_each(|partition| drop(self.ask(READ.within(partition))));
             // The dispatcher logs a failure.
             if let Ok(fresh) = self.ask(READ.within(0)).await {
                 self.update_record(|record| {

@@ -7,6 +7,7 @@
 use std::time::{Duration, Instant};
 
 use crate::server_info::ServerInfo;
+use crate::topology::Opinion;
 
 /// After this long, a failover would have shown. By default, a Cluster stops a master that is cut off after 15 s.
 const DOUBT: Duration = Duration::from_secs(16);
@@ -39,15 +40,8 @@ impl Replicas {
         }
     }
 
-    /// Takes in a look at the master. `confirmed_at` is when the sentinels last vouched for that master.
-    ///
-    /// Returns whether it has given up on any replica.
-    pub fn observe(
-        &mut self,
-        server: &ServerInfo,
-        confirmed_at: Option<Instant>,
-        now: Instant,
-    ) -> bool {
+    /// Takes in a look at the master. Returns whether it has given up on any replica.
+    pub fn observe(&mut self, server: &ServerInfo, opinion: &Opinion, now: Instant) -> bool {
         if now - self.next_offset.1 >= CATCH_UP_TIME {
             (self.required_offset, self.next_offset) = (self.next_offset.0, (server.offset, now));
         }
@@ -55,7 +49,9 @@ impl Replicas {
         self.present = keeping_up.count() as u16;
         let is_short = self.present < self.expected;
         let since = self.short_since.unwrap_or(now);
-        let is_in_doubt = is_short && now - since < DOUBT && confirmed_at <= Some(since);
+        let is_in_doubt = is_short
+            && (opinion.is_master_silent
+                || now - since < DOUBT && opinion.confirmed_at <= Some(since));
         self.short_since = is_in_doubt.then_some(since);
         if !is_in_doubt {
             self.expected = self.present;
@@ -78,7 +74,10 @@ mod tests {
                 ServerInfo { offset, replica_offsets: offsets.into(), ..Default::default() };
             replicas.observe(
                 &server,
-                confirmed_at.filter(|&then| then <= second).map(at),
+                &Opinion {
+                    confirmed_at: confirmed_at.filter(|&then| then <= second).map(at),
+                    ..Opinion::default()
+                },
                 at(second),
             );
             replicas.expected
@@ -98,6 +97,17 @@ mod tests {
         let looks: [(_, _, &[_]); _] = [(0, 5, &[5]), (2, 5, &[]), (4, 5, &[])];
         assert_eq!(expected_after(&looks, Some(1)), [1, 1, 1]);
         assert_eq!(expected_after(&looks, Some(3)), [1, 1, 0]);
+    }
+
+    #[test]
+    fn the_doubt_lasts_as_long_as_the_sentinels_cannot_reach_the_master() {
+        let (start, server) = (Instant::now(), ServerInfo::default());
+        let mut replicas = Replicas { expected: 1, ..Replicas::new(&server, start) };
+        for (second, is_master_silent, expected) in [(0, false, 1), (40, true, 1), (41, false, 0)] {
+            let opinion = Opinion { is_master_silent, ..Opinion::default() };
+            replicas.observe(&server, &opinion, start + Duration::from_secs(second));
+            assert_eq!(replicas.expected, expected);
+        }
     }
 
     #[test]

@@ -28,14 +28,25 @@ const LEAST_INTERVAL: Duration = Duration::from_millis(25);
 
 type Masters = Vec<(RangeInclusive<u16>, Address)>;
 
-/// The master that all the sentinels last named with no failover under way, and when they were asked.
-type Confirmation = Arc<Mutex<Option<(Address, Instant)>>>;
+/// Sentinels ping a master every second, so one that has had no reply for this long cannot reach it.
+const SILENCE: Duration = Duration::from_secs(5);
+
+/// What the sentinels or the Cluster have said, beyond who the masters are.
+#[derive(Clone, Default)]
+pub(crate) struct Opinion {
+    /// When the masters were last named, by the Cluster or by most of the sentinels.
+    pub named_at: Option<Instant>,
+    /// A time since which every sentinel has heard from the master, and has known of no reason to replace it.
+    pub confirmed_at: Option<Instant>,
+    /// Whether no sentinel that answers can reach the master, so that a failover is to be expected.
+    pub is_master_silent: bool,
+}
 
 pub(crate) struct Topology {
     pub connector: Connector,
     masters: watch::Receiver<Masters>,
     refresh: Arc<Notify>,
-    confirmation: Confirmation,
+    opinion: Arc<Mutex<Opinion>>,
     /// When a single Redis was last suspected of no longer being the one that its name leads to.
     doubted_at: Mutex<Option<Instant>>,
     _watcher: Option<AbortOnDropHandle<()>>,
@@ -53,9 +64,9 @@ impl Topology {
             url: url.clone(),
             sources: url.hosts.iter().map(source).collect(),
             epoch: 0,
-            confirmation: Confirmation::default(),
+            opinion: Arc::default(),
         };
-        let confirmation = watcher.confirmation.clone();
+        let opinion = watcher.opinion.clone();
         let found = watcher.find_masters().await.map_err(|cause| {
             Error::Setup(format!("cannot find a master through {url}: {cause}; check --redis"))
         })?;
@@ -64,7 +75,7 @@ impl Topology {
         let can_change = !matches!(url.deployment, Deployment::Single);
         let task = can_change.then(|| tokio::spawn(watcher.watch(publisher, refresh.clone())));
         let (doubted_at, _watcher) = (Mutex::default(), task.map(AbortOnDropHandle::new));
-        Ok(Self { connector, masters, refresh, confirmation, doubted_at, _watcher })
+        Ok(Self { connector, masters, refresh, opinion, doubted_at, _watcher })
     }
 
     /// Each master once.
@@ -76,9 +87,8 @@ impl Topology {
         masters
     }
 
-    /// A time at which the sentinels knew of no reason to replace this master.
-    pub fn confirmed_at(&self, master: &Address) -> Option<Instant> {
-        self.confirmation.lock().as_ref().filter(|(named, _)| named == master).map(|&(_, at)| at)
+    pub fn opinion(&self) -> Opinion {
+        self.opinion.lock().clone()
     }
 
     /// Notes that the master may have been replaced.
@@ -126,7 +136,7 @@ struct TopologyWatcher {
     sources: Vec<Source>,
     /// The newest failover that a sentinel has told of.
     epoch: u64,
-    confirmation: Confirmation,
+    opinion: Arc<Mutex<Opinion>>,
 }
 
 /// What one sentinel says.
@@ -135,6 +145,8 @@ struct SentinelView {
     master: Address,
     /// Whether it neither takes the master for dead nor is replacing it.
     is_calm: bool,
+    /// How long ago the master last answered it.
+    silence: Duration,
     /// How many sentinels it knows, itself included.
     sentinels: usize,
 }
@@ -176,12 +188,19 @@ impl TopologyWatcher {
         match views.iter().max_by_key(|view| view.epoch) {
             Some(SentinelView { epoch, master, .. }) if *epoch >= self.epoch => {
                 self.epoch = *epoch;
+                let agreeing = views.iter().filter(|view| view.master == *master).count();
                 // One sentinel alone can run a failover, so every one of them must have answered.
-                if views.iter().all(|view| {
-                    view.is_calm && view.master == *master && view.sentinels <= views.len()
-                }) {
-                    *self.confirmation.lock() = Some((master.clone(), asked_at));
-                }
+                let is_calm = views.iter().all(|view| view.is_calm && view.sentinels <= agreeing);
+                let longest_silence =
+                    views.iter().map(|view| view.silence).max().unwrap_or_default();
+                *self.opinion.lock() = Opinion {
+                    named_at: views
+                        .iter()
+                        .all(|view| view.sentinels < 2 * agreeing)
+                        .then_some(asked_at),
+                    confirmed_at: asked_at.checked_sub(longest_silence).filter(|_| is_calm),
+                    is_master_silent: views.iter().all(|view| view.silence > SILENCE),
+                };
                 Ok(vec![(0..=u16::MAX, master.clone())])
             }
             Some(_) => Err("the sentinels that answer are behind".to_owned()),
@@ -198,6 +217,7 @@ impl TopologyWatcher {
                 Ok((masters, _)) if masters.is_empty() => cause = "no slot is assigned".to_owned(),
                 Ok((masters, nodes)) => {
                     self.update_sources(nodes);
+                    self.opinion.lock().named_at = Some(Instant::now());
                     return Ok(masters);
                 }
                 Err(error) => cause = describe(error),
@@ -260,6 +280,7 @@ impl Source {
             epoch: number("config-epoch"),
             master: Address::Tcp(host, port),
             is_calm: state.get("flags").is_some_and(|flags| flags == "master"),
+            silence: Duration::from_millis(number("last-ok-ping-reply")),
             sentinels: number("num-other-sentinels") as usize + 1,
         })
     }

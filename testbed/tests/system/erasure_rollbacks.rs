@@ -146,7 +146,7 @@ fn a_claim_that_an_unfinished_erasure_has_renamed_is_not_paid_again_when_redis_g
     wire.ok("ClaimReward", json!(["cup", USER]));
     wire.pipeline((0..600).map(|_| ("Reserve", json!(["g", 1, { "user_id": USER }]))));
     sql.rows("CREATE TRIGGER fault BEFORE UPDATE ON events WHEN OLD.seq = 500 BEGIN SELECT RAISE(ABORT, 'cut'); END");
-    wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 8);
+    wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 9);
     assert!(
         sql.rows("SELECT user_id FROM events WHERE kind = 'reward_claimed'")[0]
             .starts_with("erased-")

@@ -272,6 +272,8 @@ fn a_cluster_heals_the_partitions_of_a_master_that_came_back_empty() {
     // This master has the first partition, whose record a starting node reads.
     cluster.restore(0, None);
     node.restart();
+    // Nothing writes to the partitions of this one.
+    cluster.restore(8_192, None);
     let mut wire = node.wire();
     for (method, params) in for_each_good("GetStock", json!([])) {
         assert_eq!(

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use crate::erasure::{USER, erase};
 use crate::healing::{money_keys, wait_until_healed};
 use crate::{
-    assert_refused, fields, job, node_with, node_without_ledger, numbered, request, start,
-    while_events_wait, with_id, writes,
+    assert_refused, fields, job, leave_events_waiting, node_with, node_without_ledger, numbered,
+    request, start, while_events_wait, with_id, writes,
 };
 
 #[test]
@@ -100,6 +100,7 @@ fn of_two_masters_the_one_that_was_compared_last_sells() {
     assert!(refusal["errorcode"] == 8 || refusal["errorcode"] == 9, "{refusal}");
     assert_eq!(new_node.wire().pipeline(vec![("Reserve", json!(["g", 1])); 3]), [1, 1, 0]);
     old_node.wire().refused("Reserve", json!(["g", 1]), 8, "another Redis has become the master");
+    old_node.wire().refused("SetPlayer", json!([1, "it would be lost"]), 8, "another Redis");
     assert_eq!(sql.rows("SELECT released FROM goods"), ["3"]);
 
     // The failover is called off.
@@ -143,6 +144,33 @@ fn what_the_ledger_refused_is_taken_back_and_logged_and_its_request_ids_work_aga
         assert_eq!(fields(&wire.exchange(sale), "data replayed"), json!([[1], null]));
     }
     assert_eq!(wire.ok("GetStock", json!(["{g}2"]))["released"], 2);
+}
+
+#[test]
+fn taking_back_keeps_the_holds_and_buyers_from_before_the_ledger() {
+    let (mut old, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let ann = json!({ "user_id": "ann" });
+    Node::on(&old.url()).wire().pipeline([
+        ("SetStock", json!(["g", 9, { "per_user_limit": 3 }])),
+        ("Hold", json!(["g", "h", 1, ann])),
+        ("Reserve", json!(["g", 2, { "user_id": "ann", "order_id": "o" }])),
+    ]);
+    let sale = json!(["g", 1, { "user_id": "bob" }]);
+    node_with(&old, &sql, &[]).wire().ok("Reserve", sale.clone());
+    let new = copy_of(&old);
+    let refused = [("ConfirmHold", json!(["g", "h"])), ("RefundHold", json!(["g", "o"]))];
+    leave_events_waiting(&["--redis", &old.url()], &sql, refused);
+    node_with(&new, &sql, &[]).wire().ok("Reserve", sale);
+    old.restart();
+    let node = node_with(&old, &sql, &[]);
+    let mut wire = node.wire();
+    let states =
+        ["h", "o"].map(|id| fields(&wire.ok("GetHold", json!(["g", id])), "state refunded"));
+    assert_eq!(states, [json!(["held", 0]), json!(["confirmed", 0])]);
+    assert_eq!(wire.ok("Reserve", json!(["g", 1, ann])), 0);
+    wire.ok("CancelHold", json!(["g", "h"]));
+    assert_eq!(wire.ok("Reserve", json!(["g", 1, ann])), 1);
+    job("audit", &old, &sql).succeeded();
 }
 
 #[test]

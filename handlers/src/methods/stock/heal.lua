@@ -5,6 +5,7 @@ local goods = require("stock.goods")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 local keys = require("keys")
+local util = require("store.util")
 
 local heal = {}
 
@@ -40,8 +41,8 @@ local function store_hold(good_id, hold_id, hold)
 end
 
 -- parts: the `Parts` of history.rs.
-function heal.replay(good_id, parts)
-  for user_id, units in pairs(parts.buyers) do
+function heal.replay(good_id, parts, _, is_repeat)
+  for user_id, units in pairs(is_repeat and {} or parts.buyers) do
     if units ~= 0 then
       goods.count_for(good_id, user_id, units)
     end
@@ -51,19 +52,46 @@ function heal.replay(good_id, parts)
   end
 end
 
+-- Puts a hold back as it was before its events. A replay could not, if the hold is older than the ledger.
+local function revert_hold(good_id, hold_id, hold)
+  local stored = hold_hash.load(good_id, hold_id)
+  if stored and not hold.refunded_before then
+    delete_hold(good_id, hold_id)
+    stored.state, stored.refunded = "held", nil
+    store_hold(good_id, hold_id, stored)
+  elseif stored and stored.refunded > hold.refunded_before then
+    local refunded = util.digits(hold.refunded_before)
+    call("HSET", hold_hash.key_of(good_id, hold_id), "state", "confirmed", "refunded", refunded)
+  end
+end
+
+-- The ledger could not make such a good again, so its units stay taken.
+local function is_unrecorded(good_id, has_row)
+  return not has_row and call("EXISTS", keys.good .. good_id) == 1
+end
+
 function heal.forget(good_id, parts, has_row)
   if parts.is_new then
     call("UNLINK", keys.good .. good_id)
     call("ZREM", keys.good_list, good_id)
-  elseif not has_row and call("EXISTS", keys.good .. good_id) == 1 then
-    -- The good is older than the ledger, which could not make it again. Its units stay taken.
-    return
   end
-  call("UNLINK", keys.buyers .. good_id)
-  for hold_id, hold in pairs(parts.holds) do
-    delete_hold(good_id, hold_id)
+  for hold_id, hold in pairs(is_unrecorded(good_id, has_row) and {} or parts.holds) do
+    if hold.created_at then
+      delete_hold(good_id, hold_id)
+    else
+      revert_hold(good_id, hold_id, hold)
+    end
     if hold.cart_item then
       require("carts.cart_hash").delete(hold_id)
+    end
+  end
+end
+
+function heal.subtract(good_id, parts, has_row)
+  for user_id, units in pairs(is_unrecorded(good_id, has_row) and {} or parts.buyers) do
+    -- A count may be below 0 until a later refund is subtracted too.
+    if units ~= 0 and call("HINCRBY", keys.buyers .. good_id, user_id, util.digits(-units)) == 0 then
+      call("HDEL", keys.buyers .. good_id, user_id)
     end
   end
 end

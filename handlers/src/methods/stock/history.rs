@@ -46,6 +46,8 @@ struct Hold {
     cart_size: Option<i64>,
     /// The time from which its retention counts.
     finished_at: Option<i64>,
+    /// Set if the first of the events is a refund: the units that had been refunded before it.
+    refunded_before: Option<i64>,
 }
 
 /// All that the details of any of these events may have.
@@ -151,6 +153,9 @@ impl Hold {
                 if event.kind == Reserved { Some("order") } else { cart_item.and(Some("cart")) };
             let (created_at, origin) = (Some(event.at_ms), origin.map(str::to_owned));
             *self = Self { created_at, origin, cart_item, cart_size, ..Self::default() };
+        }
+        if self.state.is_empty() && event.kind == HoldRefunded {
+            self.refunded_before = Some(details.refunded.unwrap_or(0));
         }
         self.user_id.clone_from(&event.user_id);
         self.quantity = details.quantity.unwrap_or(event.amount);

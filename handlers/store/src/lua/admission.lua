@@ -34,6 +34,8 @@ local function admit_writes()
     refuse("Unavailable", "the batch has run before")
   elseif other_format then
     refuse("Unavailable", "%s", other_format)
+  elseif record.phase == "deposed" then
+    require("store.phase").require_serving()
   elseif record.paused_until and record.paused_until > batch.now() then
     refuse("Unavailable", "writes are paused for an export")
   elseif record.importing then

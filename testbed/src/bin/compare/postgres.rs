@@ -31,20 +31,28 @@ const ROWS: [(&str, usize, u32, u32, u32, u32); 6] = [
 ];
 
 pub fn measure(rounds: usize) {
-    println!("\n| Reserve, connections × depth | sales/s | p50 / p99 ms | PostgreSQL alone | on connections | ratio |");
+    println!(
+        "\n| Reserve, connections × depth | sales/s | p50 / p99 ms | PostgreSQL alone | on connections | ratio |"
+    );
     println!("|---|--:|--:|--:|--:|--:|");
     for (name, nodes, goods, calls, connections, depth) in ROWS {
-        let (sql, tries) = (Sql::start(Engine::Postgres), CONNECTIONS.iter().filter(|&&count| count <= connections));
+        let (sql, tries) = (
+            Sql::start(Engine::Postgres),
+            CONNECTIONS.iter().filter(|&&count| count <= connections),
+        );
         let rates = tries.map(|&count| (alone(&sql, goods, count), count));
         let (_, best) = rates.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap();
-        let words = format!("reserve --request-ids --goods {goods} --calls {calls} --connections {connections} --depth {depth}");
+        let words = format!(
+            "reserve --request-ids --goods {goods} --calls {calls} --connections {connections} --depth {depth}"
+        );
         let turn = |_| {
             let sql = Sql::start(Engine::Postgres);
             let peer = alone(&sql, goods, best);
             (through_nodes(&sql, nodes, &words, calls), peer)
         };
         let (ours, theirs): (Vec<_>, Vec<_>) = (0..rounds).map(turn).unzip();
-        let (Measured { calls_per_second, p50_ms, p99_ms }, peer) = (medians(&ours), median(theirs));
+        let (Measured { calls_per_second, p50_ms, p99_ms }, peer) =
+            (medians(&ours), median(theirs));
         println!(
             "| {name}, {connections} × {depth} | {} | {p50_ms:.2} / {p99_ms:.2} | {} | {best} | {:.2}× |",
             figure(calls_per_second),
@@ -57,11 +65,15 @@ pub fn measure(rounds: usize) {
 /// The nodes have default flags, and their Redis has an append-only file with default settings.
 fn through_nodes(sql: &Sql, nodes: usize, words: &str, calls: u32) -> Measured {
     let redis = Redis::with("appendfsync everysec");
-    let nodes: Vec<_> = (0..nodes).map(|_| Node::start(&["--redis", &redis.url(), "--ledger", &sql.url])).collect();
+    let nodes: Vec<_> =
+        (0..nodes).map(|_| Node::start(&["--redis", &redis.url(), "--ledger", &sql.url])).collect();
     let addresses: Vec<_> = nodes.iter().map(|node| node.address.as_str()).collect();
     let measured = bench(&addresses.join(","), words).remove(0);
     drop(nodes);
-    assert_eq!(sql.rows("SELECT COUNT(*) FROM events WHERE kind = 'reserved'"), [calls.to_string()]);
+    assert_eq!(
+        sql.rows("SELECT COUNT(*) FROM events WHERE kind = 'reserved'"),
+        [calls.to_string()]
+    );
     measured
 }
 
@@ -69,14 +81,17 @@ fn through_nodes(sql: &Sql, nodes: usize, words: &str, calls: u32) -> Measured {
 fn alone(sql: &Sql, goods: u32, connections: u32) -> f64 {
     sql.rows("CREATE TABLE shop (id BIGINT PRIMARY KEY, total BIGINT NOT NULL, released BIGINT NOT NULL) WITH (fillfactor = 70)");
     sql.rows("CREATE TABLE sales (request_id TEXT PRIMARY KEY, good_id BIGINT NOT NULL, units BIGINT NOT NULL)");
-    sql.rows(&format!("INSERT INTO shop SELECT id, 1000000000, 0 FROM generate_series(1, {GOODS}) AS id"));
+    sql.rows(&format!(
+        "INSERT INTO shop SELECT id, 1000000000, 0 FROM generate_series(1, {GOODS}) AS id"
+    ));
     let script = sql.process.as_ref().unwrap().path("sale.sql");
     fs::write(&script, SALE).unwrap();
     let report = sql.pgbench(&format!(
         "--no-vacuum --protocol=prepared --time=3 --client={connections} -Dgoods={goods} -Dserial=0 --file={}",
         script.display()
     ));
-    let number_after = |label| report.split(label).nth(1).unwrap().split_whitespace().next().unwrap();
+    let number_after =
+        |label| report.split(label).nth(1).unwrap().split_whitespace().next().unwrap();
     assert_eq!(sql.rows("SELECT COUNT(*) FROM sales"), [number_after("actually processed: ")]);
     sql.rows("DROP TABLE shop, sales");
     number_after("tps = ").parse().unwrap()
