@@ -45,6 +45,20 @@ pub(crate) struct Database {
     outage: Mutex<Option<String>>,
 }
 
+/// A connection whose work has failed or been cancelled is closed, since it may still hold the ledger's lock.
+struct Borrowed {
+    connection: PoolConnection<Any>,
+    is_clean: bool,
+}
+
+impl Drop for Borrowed {
+    fn drop(&mut self) {
+        if !self.is_clean {
+            self.connection.close_on_drop();
+        }
+    }
+}
+
 impl Database {
     /// Connects only when first used.
     pub fn new(&LedgerUrl { dialect, ref url, ref file }: &LedgerUrl) -> Result<Self, Error> {
@@ -76,16 +90,16 @@ impl Database {
         work: impl FnOnce(&mut AnyConnection) -> BoxFuture<'_, Result<T, Error>>,
     ) -> Result<T, Error> {
         let connection = self.connect().await.map_err(classify);
-        let mut connection = connection.inspect_err(|error| self.note_outage(error))?;
-        let outcome = timeout(limit, work(&mut connection)).await.unwrap_or_else(|_| {
+        let connection = connection.inspect_err(|error| self.note_outage(error))?;
+        let mut borrowed = Borrowed { connection, is_clean: false };
+        let outcome = timeout(limit, work(&mut borrowed.connection)).await.unwrap_or_else(|_| {
             let error = timeout_error("answer from the database", limit);
             self.note_outage(&error);
             Err(error)
         });
         let outcome = outcome.and_then(|value| self.check_files().map(|()| value));
-        match outcome {
-            Ok(_) => *self.outage.lock() = None,
-            Err(_) => connection.close_on_drop(),
+        if outcome.is_ok() {
+            (borrowed.is_clean, *self.outage.lock()) = (true, None);
         }
         outcome.map_err(classify)
     }

@@ -8,12 +8,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use futures_util::FutureExt;
 use ranknode_store::{Effect, Error, Operation, Placing, Store, StoreRecord, lua};
-use sqlx::{Any, AnyConnection, Connection, Transaction, query, query_as, query_scalar};
+use sqlx::{Any, AnyConnection, Connection, Transaction, query_as, query_scalar};
 
 use super::binding::Identity;
 use super::events::{event_id, find_seqs};
-use super::rows::{insert, row};
-use super::{Database, Dialect, Ledger, QUERY_WAIT, schema};
+use super::inserts::Inserts;
+use super::rows::row;
+use super::{Database, Ledger, QUERY_WAIT, schema};
 
 pub(crate) const GONE_BACK: &str = "the ledger has gone back in time, and lacks events that were drained \
     into it: put a later copy back, or accept the loss with `ranknode replace-ledger`";
@@ -53,27 +54,34 @@ pub(crate) struct Tail {
     pub server_id: Option<String>,
 }
 
-pub(crate) struct Heads(BTreeMap<i64, Tail>);
+#[derive(Default)]
+pub(crate) struct Heads {
+    ledger_id: Option<String>,
+    /// The number of the ledger's last event.
+    pub last_seq: i64,
+    tails: BTreeMap<i64, Tail>,
+}
 
 impl Heads {
-    pub(super) async fn read(sql: &mut AnyConnection) -> Result<Self, Error> {
-        const SELECT: &str = "SELECT h.partition_number, batch, last_seq, server_id \
-            FROM heads h LEFT JOIN epochs e ON e.partition_number = h.partition_number";
-        let rows = query_as(SELECT).fetch_all(sql).await?.into_iter();
-        Ok(Self(
-            rows.map(|(number, head, last_seq, server_id)| {
-                (number, Tail { head, last_seq, server_id })
-            })
-            .collect(),
-        ))
+    async fn read(sql: &mut AnyConnection) -> Result<Self, Error> {
+        const SELECT: &str = "SELECT l.id, l.last_seq, h.partition_number, h.batch, h.last_seq, e.server_id \
+            FROM ledger l LEFT JOIN heads h ON 1 = 1 LEFT JOIN epochs e ON e.partition_number = h.partition_number";
+        let mut heads = Self::default();
+        for (id, end, number, head, last_seq, server_id) in query_as(SELECT).fetch_all(sql).await? {
+            (heads.ledger_id, heads.last_seq) = (id, end);
+            if let (Some(number), Some(head), Some(last_seq)) = (number, head, last_seq) {
+                heads.tails.insert(number, Tail { head, last_seq, server_id });
+            }
+        }
+        Ok(heads)
     }
 
     pub fn of(&self, partition: u16) -> Tail {
-        self.0.get(&partition.into()).cloned().unwrap_or_default()
+        self.tails.get(&partition.into()).cloned().unwrap_or_default()
     }
 
     pub(super) fn have_events(&self) -> bool {
-        self.0.values().any(|tail| tail.last_seq > 0)
+        self.tails.values().any(|tail| tail.last_seq > 0)
     }
 }
 
@@ -142,21 +150,11 @@ impl Ledger {
         });
         let (heads, epochs): (Vec<_>, Vec<_>) = rows.unzip();
         let write = async move |sql: &mut AnyConnection| {
-            let (mut sql, _) = lock(sql, &id).await?;
-            insert(
-                &mut sql,
-                dialect,
-                &heads,
-                &dialect.or_update("partition_number", &["placed_by_tag"]),
-            )
-            .await?;
-            insert(
-                &mut sql,
-                dialect,
-                &epochs,
-                &dialect.or_update("partition_number", &["server_id"]),
-            )
-            .await?;
+            let (mut sql, Heads { last_seq, .. }) = lock(sql, &id).await?;
+            let mut inserts = Inserts::new(&mut sql, dialect);
+            inserts.add(&heads, &dialect.or_update("partition_number", &["placed_by_tag"])).await?;
+            inserts.add(&epochs, &dialect.or_update("partition_number", &["server_id"])).await?;
+            inserts.finish(last_seq).await?;
             Ok(sql.commit().await?)
         };
         self.database().within(QUERY_WAIT, |sql| async move { write(sql).await }.boxed()).await
@@ -195,26 +193,24 @@ impl Ledger {
     }
 }
 
-/// Begins a transaction that keeps every other writer out. Also returns the number of the last event.
+/// Begins a transaction that keeps every other writer out. Also returns where the ledger ends.
 ///
 /// Events therefore become visible in the order of their numbers, and a follower that has seen one can never
 /// find an earlier one later.
 pub(crate) async fn lock<'a>(
     sql: &'a mut AnyConnection,
     ledger_id: &str,
-) -> Result<(Transaction<'a, Any>, i64), Error> {
-    let mut sql = sql.begin().await?;
-    query("UPDATE ledger SET last_seq = last_seq").execute(&mut *sql).await?;
-    let (id, last_seq): (Option<String>, i64) =
-        query_as("SELECT id, last_seq FROM ledger").fetch_one(&mut *sql).await?;
-    if id.as_deref() != Some(ledger_id) {
+) -> Result<(Transaction<'a, Any>, Heads), Error> {
+    let mut sql = sql.begin_with("BEGIN; UPDATE ledger SET last_seq = last_seq").await?;
+    let heads = Heads::read(&mut sql).await?;
+    if heads.ledger_id.as_deref() != Some(ledger_id) {
         return Err(Error::LedgerRefusal(
             "the database now holds another ledger: put this store's back, or run `ranknode \
              replace-ledger`"
                 .to_owned(),
         ));
     }
-    Ok((sql, last_seq))
+    Ok((sql, heads))
 }
 
 /// Whether a ledger that ends at `last_seq`, and has the events in `seqs`, has the record's position.
@@ -225,14 +221,4 @@ pub(super) fn has_position(
 ) -> bool {
     // The number alone would not show a ledger that went back and has since been given other events.
     record.last_seq <= Some(last_seq) && record.last_event.iter().all(|id| seqs.contains_key(id))
-}
-
-pub(super) async fn advance(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    heads: &[Head],
-) -> Result<(), Error> {
-    let on_conflict =
-        dialect.or_update("partition_number", &["batch", "stream_id", "last_seq", "placed_by_tag"]);
-    insert(sql, dialect, heads, &on_conflict).await
 }

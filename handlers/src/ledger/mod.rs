@@ -12,6 +12,7 @@ mod failure;
 pub(crate) mod feed;
 mod group_commit;
 pub(crate) mod heads;
+pub(crate) mod inserts;
 pub(crate) mod journal;
 mod opening;
 mod receipts;

@@ -4,15 +4,16 @@
 //! epoch. So the ledger has one history. Entries that it has already are passed over.
 
 use ranknode_store::{Error, Phase, StoreRecord};
-use sqlx::{AnyConnection, query};
+use sqlx::AnyConnection;
 
 use super::dialect::Dialect;
 use super::event_times;
 use super::events::{event_id, find_seqs};
-use super::heads::{self, GONE_BACK, Head, Heads, Tail};
+use super::heads::{self, GONE_BACK, Head, Tail};
+use super::inserts::Inserts;
 use super::journal::{Contents, JournalEntry};
 use super::requests::{self, BatchRequests};
-use super::rows::{insert, row};
+use super::rows::row;
 use super::snapshots::Snapshots;
 
 row! {
@@ -80,9 +81,9 @@ pub(super) async fn record(
     ledger_id: &str,
     deliveries: &[Delivery],
 ) -> Result<Vec<Recorded>, Error> {
-    let (mut sql, last_seq) = heads::lock(sql, ledger_id).await?;
-    let (heads, mut rows, mut outcomes) =
-        (Heads::read(&mut sql).await?, NewRows::after(last_seq), Vec::new());
+    let (mut sql, heads) = heads::lock(sql, ledger_id).await?;
+    let last_seq = heads.last_seq;
+    let (mut rows, mut outcomes) = (NewRows::after(last_seq), Vec::new());
     for delivery in deliveries {
         let mut recorded =
             find_recorded(&mut sql, dialect, delivery, heads.of(delivery.partition), last_seq)
@@ -204,16 +205,14 @@ impl<'a> NewRows<'a> {
     }
 
     async fn write(self, sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
-        insert(sql, dialect, &self.events, "").await?;
-        insert(sql, dialect, &self.details, "").await?;
-        self.snapshots.write(sql, dialect).await?;
-        requests::write(sql, dialect, &self.requests).await?;
-        event_times::note(sql, dialect, self.events[0].seq..=self.last_seq).await?;
-        heads::advance(sql, dialect, &self.heads).await?;
-        query(dialect.statement("UPDATE ledger SET last_seq = ?"))
-            .bind(self.last_seq)
-            .execute(sql)
-            .await?;
-        Ok(())
+        let mut inserts = Inserts::new(sql, dialect);
+        inserts.add(&self.events, "").await?;
+        inserts.add(&self.details, "").await?;
+        self.snapshots.write(&mut inserts, dialect).await?;
+        requests::write(&mut inserts, &self.requests).await?;
+        let changing = ["batch", "stream_id", "last_seq", "placed_by_tag"];
+        inserts.add(&self.heads, &dialect.or_update("partition_number", &changing)).await?;
+        inserts.finish(self.last_seq).await?;
+        event_times::note(sql, dialect, self.events[0].seq..=self.last_seq).await
     }
 }

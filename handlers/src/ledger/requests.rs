@@ -10,7 +10,8 @@ use sqlx::{AnyConnection, query, query_as, query_scalar};
 use tokio::time::sleep;
 
 use super::dialect::Dialect;
-use super::rows::{insert, row, statement_sized, tuple};
+use super::inserts::Inserts;
+use super::rows::{row, statement_sized, tuple};
 use super::{Ledger, QUERY_WAIT};
 
 /// The most bytes of outcomes in one statement, which keeps it within MySQL's `max_allowed_packet`.
@@ -59,14 +60,10 @@ impl BatchRequests {
     }
 }
 
-pub(super) async fn write(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    rows: &[BatchRequests],
-) -> Result<(), Error> {
+pub(super) async fn write(inserts: &mut Inserts<'_>, rows: &[BatchRequests]) -> Result<(), Error> {
     let largest = rows.iter().map(|row| row.outcomes.len()).max().unwrap_or(1);
     for rows in rows.chunks(STATEMENT_BYTES.div_ceil(largest)) {
-        insert(sql, dialect, rows, "").await?;
+        inserts.add(rows, "").await?;
     }
     Ok(())
 }

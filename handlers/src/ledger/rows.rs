@@ -1,13 +1,10 @@
-//! Rows of the ledger's tables, and the statements that insert many at once.
+//! Rows of the ledger's tables.
 
-use ranknode_store::Error;
 use serde::{Deserialize, Deserializer};
 use serde_bytes::ByteBuf;
+use sqlx::Any;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, query};
-
-use super::dialect::Dialect;
 
 /// The rows of the largest statement, which keeps its parameters within every database's limit.
 const STATEMENT_ROWS: usize = 256;
@@ -18,6 +15,10 @@ pub(crate) type Insert<'a> = Query<'a, Any, AnyArguments>;
 pub(crate) trait Row {
     const TABLE: &str;
     const COLUMNS: &[&str];
+    const POSTGRES_TYPES: &[&str];
+
+    /// Appends a comma and each of its values to the array of that column.
+    fn append_to(&self, arrays: &mut [String]);
 
     /// Binds a value for each column.
     fn bind<'a>(&self, insert: Insert<'a>) -> Insert<'a>;
@@ -36,6 +37,16 @@ macro_rules! row {
         impl$(<$life>)? $crate::ledger::rows::Row for $name$(<$life>)? {
             const TABLE: &'static str = $table;
             const COLUMNS: &'static [&'static str] = &[$(stringify!($field)),+];
+            const POSTGRES_TYPES: &'static [&'static str] =
+                &[$(<$type as $crate::ledger::inserts::Cell>::POSTGRES_TYPE),+];
+
+            fn append_to(&self, arrays: &mut [String]) {
+                let [$($field),+] = arrays else { unreachable!("there is one for each column") };
+                $(
+                    $field.push(',');
+                    $crate::ledger::inserts::Cell::write(&self.$field, $field);
+                )+
+            }
 
             fn bind<'query>(
                 &self,
@@ -81,23 +92,6 @@ pub(crate) fn lossy_text<'de, D: Deserializer<'de>>(
 ) -> Result<Option<String>, D::Error> {
     let bytes: Option<ByteBuf> = optional(deserializer)?;
     Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-}
-
-pub(crate) async fn insert<T: Row>(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    rows: &[T],
-    on_conflict: &str,
-) -> Result<(), Error> {
-    let (columns, row) = (T::COLUMNS.join(", "), tuple(T::COLUMNS.len()));
-    for rows in statement_sized(rows) {
-        let values = vec![row.as_str(); rows.len()].join(",");
-        let text = format!("INSERT INTO {} ({columns}) VALUES {values} {on_conflict}", T::TABLE);
-        let insert =
-            rows.iter().fold(query(dialect.statement(&text)), |insert, row| row.bind(insert));
-        insert.execute(&mut *sql).await?;
-    }
-    Ok(())
 }
 
 /// A list of this many placeholders, such as `(?,?,?)`.

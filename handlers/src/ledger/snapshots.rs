@@ -7,10 +7,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ranknode_store::Error;
 use serde::de::DeserializeOwned;
-use sqlx::AnyConnection;
 
 use super::dialect::Dialect;
-use super::rows::{Row, insert};
+use super::inserts::Inserts;
+use super::rows::Row;
 
 /// A row as the journal carries it, after each batch that changed its record.
 pub(crate) trait Snapshot: Row + DeserializeOwned + Send + Sync + 'static {
@@ -94,9 +94,9 @@ impl Snapshots {
         self.0.get_mut(table)?.add(packed, first_seq, last_seq)
     }
 
-    pub async fn write(self, sql: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
+    pub async fn write(self, inserts: &mut Inserts<'_>, dialect: Dialect) -> Result<(), Error> {
         for rows in self.0.into_values() {
-            rows.write(sql, dialect).await?;
+            rows.write(inserts, dialect).await?;
         }
         Ok(())
     }
@@ -105,11 +105,11 @@ impl Snapshots {
 trait PendingRows: Send {
     fn add(&mut self, packed: &[u8], first_seq: i64, last_seq: i64) -> Option<()>;
 
-    fn write(
+    fn write<'a>(
         self: Box<Self>,
-        sql: &mut AnyConnection,
+        inserts: &'a mut Inserts<'_>,
         dialect: Dialect,
-    ) -> BoxFuture<'_, Result<(), Error>>;
+    ) -> BoxFuture<'a, Result<(), Error>>;
 }
 
 struct Latest<T: Snapshot>(BTreeMap<T::Key, T>);
@@ -126,13 +126,13 @@ impl<T: Snapshot> PendingRows for Latest<T> {
         Some(())
     }
 
-    fn write(
+    fn write<'a>(
         self: Box<Self>,
-        sql: &mut AnyConnection,
+        inserts: &'a mut Inserts<'_>,
         dialect: Dialect,
-    ) -> BoxFuture<'_, Result<(), Error>> {
+    ) -> BoxFuture<'a, Result<(), Error>> {
         let rows: Vec<T> = self.0.into_values().collect();
         let on_conflict = dialect.or_update(&T::KEY.join(", "), T::CHANGING);
-        async move { insert(sql, dialect, &rows, &on_conflict).await }.boxed()
+        async move { inserts.add(&rows, &on_conflict).await }.boxed()
     }
 }

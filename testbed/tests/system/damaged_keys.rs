@@ -143,7 +143,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             }
         }
         // A list can be made again, so damage to it fails no write. No write reads the two envelopes, or
-        // the period of the board that is only deleted, or the player who is only banned, or the rewards of a
+        // the period of the board that is only deleted, or the player who is only banned, or the rewards and ranks of a
         // period whose winners are listed.
         let is_unused = [
             "ranknode:goods",
@@ -153,7 +153,9 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             ":over",
             ":0:old-cup",
             "winner-lists:old-cup",
-            "ranknode:rewards:",
+            "rewards:0:cup",
+            "ranking:0:cup",
+            "members:0:cup",
             "playerInfo:3",
         ]
         .iter()

@@ -8,7 +8,8 @@ use crate::{
 };
 
 /// Ids that a careless database would run, or take for the same.
-const AWKWARD: [&str; 5] = ["g", "G", "g ", "'; DROP TABLE events; --?", "玩😀"];
+const AWKWARD: [&str; 7] =
+    ["g", "G", "g ", "'; DROP TABLE events; --?", "玩😀", "NULL", r#"a\",{"b"}\"#];
 
 fn all_events(wire: &mut Wire) -> Vec<Value> {
     let (mut events, mut cursor) = (Vec::new(), Value::Null);
@@ -34,7 +35,7 @@ fn records_everything_once(engine: Engine) {
         lets_calls_go_on_while_it_is_down_if_asked_to(&mut nodes, &mut sql);
     }
     let report = ranknode(&["audit", "--redis", &redis.url(), "--ledger", &sql.url]).succeeded();
-    assert!(report.starts_with("envelopes: 1, goods: 6, events: "), "{report}");
+    assert!(report.starts_with("envelopes: 1, goods: 8, events: "), "{report}");
 }
 
 fn records_each_kind_of_event(node: &Node, sql: &Sql) {
@@ -97,9 +98,9 @@ fn survives_the_killing_of_drainers(nodes: &mut [Node; 3], sql: &Sql) {
     nodes[0].wait_until_drained();
     assert_eq!(
         sql.rows("SELECT COUNT(*), COUNT(DISTINCT event_id), MAX(seq) FROM events"),
-        ["3017|3017|3017"]
+        ["3019|3019|3019"]
     );
-    assert_eq!(all_events(&mut nodes[1].wire()).len(), 3_017);
+    assert_eq!(all_events(&mut nodes[1].wire()).len(), 3_019);
     assert_eq!(sql.rows("SELECT released FROM goods WHERE good_id = 'sword'"), ["3003"]);
 }
 

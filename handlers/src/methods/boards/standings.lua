@@ -43,7 +43,7 @@ function Standings:parse(standing)
   if self.composite then
     return self.composite.parse(self, standing or "", ARRIVAL_DIGITS + 1)
   end
-  local score, metadata = match(standing, "^(%-?%d+) (.*)", ARRIVAL_DIGITS + 1)
+  local score, metadata = match(standing or "", "^(%-?%d+) (.*)", ARRIVAL_DIGITS + 1)
   return tonumber(score) or require("store.validate").fail(self.members, "a standing has no score"), metadata
 end
 

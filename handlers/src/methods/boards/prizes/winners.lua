@@ -95,10 +95,11 @@ local function find_winners(standings, due, place, count)
     local page = views.page(standings, 0, total, place, math.min(count - #found, last_rank + 1))
     for position, member in ipairs(page.members) do
       local rank = page.ranks and page.ranks[position] or place + 1
-      local amount = rewards.amount_for(due, rank)
+      local amount, group =
+        rewards.amount_for(due, rank), select(4, standings:parse(page.standings[position]))
       if not amount then
         -- Nobody else in this group wins.
-        local first, size = views.bounds(standings, (select(4, standings:parse(page.standings[position]))))
+        local first, size = views.bounds(standings, group)
         place = math.max(first + size, place + 1)
         break
       end
