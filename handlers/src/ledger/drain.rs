@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join, join_all};
 use ranknode_protocol::ErrorCode;
 use ranknode_store::{Effect, Error, Operation, Phase, StoreRecord, lua};
 use serde::Deserialize;
@@ -162,9 +162,6 @@ impl<'a> Drainer<'a> {
                 &Err("Redis failed over or went back before the ledger had it".to_owned()),
             );
         }
-        if self.trimmed_at.elapsed() > TRIM_INTERVAL {
-            self.trim().await?;
-        }
         Ok(())
     }
 
@@ -172,7 +169,14 @@ impl<'a> Drainer<'a> {
     async fn drain(&mut self) -> Result<Option<Refusal>, Error> {
         let (ledger, store, partition) = (self.ledger, self.ledger.store(), self.partition);
         loop {
-            let Read { entries, has_more, continues, mut record } = self.read().await?;
+            let events: i64 = self.untrimmed.iter().map(|&(.., count)| count).sum();
+            let is_trim_due = self.trimmed_at.elapsed() > TRIM_INTERVAL
+                || events as u64 >= TRIMMED_EVENTS.min(store.config().backlog_limit / 4);
+            // The trim goes in one batch with the read, which would otherwise come behind the callers' next.
+            let trim = OptionFuture::from(is_trim_due.then(|| self.trim()));
+            let (trimmed, read) = join(trim, self.read()).await;
+            trimmed.transpose()?;
+            let Read { entries, has_more, continues, mut record } = read?;
             if continues {
                 (record.last_seq, record.last_event) = self.position.clone();
             } else {
@@ -197,10 +201,6 @@ impl<'a> Drainer<'a> {
             self.untrimmed.append(&mut delivered);
             self.position = (last_seq, last_event);
 
-            let events: i64 = self.untrimmed.iter().map(|&(.., count)| count).sum();
-            if events as u64 >= TRIMMED_EVENTS.min(store.config().backlog_limit / 4) {
-                self.trim().await?;
-            }
             match refusal.filter(|_| record.phase == Phase::Serving) {
                 Some(Refusal::Deposed) => store.depose(partition, &record).await?,
                 Some(Refusal::Behind) => store.suspect(partition, &record).await?,
@@ -219,14 +219,16 @@ impl<'a> Drainer<'a> {
         Ok(self.ledger.store().ask(read.rows(READ_ROWS).work(1).replicated()).await?)
     }
 
-    async fn trim(&mut self) -> Result<(), Error> {
-        if !self.untrimmed.is_empty() {
-            let trim =
-                TRIM.within(self.partition).arg("recorded", std::mem::take(&mut self.untrimmed));
-            let trim = trim.arg("last_seq", self.position.0).arg("last_event", &self.position.1);
-            self.ledger.store().ask(trim).await?;
+    /// Queues a trim of what is recorded, if there is any.
+    fn trim(&mut self) -> impl Future<Output = Result<(), Error>> + use<> {
+        let recorded = std::mem::take(&mut self.untrimmed);
+        let asked = (!recorded.is_empty()).then(|| {
             self.trimmed_at = Instant::now();
-        }
-        Ok(())
+            let trim = TRIM.within(self.partition).arg("recorded", recorded);
+            self.ledger
+                .store()
+                .ask(trim.arg("last_seq", self.position.0).arg("last_event", &self.position.1))
+        });
+        async { Ok(OptionFuture::from(asked).await.transpose().map(drop)?) }
     }
 }
