@@ -4,14 +4,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use ranknode_client::types::EventKind::{self, *};
 use ranknode_client::{Client, Error, Request};
-use ranknode_testbed::{PATIENCE, wait_until};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -24,7 +23,10 @@ const ON_OFFER: usize = 24;
 pub const HOLD_SECONDS: u64 = 3;
 
 /// A buyer's pause between trades while the run is ahead of its pace. More events would only make healing slow.
-const PAUSE: Duration = Duration::from_millis(150);
+const PAUSE: Duration = Duration::from_millis(600);
+
+/// Late in a long run, on a busy machine, healing an empty Redis can take minutes.
+const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
 /// What the check puts in place of any pseudonym.
 pub const ERASED: &str = "erased-";
@@ -60,7 +62,7 @@ impl Market {
             addresses.iter().fold(Client::builder(), |builder, address| builder.address(address));
         let (is_ending, pace, log, implied, offers, serial) = Default::default();
         Self {
-            client: builder.deadline(5 * PATIENCE).connect().await.unwrap(),
+            client: builder.deadline(LONGEST_WAIT).connect().await.unwrap(),
             is_ending,
             pace,
             log,
@@ -77,7 +79,11 @@ impl Market {
     /// Returns once this many movements have been acknowledged in all.
     pub fn trade_up_to(&self, movements: usize) {
         self.pace.store(movements, Relaxed);
-        wait_until("calls to succeed again", || self.acknowledged() >= movements);
+        let started = Instant::now();
+        while self.acknowledged() < movements {
+            assert!(started.elapsed() < LONGEST_WAIT, "calls no longer succeed");
+            std::thread::sleep(Duration::from_millis(20));
+        }
     }
 
     pub fn wait_for_trade(&self) {

@@ -23,7 +23,7 @@ use crate::schedule::Schedule;
 use buyers::Market;
 use fault::{Kind, Rollback};
 
-const BUYERS: usize = 48;
+const BUYERS: usize = 192;
 
 /// Returns whether it found no problem.
 pub fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
