@@ -14,7 +14,14 @@ end
 
 -- Binds the ledger, of which the partition is taken to have every event up to `last_seq`.
 local function bind(id, store_id, last_seq, phase)
-  write({ id = store_id, ledger = id, last_seq = last_seq, last_event = false, phase = phase, healer = false })
+  write({
+    id = store_id,
+    ledger = id,
+    last_seq = last_seq,
+    last_event = false,
+    phase = phase,
+    healer = false,
+  })
 end
 
 return function(id, store_id, last_seq, has_heads, intent)

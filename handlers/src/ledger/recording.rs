@@ -149,7 +149,7 @@ async fn find_recorded(
             match seqs.get(&first_event) {
                 Some(seq) => {
                     (recorded.last_seq, recorded.last_event) =
-                        (Some(seq + entry.count - 1), Some(first_event))
+                        (Some(seq + entry.count - 1), Some(first_event));
                 }
                 None if entry.has_events() => break,
                 None => {}

@@ -1,8 +1,8 @@
 -- Drops the journal's oldest entries, up to the last of those `recorded` in SQL, and gives the partition the
 -- position that is behind them. Returns whether there were any.
 --
--- recorded: a list of {stream id, batch's name, number of events}. Another drainer may have dropped the first of
--- them. Both the id and the name must match, since Redis can give a stream id twice after a failover.
+-- recorded: a list of {stream id, batch's name, number of events}. Another drainer may have dropped the first
+-- of them. Both the id and the name must match, since Redis can give a stream id twice after a failover.
 
 local call = require("store.call")
 local keys = require("keys")

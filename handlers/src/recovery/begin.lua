@@ -1,5 +1,5 @@
--- Makes it this healer's turn for `lease_ms`, and returns the id of the Redis that the partition is on. Returns
--- nil if the partition needs no healer, or has another.
+-- Makes it this healer's turn for `lease_ms`, and returns the id of the Redis that the partition is on.
+-- Returns nil if the partition needs no healer, or has another.
 
 local batch = require("store.batch")
 local store_record = require("store.store_record")

@@ -1,5 +1,5 @@
--- Has a record forget the events of refused entries. `target` is as for replay.lua. Returns whether that worked.
--- If it did not, a key is damaged, which the replay that follows reports.
+-- Has a record forget the events of refused entries. `target` is as for replay.lua. Returns whether that
+-- worked. If it did not, a key is damaged, which the replay that follows reports.
 
 return function(healer, step, target)
   require("recovery.take_step")(healer, step)

@@ -93,6 +93,7 @@ impl Totals {
 pub(super) type Folded = (Vec<u8>, Vec<(String, Option<String>)>);
 
 type TotalsById = BTreeMap<String, Totals>;
+type FutureTotals<'a> = BoxFuture<'a, Result<TotalsById, Error>>;
 
 /// A [`Subject`] without its types.
 pub(crate) struct Healer {
@@ -100,8 +101,7 @@ pub(crate) struct Healer {
     pub(super) kinds: &'static [EventKind],
     pub(super) lua: Module,
     /// The totals of those of these ids that have a row.
-    pub(super) totals:
-        fn(&mut AnyConnection, Dialect, Vec<String>) -> BoxFuture<'_, Result<TotalsById, Error>>,
+    pub(super) totals: fn(&mut AnyConnection, Dialect, Vec<String>) -> FutureTotals<'_>,
     /// Takes a record's id, its events, and whether it has a row.
     pub(super) fold: fn(&str, &[Event], bool, Layout) -> Folded,
 }

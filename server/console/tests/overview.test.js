@@ -34,7 +34,7 @@ test("the charts show calls, their latency and their errors", async (context) =>
 });
 
 test("it says what to do when the ledger, Redis or the node is down", async (context) => {
-  const { node, call, visit, region, sees } = await startConsole(context);
+  const { node, visit, region, sees } = await startConsole(context);
   await visit("");
   await sees("Up", region("Ledger"));
   renameSync(`${node.folder}/ledger.db`, `${node.folder}/moved.db`);

@@ -34,7 +34,8 @@ local function store_hold(good_id, hold_id, hold)
   elseif hold.finished_at or stored.state and hold.state ~= "held" then
     hold_hash.save(hold, hold.finished_at)
   end
-  -- What is left is not stored: a hold with no deadline, or the refund of an item that has left with its cart.
+  -- What is left is not stored: a hold with no deadline, or the refund of an item that has left with its
+  -- cart.
   if hold.origin == "cart" and (hold.state == "held" or hold.finished_at) then
     require("carts.heal")(hold)
   end

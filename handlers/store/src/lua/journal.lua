@@ -13,8 +13,8 @@ local keeps_requests = batch.requests[1] or batch.spans[1]
 
 local events, data = {}, {}
 
--- The request ids of calls. Healing restores those that made events, with the events. If the ledger refuses the
--- entry, healing forgets them all. `JournaledRequests` of stored_request.rs reads them.
+-- The request ids of calls. Healing restores those that made events, with the events. If the ledger refuses
+-- the entry, healing forgets them all. `JournaledRequests` of stored_request.rs reads them.
 -- call_numbers: by event. requests, spans: as the functions below add them. log_keys: by span.
 local longest_seconds, call_numbers, requests, spans, log_keys = 0, {}, {}, {}, {}
 

@@ -29,8 +29,8 @@ function phase.require_serving()
   return current() and refuse_in(current())
 end
 
--- Refuses to show a caller money or stock that may be out of date. A job reads whatever Redis has, and so does
--- a node on a backup that someone has chosen to import.
+-- Refuses to show a caller money or stock that may be out of date. A job reads whatever Redis has, and so
+-- does a node on a backup that someone has chosen to import.
 function phase.require_current()
   local present = current()
   return present and present ~= "restored" and batch.is_node and refuse_in(present)

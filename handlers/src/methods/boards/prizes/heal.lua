@@ -39,8 +39,8 @@ local function delete_predecessor(name)
   write_totals(name, totals)
 end
 
--- Whether Redis has a board that was deleted before the period's was made. One that had no winner made no event
--- then. One that had, and has no such event, was lost and made again, and its prizes still count.
+-- Whether Redis has a board that was deleted before the period's was made. One that had no winner made no
+-- event then. One that had, and has no such event, was lost and made again, and its prizes still count.
 local function has_predecessor(name, period)
   local board = boards.find(name)
   return board

@@ -1,8 +1,8 @@
 -- How far the winners of each final period have been recorded.
 --
 -- A board's hash maps a period's number to "BEGUN_AT NEXT". The time tells one list from another that a Redis
--- began before it went back. NEXT is the index in the ranking at which the list goes on, "whole", or "lost" if
--- Redis no longer has the ranking that the list was begun from. The sweep finishes the lists that go on.
+-- began before it went back. NEXT is the index in the ranking at which the list goes on, "whole", or "lost"
+-- if Redis no longer has the ranking that the list was begun from. The sweep finishes the lists that go on.
 
 local calendar = require("boards.calendar")
 local call = require("store.call")

@@ -1,8 +1,8 @@
--- Records who has won a final period, a few hundred winners at a time. Claims are paid from that list, and never
--- from the ranking, since the ledger has the list and could not bring a ranking back.
+-- Records who has won a final period, a few hundred winners at a time. Claims are paid from that list, and
+-- never from the ranking, since the ledger has the list and could not bring a ranking back.
 --
--- A winner has a prize in the period's hash of claims, and is in a sorted set by their place: their index in the
--- ranking.
+-- A winner has a prize in the period's hash of claims, and is in a sorted set by their place: their index in
+-- the ranking.
 
 local Standings = require("boards.standings")
 local admission = require("store.admission")
@@ -143,8 +143,8 @@ function winners.continue_list(standings)
   return type(list.next) == "number"
 end
 
--- Refuses the present call unless every winner of the period is recorded. A period that an earlier release made
--- final gets its list here.
+-- Refuses the present call unless every winner of the period is recorded. A period that an earlier release
+-- made final gets its list here.
 function winners.require_whole_list(standings)
   if winners.needs_list(standings) then
     winners.begin_list(standings)
@@ -153,8 +153,8 @@ function winners.require_whole_list(standings)
     admission.enforce("money")
     refuse("Unavailable", "the winners of that period are still being recorded: try again")
   elseif (lists.find(standings.board.board, standings.number) or {}).next == "lost" then
-    local message = "Redis lost the final ranking before the ledger had all of its winners, so the rest are not "
-      .. "known: ListEvents with the kind reward_due has those that are"
+    local message = "Redis lost the final ranking before the ledger had all of its winners, so the rest "
+      .. "are not known: ListEvents with the kind reward_due has those that are"
     refuse("Conflict", message)
   end
 end

@@ -108,9 +108,7 @@ function ledgerVerdict(status) {
   const { ledger_reachable: isReachable, ledger_backlog: backlog } = status;
   if (isReachable === null) {
     const effect =
-      backlog === null
-        ? "Money and stock are not recorded."
-        : "This node moves no money or stock.";
+      backlog === null ? "Money and stock are not recorded." : "This node moves no money or stock.";
     return ["none", "warning", `${effect} Start this node with \`--ledger URL\`.`];
   } else if (!isReachable || hasAlert(status, "ledger_away")) {
     return [
