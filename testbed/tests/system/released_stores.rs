@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, cli, ranknode};
+use ranknode_testbed::{Cluster, Engine, Redis, Sql, cli, ranknode};
 use serde_json::Value;
 
 use crate::recording::{RETENTION, Recording, assert_answers, assert_lists_everything};
