@@ -114,6 +114,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
     let writes = writes::each().filter(|(method, _)| *method != "EraseUser");
     let writes = writes.map(|(method, params)| with_id(method, params));
     let healthy: Vec<_> = writes.map(|write| (specimen.observe("PING", &write).1, write)).collect();
+    let mut misjudged = Vec::new();
     for key in specimen.keys.clone() {
         let is_shared = [STORE, JOURNAL, "goods:bystander"].contains(&key.as_str());
         let mut failures = 0;
@@ -153,6 +154,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             ":over",
             ":0:old-cup",
             "winner-lists:old-cup",
+            "winner-lists:cup",
             "rewards:0:cup",
             "ranking:0:cup",
             "members:0:cup",
@@ -160,8 +162,9 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
         ]
         .iter()
         .any(|part| key.contains(part));
-        assert_eq!(failures == 0, is_unused, "{key}");
+        misjudged.extend(((failures == 0) != is_unused).then_some(key));
     }
+    assert_eq!(misjudged, [""; 0]);
 }
 
 #[test]
