@@ -32,7 +32,7 @@ const TRUSTED_IDLE_TIME: Duration = Duration::from_millis(100);
 const CONNECT_WAIT: Duration = Duration::from_secs(3);
 
 /// An idle connection is closed after this, before MySQL's `wait_timeout` would drop it.
-const IDLE_LIFE: Duration = Duration::from_secs(30);
+const IDLE_LIFE: Duration = Duration::from_secs(4);
 
 /// How long a connection outside the pool has to show why the pool got none.
 const DIAGNOSIS_WAIT: Duration = Duration::from_secs(1);

@@ -14,7 +14,7 @@ pub(crate) enum Dialect {
 
 impl Dialect {
     /// Makes the commits of SQLite and PostgreSQL durable, and has a server disconnect a drainer that hangs
-    /// while it holds the ledger's lock.
+    /// while it holds the ledger's lock, since every node's movements wait for that.
     pub(super) fn session_settings(self) -> &'static str {
         match self {
             Self::Sqlite => {
@@ -22,10 +22,10 @@ impl Dialect {
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -16384; \
                  PRAGMA wal_autocheckpoint = 8192"
             }
-            Self::MySql => "SET SESSION wait_timeout = 60",
+            Self::MySql => "SET SESSION wait_timeout = 10",
             // The values other than "off" all wait for the local disk, and are the operator's choice about standbys.
             Self::Postgres => {
-                "SET idle_in_transaction_session_timeout = '60s'; SELECT set_config('synchronous_commit', \
+                "SET idle_in_transaction_session_timeout = '10s'; SELECT set_config('synchronous_commit', \
                  COALESCE(NULLIF(current_setting('synchronous_commit'), 'off'), 'on'), false)"
             }
         }

@@ -134,7 +134,8 @@ impl Shop {
 }
 
 fn buys_once_through_lost_replies_and_dead_nodes(driver: &Driver) {
-    let mut shop = Shop::open(&[]);
+    // A node that is frozen in a commit would keep SQLite's lock, and so stop the sales of the others.
+    let mut shop = Shop::open(&["--async-ledger"]);
     let proxies = shop.nodes.each_ref().map(|node| Proxy::to(&node.address));
     let addresses = proxies.each_ref().map(|proxy| proxy.address.as_str()).join(" ");
     let trade = Trade::start(driver.command(&addresses, "trade g 16").env("PATIENCE_MS", "2000"));

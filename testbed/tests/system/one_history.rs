@@ -1,6 +1,7 @@
 //! A movement is acknowledged from the ledger, and the ledger takes one history.
 
 use ranknode_testbed::{Engine, Node, Redis, Sql, ranknode, wait_until};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::erasure::{USER, erase};
@@ -36,6 +37,22 @@ fn no_reply_rests_on_a_movement_that_the_ledger_lacks() {
     });
     assert_eq!([&grab, &again].map(|call| wire.retry(call)["data"][0].take()), [30, -1]);
     assert_eq!(sql.rows("SELECT user_id FROM grabs"), ["ann"]);
+}
+
+#[test]
+fn a_node_that_freezes_in_a_commit_does_not_stop_the_others_for_long() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Postgres));
+    let [frozen, other] = [(); 2].map(|()| node_with(&redis, &sql, &[]));
+    let mut wire = frozen.wire();
+    other.process.signal(Signal::STOP);
+    sql.while_commits_stall(|| {
+        wire.send(request("SetStock", json!(["g", 5])).to_string());
+        let waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'";
+        wait_until("the commit", || !sql.rows(waiting).is_empty());
+        frozen.process.signal(Signal::STOP);
+    });
+    other.process.signal(Signal::CONT);
+    assert_eq!(other.wire().retry(&with_id("Reserve", json!(["g", 1])))["data"][0], 1);
 }
 
 #[test]
