@@ -1,3 +1,9 @@
 std = "lua51"
-read_globals = { "ARGV", "KEYS", "cjson", "cmsgpack", "redis", "struct" }
+read_globals = { "cjson", "cmsgpack", "struct" }
 max_line_length = 110
+
+-- Every command goes through call.lua, so few files may reach Redis by themselves.
+for _, name in ipairs({ "call", "library", "permissions" }) do
+  files["handlers/store/src/lua/" .. name .. ".lua"] = { read_globals = { "redis" } }
+end
+files["testbed"] = { read_globals = { "ARGV", "KEYS", "redis" } }

@@ -2,16 +2,19 @@
 -- earlier one. Returns false if one of their `jobs` is not finished here, since Redis has gone back.
 
 local call = require("store.call")
-local keys = require("keys")
+local constants = require("erasure.constants")
+local keys = require("store.keys")
+local read_position = require("erasure.position")
+local writer = require("store.writer")
 
 return function(ledger, from, to, jobs)
-  require("store.writer").require_writable()
+  writer.require_writable()
   for _, job in ipairs(jobs) do
-    if call("HGET", keys.erasure_progress .. job, "erase") ~= require("erasure.constants").FINISHED then
+    if call("HGET", keys.erasure_progress .. job, "erase") ~= constants.FINISHED then
       return false
     end
   end
-  local position = require("erasure.position")(ledger)
+  local position = read_position(ledger)
   if position >= from and position < to then
     call("HSET", keys.erasures, ledger, string.format("%d", to))
   end

@@ -1,7 +1,7 @@
 -- Deletes the progress of an erasure. Returns whether there was any.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 
 return function(job)
   return call("DEL", keys.erasure_progress .. job) == 1

@@ -3,12 +3,13 @@
 -- The first call notes where those entries end, since the journal of a busy store is never empty.
 
 local call = require("store.call")
-local keys = require("keys")
+local constants = require("erasure.constants")
+local keys = require("store.keys")
 
 return function(job)
   local progress = keys.erasure_progress .. job
   local erase, last_id = unpack(call("HMGET", progress, "erase", "last_stream_id"))
-  if erase ~= require("erasure.constants").FINISHED then
+  if erase ~= constants.FINISHED then
     return false
   elseif not last_id then
     local newest = call("XREVRANGE", keys.journal, "+", "-", "COUNT", 1)[1]

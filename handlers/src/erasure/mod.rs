@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use ranknode_protocol::{CallError, ErrorCode};
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{
     Effect, Error, Operation, Store, key_families, lua, lua_constants, lua_libraries,
 };
@@ -220,6 +220,6 @@ pub(crate) fn new_pseudonym() -> String {
     format!("{PSEUDONYM_START}{:032x}", rand::random::<u128>())
 }
 
-fn modules() -> Vec<usize> {
-    inventory::iter::<Eraser>.into_iter().map(|eraser| eraser.lua.number()).collect()
+fn modules() -> Vec<String> {
+    inventory::iter::<Eraser>.into_iter().map(|eraser| eraser.lua.full_name()).collect()
 }

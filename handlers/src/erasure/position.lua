@@ -1,7 +1,7 @@
 -- Returns the number up to which the partition has undergone the erasures of the ledger with this id.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local validate = require("store.validate")
 
 return function(ledger)

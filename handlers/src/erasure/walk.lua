@@ -1,6 +1,6 @@
 -- Takes one step of an erasure through the partition's keys. Returns whether its `stage` is finished.
 --
--- erasure, stage: the `Erasure` and the `Stage` of mod.rs. modules: the numbers of the subjects' modules.
+-- erasure, stage: the `Erasure` and the `Stage` of mod.rs. modules: the names of the subjects' modules.
 -- Each of those has a table `erase`, and may have `check`, from the name of a key family to a
 -- visitor. That is a function(rest of the key, erasure), which may be called twice for a key. If it finds the
 -- user, it returns its work, where 1 is a few commands.
@@ -8,7 +8,9 @@
 local admission = require("store.admission")
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local scan_page = require("store.scan_page")
+local store_record = require("store.store_record")
 
 -- These keep a step to a few milliseconds.
 local KEYS_PER_STEP, WORK_PER_STEP = "500", 100
@@ -46,7 +48,7 @@ return function(erasure, stage, modules)
     return true
   end
   erasure.user_id, erasure.pseudonym = user_id or erasure.user_id, pseudonym or erasure.pseudonym
-  local next_cursor, found = require("store.scan_page")("", cursor or "0", KEYS_PER_STEP)
+  local next_cursor, found = scan_page("", cursor or "0", KEYS_PER_STEP)
   cursor, next_cursor = cursor or "0", next_cursor == "0" and FINISHED or next_cursor
   local visitors, work = visitors_of(modules, stage), 0
   for _, key in ipairs(found) do
@@ -67,7 +69,7 @@ return function(erasure, stage, modules)
   end
   call("PEXPIRE", progress, KEPT_MS)
   if stage == "erase" then
-    require("store.store_record").write({ erased_at = batch.now() })
+    store_record.write({ erased_at = batch.now() })
   end
   return next_cursor == FINISHED
 end

@@ -1,7 +1,7 @@
 -- Returns {batch's name, number of events} of the newest entry that has events for the ledger, or nil.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 
 return function()
   local entry = call("XREVRANGE", keys.journal, "+", "-", "COUNT", 1)[1]

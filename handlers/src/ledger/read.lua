@@ -3,10 +3,12 @@
 --
 -- If the journal still has the entry `after`, given as {stream id, batch's name}, they are those behind it.
 
+local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
+local writer = require("store.writer")
 
 -- A read takes enough events to share the cost of a commit, and few enough not to hold up callers.
 local MOST_EVENTS, MOST_ENTRIES, ENTRIES_PER_READ = 20000, 2048, 16
@@ -41,8 +43,7 @@ return function(ledger, after)
   until #found < ENTRIES_PER_READ or events >= MOST_EVENTS or #entries >= MOST_ENTRIES
 
   -- If SQL had what a failover then took from Redis, the new master would need healing.
-  if entries[1] and require("store.batch").awaits_replicas and not store_record.or_known().phase then
-    local writer = require("store.writer")
+  if entries[1] and batch.awaits_replicas and not store_record.or_known().phase then
     if not writer.can_confirm_earlier_writes() then
       writer.require_writable()
     end

@@ -5,9 +5,10 @@
 -- of them. Both the id and the name must match, since Redis can give a stream id twice after a failover.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local store_record = require("store.store_record")
 local util = require("store.util")
+local writer = require("store.writer")
 
 local function is_same(entry, recorded)
   return entry and entry[1] == recorded[1] and entry[2][2] == recorded[2]
@@ -15,7 +16,7 @@ end
 
 return function(recorded, last_seq, last_event)
   -- A trim that could not then store the position would look like a Redis that has gone back.
-  require("store.permissions").require_batch_allowed()
+  writer.require_writable_even_if_full()
   local key, last = keys.journal, recorded[#recorded]
   local oldest, first, events = call("XRANGE", key, "-", "+", "COUNT", 1)[1], #recorded, last[3]
   while first > 1 and not is_same(oldest, recorded[first]) do
@@ -26,8 +27,6 @@ return function(recorded, last_seq, last_event)
     return false
   end
   local backlog, before = store_record.read().backlog or 0, call("XLEN", key)
-  -- The trim comes first, since a Redis whose memory is full allows it, and then allows the script's later
-  -- writes too.
   local milliseconds, number = last[1]:match("(%d+)-(%d+)")
   local is_empty = call("XTRIM", key, "MINID", milliseconds .. "-" .. util.digits(number + 1)) == before
   -- An empty journal has no backlog, even if someone has deleted entries that were counted in it.

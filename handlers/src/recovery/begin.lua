@@ -3,9 +3,10 @@
 
 local batch = require("store.batch")
 local store_record = require("store.store_record")
+local writer = require("store.writer")
 
 return function(healer, lease_ms)
-  require("store.writer").require_writable()
+  writer.require_writable()
   local record = store_record.read()
   local is_taken = record.healer and (record.healer_until or 0) > batch.now()
   if is_taken or record.phase ~= "unchecked" and record.phase ~= "healing" then

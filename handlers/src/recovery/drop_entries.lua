@@ -3,7 +3,8 @@
 -- targets: the records that their events touch, as for replay.lua.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local take_step = require("recovery.take_step")
 local util = require("store.util")
 
 local function forget_requests(packed)
@@ -21,7 +22,7 @@ local function forget_requests(packed)
 end
 
 return function(healer, step, count, targets)
-  require("recovery.take_step")(healer, step)
+  take_step(healer, step)
   for _, target in ipairs(targets) do
     local module, id, parts, has_row = unpack(cmsgpack.unpack(target))
     if require(module).subtract then

@@ -1,6 +1,9 @@
 -- Returns the partition's record.
 
+local store_record = require("store.store_record")
+local take_step = require("recovery.take_step")
+
 return function(healer, step)
-  require("recovery.take_step")(healer, step)
-  return require("store.store_record").read()
+  take_step(healer, step)
+  return store_record.read()
 end

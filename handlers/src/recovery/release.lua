@@ -1,9 +1,10 @@
 -- Lets the partition serve, and returns true. `last` is {number, id} of the ledger's last event, or nil.
 
 local store_record = require("store.store_record")
+local take_step = require("recovery.take_step")
 
 return function(healer, step, last)
-  require("recovery.take_step")(healer, step)
+  take_step(healer, step)
   store_record.write({
     phase = false,
     healer = false,

@@ -6,12 +6,14 @@
 -- last_seq: where the page ends. is_repeat: whether the partition has had these events before.
 
 local batch = require("store.batch")
-local keys = require("keys")
+local call = require("store.call")
+local keys = require("store.keys")
 local store_record = require("store.store_record")
+local take_step = require("recovery.take_step")
 local util = require("store.util")
 
 return function(healer, step, targets, request_keys, request_times, outcomes, last_seq, is_repeat)
-  require("recovery.take_step")(healer, step)
+  take_step(healer, step)
   local damage = {}
   for _, target in ipairs(targets) do
     local module, id, parts, has_row = unpack(cmsgpack.unpack(target))
@@ -24,7 +26,7 @@ return function(healer, step, targets, request_keys, request_times, outcomes, la
   for position, key in ipairs(request_keys) do
     local time = request_times[position]
     if time > batch.now() then
-      redis.call("SET", keys.request .. key, outcomes[position], "PXAT", util.digits(time))
+      call("SET", keys.request .. key, outcomes[position], "PXAT", util.digits(time))
       latest_time = math.max(latest_time, time)
     end
   end

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ranknode_protocol::types::EventKind;
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Error, Layout};
 use serde::Serialize;
 use sqlx::any::AnyRow;
@@ -118,7 +118,7 @@ impl Healer {
             fold: |id, events, has_row, layout| {
                 let (_, parts) = fold::<T>(events);
                 (
-                    packed(&(T::HEALER.number(), id, &parts, has_row)),
+                    packed(&(T::HEALER.full_name(), id, &parts, has_row)),
                     T::losses(id, &parts, has_row, layout),
                 )
             },

@@ -82,7 +82,7 @@ impl<'a> Turn<'a> {
         for (healer, totals) in work.totals {
             let step = self
                 .next_step(&RESTORE)
-                .arg("module", healer.lua.number())
+                .arg("module", healer.lua.full_name())
                 .arg("ledger", ledger_id);
             in_flight.push(store.ask(step.bytes("totals", &(totals.pack)()).rows(totals.rows)));
             rows += totals.rows;

@@ -48,6 +48,7 @@ impl Service {
             upkeep.spawn(watch.keep_looking());
         }
         upkeep.spawn(store.clone().keep_record_fresh());
+        upkeep.spawn(store.clone().keep_deleting_old_libraries());
         for partition in store.partitions() {
             upkeep.spawn(store.clone().keep_sweeping(partition));
             if let Some(ledger) = &ledger {
@@ -57,7 +58,7 @@ impl Service {
         let (queue_depth, ledger_backlog) = (Gauge::default(), Gauge::default());
         registry.register("queue_depth", "Calls waiting for a batch", queue_depth.clone());
         registry.register("ledger_backlog", "Events not yet in SQL", ledger_backlog.clone());
-        registry.register("batch_size", "Callers' calls in one script run", store.batch_sizes());
+        registry.register("batch_size", "Callers' calls in one batch", store.batch_sizes());
         let metrics = CallMetrics::new(registry);
         let backend =
             Arc::new(Backend { store, ledger, tokens, metrics, consul_alert: None.into() });

@@ -3,17 +3,13 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use redis::{RedisError, Value, cmd};
+use redis::{RedisError, cmd};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
 use crate::connection::Connection;
-use crate::script::SCRIPT;
-
-/// The errors with which Redis, or the runner, turns a script away before it has run. Any other may come from a
-/// proxy that has forwarded it.
-const REFUSALS: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH NOPERM \
-    NOREPLICAS NOSCRIPT OOM READONLY STALE TRYAGAIN";
+use crate::library;
+use crate::packing::take_value;
 
 /// What the runner answers.
 pub(crate) struct Run {
@@ -45,6 +41,8 @@ pub(crate) struct Report {
 pub(crate) enum Failure {
     /// Redis did not run it.
     NotRun(RedisError),
+    /// Redis lacks the library, and has refused to load it.
+    NotLoaded(RedisError),
     /// It may have run, or may still.
     Unanswered(RedisError),
     /// It ran, but only this many replicas are known to have it.
@@ -90,40 +88,17 @@ impl Run {
     }
 }
 
-/// Runs the script on a batch's `header` and `contents`, and sends its source if Redis lacks it.
+/// Runs a batch's `header` and `contents`.
 pub(crate) async fn run(
     connection: &mut Connection,
     declared_key: &str,
     header: &[u8],
     contents: &[u8],
 ) -> Result<Run, Failure> {
-    let command = |name, script: &str| {
-        let mut command = cmd(name);
-        command.arg(script).arg(1).arg(declared_key).arg(header).arg(contents);
-        command
-    };
-    let mut reply = connection.query(&command("EVALSHA", &SCRIPT.hash)).await;
-    if reply.as_ref().is_err_and(|error| error.code() == Some("NOSCRIPT")) {
-        reply = connection.query(&command("EVAL", &SCRIPT.linked.source)).await;
+    let reply = library::run(connection, declared_key, header, contents).await?;
+    let mut rest = &reply[..];
+    match take_value(&mut rest).and_then(|report| rmp_serde::from_slice(report).ok()) {
+        Some(report) => Ok(Run { results: reply.slice_ref(rest), report }),
+        None => Err(Failure::Crashed("its reply is malformed".into())),
     }
-    match reply {
-        Err(error) if REFUSALS.split(' ').any(|code| error.code() == Some(code)) => {
-            Err(Failure::NotRun(error))
-        }
-        Err(error) => Err(Failure::Unanswered(error)),
-        Ok(Value::BulkString(cause)) => {
-            Err(Failure::Crashed(String::from_utf8_lossy(&cause).into()))
-        }
-        Ok(reply) => parse(reply).ok_or_else(|| Failure::Crashed("its reply is malformed".into())),
-    }
-}
-
-fn parse(reply: Value) -> Option<Run> {
-    let Value::Array(parts) = reply else { return None };
-    let [Value::BulkString(results), Value::BulkString(report)] =
-        <[Value; 2]>::try_from(parts).ok()?
-    else {
-        return None;
-    };
-    Some(Run { results: results.into(), report: rmp_serde::from_slice(&report).ok()? })
 }

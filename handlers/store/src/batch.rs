@@ -1,4 +1,4 @@
-//! Packs jobs into one script run, and hands each its result.
+//! Packs jobs into one run of the library, and hands each its result.
 //!
 //! A write is told errorcode 8, "nothing changed", only if no attempt to send its batch can have run.
 
@@ -20,7 +20,7 @@ use crate::request_key::{Span, fingerprint_of};
 
 pub(crate) struct Batch {
     jobs: Vec<Job>,
-    /// For each job, which of the script's calls answers it. Equal reads share one.
+    /// For each job, which of the run's calls answers it. Equal reads share one.
     calls: Vec<usize>,
     call_count: usize,
 }
@@ -50,14 +50,14 @@ pub(crate) struct Delivered {
 impl Outcome {
     /// Records a failed attempt.
     pub fn note(&mut self, failure: Failure) {
-        self.may_have_run |= !matches!(failure, Failure::NotRun(_));
+        self.may_have_run |= !matches!(failure, Failure::NotRun(_) | Failure::NotLoaded(_));
         self.is_silent = false;
         match failure {
             Failure::NotRun(error) | Failure::Unanswered(error) => {
                 self.is_silent = error.is_timeout();
             }
             Failure::Unconfirmed(run, _) => self.run = Some(run),
-            Failure::Crashed(_) => {}
+            Failure::NotLoaded(_) | Failure::Crashed(_) => {}
         }
     }
 }
@@ -137,17 +137,24 @@ impl Batch {
         }
         let mut out = Vec::with_capacity(calls.len() + requests.len() + 512);
         pack(&mut out, &self.call_count);
-        // The name is for whoever watches the commands that Redis gets.
-        let describe = |&(definition, arity): &(&Definition, u8)| {
-            (definition.linkage().0, definition.effect, arity, definition.module.name)
-        };
-        pack(&mut out, &operations.iter().map(describe).collect::<Vec<_>>());
-        pack_bytes(&mut out, &calls);
-        pack_bytes(&mut out, &requests);
-        pack_list_length(&mut out, spans.len());
-        spans.iter().for_each(|span| span.pack(prefix, &mut out));
+        pack_list_length(&mut out, operations.len());
+        for &(definition, arity) in &operations {
+            pack(&mut out, &(&definition.linkage().0, definition.effect, arity));
+        }
         let commands = operations.iter().map(|(definition, _)| definition.linkage().1);
-        pack_bytes(&mut out, &commands.fold(Commands::default(), Commands::union).pack());
+        let commands = commands.fold(Commands::default(), Commands::union);
+        pack_bytes(&mut out, &commands.positions().collect::<Vec<_>>());
+        pack_bytes(&mut out, &calls);
+        // A batch without request ids spares Lua their lists.
+        if requests.is_empty() {
+            pack(&mut out, &());
+        } else {
+            pack_bytes(&mut out, &requests);
+        }
+        if !spans.is_empty() {
+            pack_list_length(&mut out, spans.len());
+            spans.iter().for_each(|span| span.pack(prefix, &mut out));
+        }
         out
     }
 
@@ -229,7 +236,7 @@ type Answer<'a> = (Result<&'a [u8], CallError>, bool);
 fn split(mut reply: &[u8], count: usize) -> Result<Vec<Answer<'_>>, CallError> {
     const REPLAYED: u8 = 0;
 
-    let cut_short = || ErrorCode::Internal.because("the script's reply is cut short");
+    let cut_short = || ErrorCode::Internal.because("the run's reply is cut short");
     let notes: Vec<(usize, u8, ByteBuf)> = decode(take_value(&mut reply).ok_or_else(cut_short)?)?;
     let mut answers = Vec::with_capacity(count);
     for _ in 0..count {

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use crate::packing::pack;
-
 /// The commands that Lua may run, by the least number of arguments that they take. If a command takes a
 /// key, that is its first argument.
 const BY_ARITY: [&str; 5] = [
@@ -18,7 +16,7 @@ const BY_ARITY: [&str; 5] = [
 ];
 
 /// Words in capitals that are options of commands, or commands that are optional or checked apart.
-const OTHER_WORDS: &str = "COUNT EX GT KEEPTTL LIMIT LT MATCH MAXLEN MINID NX PXAT UTC WITHSCORES XX EVAL PSYNC RENAME REPLCONF WAIT";
+const OTHER_WORDS: &str = "COUNT EX GT KEEPTTL LIMIT LT MATCH MAXLEN MINID NX PXAT UTC WITHSCORES XX FUNCTION LOAD PSYNC RENAME REPLCONF WAIT";
 
 /// A set of commands, with a bit for each.
 #[derive(Clone, Copy, Default)]
@@ -54,22 +52,24 @@ impl Commands {
         Self(self.0 | other.0)
     }
 
-    /// The values that `permissions.lua` checks.
-    pub fn pack(self) -> Vec<u8> {
-        let mut out = Vec::with_capacity(256);
-        for (command, arity) in self.with_arities() {
-            pack(&mut out, &command);
-            pack(&mut out, &arity);
-        }
-        out
+    /// The position of each among all commands, from 1.
+    pub fn positions(self) -> impl Iterator<Item = u8> {
+        (1..=ALL.len() as u8).filter(move |position| self.0 >> (position - 1) & 1 == 1)
     }
 
-    /// Each of them, with its least number of arguments.
-    pub fn with_arities(self) -> impl Iterator<Item = (&'static str, usize)> + Clone {
-        (0..)
-            .zip(ALL.iter())
-            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
-            .map(|(_, &command)| command)
+    /// The module `commands`, which lists every command, and has the positions of these as `used`.
+    ///
+    /// Its strings have single quotes, or the linker would take it to run every command.
+    pub fn lua_module(self) -> String {
+        let all: String =
+            ALL.iter().map(|(name, arity)| format!("{{'{name}',{arity}}},")).collect();
+        let used: String = self.positions().map(|position| format!("\\{position}")).collect();
+        format!("return {{ {all} used = '{used}' }}")
+    }
+
+    #[cfg(test)]
+    pub fn names(self) -> Vec<&'static str> {
+        self.positions().map(|position| ALL[usize::from(position) - 1].0).collect()
     }
 }
 
@@ -82,7 +82,7 @@ mod tests {
     #[test]
     fn commands_are_told_from_their_options() {
         let source = r#"call("ZADD", key, "LT", 1, "A") call("TIME")"#;
-        assert!(Commands::used_in(source).with_arities().eq([("TIME", 0), ("ZADD", 3)]));
+        assert_eq!(Commands::used_in(source).names(), ["TIME", "ZADD"]);
     }
 
     #[test]

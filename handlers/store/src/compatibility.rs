@@ -1,6 +1,6 @@
 //! Refuses the servers that answer as Redis does, but on which a store cannot work.
 //!
-//! The script uses keys that it does not declare. Behind a proxy that shards them, those would land on whichever
+//! The library uses keys that it does not declare. Behind a proxy that shards them, those would land on whichever
 //! shard ran it, where no other command finds them, and the next resharding would lose them.
 
 use redis::cmd;

@@ -10,8 +10,8 @@ use ranknode_protocol::{CallError, ErrorCode};
 use serde::Deserialize;
 use tokio::time::timeout;
 
+use crate::modules::store_lua;
 use crate::partition::Lane;
-use crate::script::store_lua;
 use crate::{Effect, Operation, Store, StoreRecord};
 
 /// How long a partition has to answer. Consul allows the whole check 3 s.

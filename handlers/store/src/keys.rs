@@ -1,7 +1,7 @@
 //! The kinds of keys, which subjects declare, and the partition that each key is in.
 //!
 //! A key is the namespace, the partition's hash tag, its family's start, and last what a caller chose, so
-//! that no id can pose as another key. Lua gets the starts as its module `keys`.
+//! that no id can pose as another key. Lua gets the starts as its module `store.keys`.
 
 use std::sync::LazyLock;
 
@@ -85,7 +85,7 @@ key_families! {
 }
 
 /// The one key that a batch declares. It never exists, so while its slot is being moved Redis answers
-/// ASK instead of running the script, which could otherwise find only some of a partition's keys.
+/// ASK instead of running the batch, which could otherwise find only some of a partition's keys.
 pub(crate) const ABSENT: &str = "ranknode:absent";
 
 const SLOT_BITS: u32 = 14;

@@ -1,8 +1,8 @@
 //! Runs Lua operations in Redis, in batches, each exactly once.
 //!
 //! The crate knows no subject. A subject declares its keys with [`key_families!`] and its operations with
-//! [`lua!`], and all of them are joined into one script. Each partition has a queue and a dispatcher,
-//! which sends whatever is waiting as one run of that script.
+//! [`lua!`], and all of them are joined into one Redis Function library. Each partition has a queue and a
+//! dispatcher, which sends whatever is waiting as one run of that library.
 
 mod attempt;
 mod batch;
@@ -17,9 +17,12 @@ mod file_rewrite;
 mod health;
 mod job;
 pub mod keys;
+mod library;
 mod link;
 mod linker;
 mod log;
+pub mod modules;
+mod old_libraries;
 mod open;
 mod operation;
 mod packing;
@@ -35,7 +38,6 @@ mod row_budget;
 mod runtime_thread;
 mod safety;
 mod scan;
-pub mod script;
 mod server_info;
 mod shared;
 mod snapshot;

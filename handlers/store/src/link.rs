@@ -11,8 +11,8 @@ use redis::{ErrorKind, RedisError, RedisResult, cmd};
 use serde::Deserialize;
 
 use crate::connection::Connection;
+use crate::modules::store_lua;
 use crate::replicas::Replicas;
-use crate::script::store_lua;
 use crate::server_info::ServerInfo;
 use crate::shared::Shared;
 use crate::url::Address;

@@ -1,112 +1,75 @@
-//! Makes one script of Lua modules that `require` each other by name.
-//!
-//! Redis keeps no state between runs, so each run makes the modules that it uses again, and only those. To
-//! make that quick, each name is replaced with a number, which a binary search of branches finds.
+//! Makes one Redis Function library of Lua modules that `require` each other by name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use sha2::{Digest, Sha256};
 
 use crate::commands::Commands;
 
-/// The module that the script starts with.
-const MAIN: &str = "store.runner";
+/// How the name of every build's library starts.
+pub(crate) const NAME_START: &str = "ranknode_";
+
+const FRAME: &str = include_str!("lua/library.lua");
 
 pub(crate) struct Linked {
+    /// It ends with a hash of the modules, so that different builds can share a Redis.
+    pub name: String,
     pub source: String,
-    /// In the order of their names, and so of their numbers.
-    modules: Vec<LinkedModule>,
-}
-
-struct LinkedModule {
-    name: String,
-    commands: Commands,
-    required: Vec<usize>,
+    /// By a module's name, its commands and those of all that it requires.
+    commands: BTreeMap<String, Commands>,
 }
 
 impl Linked {
     /// # Panics
     ///
-    /// If two modules have one name, or one requires a name that none has.
+    /// If two modules have one name, one requires a name that none has, or some require each other.
     pub fn new(named_sources: impl IntoIterator<Item = (String, String)>) -> Self {
         let mut sources = BTreeMap::new();
         for (name, source) in named_sources {
             let earlier = sources.insert(name.clone(), source);
             assert!(earlier.is_none(), "two Lua modules are named {name}");
         }
-        let describe = |(name, source): (&String, &String)| LinkedModule {
-            name: name.clone(),
-            commands: Commands::used_in(source),
-            required: Vec::new(),
-        };
-        let mut linked =
-            Self { source: String::new(), modules: sources.iter().map(describe).collect() };
-        let bodies: Vec<_> = (0..)
-            .zip(sources.values())
-            .map(|(index, source)| linked.resolve(index, source))
-            .collect();
-        linked.source = format!(
-            "local loaded = {{ {} }}\n\
-             local function require(number)\n\
-             local module = loaded[number]\n\
-             if not module then\n{}\nmodule = module()\nloaded[number] = module\nend\n\
-             return module\n\
-             end\n\
-             return require({})()\n",
-            "false,".repeat(bodies.len()),
-            branches(&bodies, 1),
-            linked.number_of(MAIN)
-        );
-        linked
-    }
-
-    pub fn number_of(&self, name: &str) -> usize {
-        let found = self.modules.binary_search_by(|module| module.name.as_str().cmp(name));
-        found.unwrap_or_else(|_| panic!("there is no Lua module {name}")) + 1
-    }
-
-    /// The commands of the module with this name, of the runner, and of all that those require by name.
-    pub fn commands_reachable_from(&self, name: &str) -> Commands {
-        let (mut waiting, mut seen) =
-            (vec![self.number_of(name), self.number_of(MAIN)], BTreeSet::new());
-        while let Some(number) = waiting.pop() {
-            if seen.insert(number) {
-                waiting.extend(&self.modules[number - 1].required);
-            }
+        let (mut commands, mut makers) = (BTreeMap::new(), String::new());
+        for (name, source) in &sources {
+            gather_commands(&sources, &mut vec![name], &mut commands);
+            makers += &format!("makers[{name:?}] = function()\n{source}\nend\n");
         }
-        seen.iter()
-            .map(|number| self.modules[number - 1].commands)
-            .fold(Commands::default(), Commands::union)
+        let code = FRAME.replacen("--[[makers]]", &makers, 1);
+        let name = format!("{NAME_START}{}", hex::encode(&Sha256::digest(&code)[..8]));
+        let source = format!("#!lua name={name}\n{}", code.replacen("--[[name]]", &name, 1));
+        Self { name, source, commands }
+    }
+
+    /// The commands of the module with this name, and of all that it requires by name.
+    pub fn commands_reachable_from(&self, name: &str) -> Commands {
+        self.commands[name]
     }
 
     pub fn all_commands(&self) -> Commands {
-        self.modules.iter().map(|module| module.commands).fold(Commands::default(), Commands::union)
-    }
-
-    /// Returns the source with numbers for the names that it requires, and notes those.
-    fn resolve(&mut self, index: usize, source: &str) -> String {
-        let mut parts = source.split("require(\"");
-        let mut resolved = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (name, rest) = part.split_once("\")").expect("a name in quotes");
-            let number = self.number_of(name);
-            self.modules[index].required.push(number);
-            resolved += &format!("require({number}){rest}");
-        }
-        resolved
+        self.commands.values().copied().fold(Commands::default(), Commands::union)
     }
 }
 
-/// Lua that sets `module` to the function that makes the module `number`, where `bodies` start at `first`.
-fn branches(bodies: &[String], first: usize) -> String {
-    if let [body] = bodies {
-        return format!("module = function()\n{body}\nend");
+/// Returns the commands of the last module of `path`, in which each requires the next, and adds them to `known`.
+fn gather_commands<'a>(
+    sources: &'a BTreeMap<String, String>,
+    path: &mut Vec<&'a str>,
+    known: &mut BTreeMap<String, Commands>,
+) -> Commands {
+    let (&name, earlier) = path.split_last().expect("a module");
+    assert!(!earlier.contains(&name), "Lua modules require each other: {}", path.join(", "));
+    if let Some(&commands) = known.get(name) {
+        return commands;
     }
-    let (lower, upper) = bodies.split_at(bodies.len() / 2);
-    let middle = first + lower.len();
-    format!(
-        "if number < {middle} then\n{}\nelse\n{}\nend",
-        branches(lower, first),
-        branches(upper, middle)
-    )
+    let source = sources.get(name).unwrap_or_else(|| panic!("there is no Lua module {name}"));
+    let mut commands = Commands::used_in(source);
+    for rest in source.split("require(\"").skip(1) {
+        path.push(rest.split('"').next().unwrap_or_default());
+        commands = commands.union(gather_commands(sources, path, known));
+        path.pop();
+    }
+    known.insert(name.to_owned(), commands);
+    commands
 }
 
 #[cfg(test)]
@@ -114,8 +77,7 @@ mod tests {
     use super::*;
 
     fn link(modules: &[(&str, &str)]) -> Linked {
-        let modules = modules.iter().chain(&[(MAIN, r#"call("SET")"#)]);
-        Linked::new(modules.map(|&(name, source)| (name.to_owned(), source.to_owned())))
+        Linked::new(modules.iter().map(|&(name, source)| (name.to_owned(), source.to_owned())))
     }
 
     #[test]
@@ -131,13 +93,25 @@ mod tests {
     }
 
     #[test]
+    #[should_panic(expected = "Lua modules require each other: a, b, c, b")]
+    fn a_cycle_is_refused() {
+        link(&[("a", r#"require("b")"#), ("b", r#"require("c")"#), ("c", r#"require("b")"#)]);
+    }
+
+    #[test]
     fn an_operation_needs_the_commands_of_what_it_requires_and_no_others() {
         let linked = link(&[
-            ("a", r#"require("b")"#),
-            ("b", r#"require("a") call("HGET")"#),
-            ("c", r#"call("DEL")"#),
+            ("a", r#"require("b") call("SET")"#),
+            ("b", r#"call("HGET")"#),
+            ("c", r#"require("a") call("DEL")"#),
         ]);
-        let commands: Vec<_> = linked.commands_reachable_from("a").with_arities().collect();
-        assert_eq!(commands, [("HGET", 2), ("SET", 2)]);
+        assert_eq!(linked.commands_reachable_from("a").names(), ["HGET", "SET"]);
+    }
+
+    #[test]
+    fn only_the_same_modules_give_the_same_name() {
+        let name = |source| link(&[("a", source)]).name;
+        assert_eq!(name("return 1"), name("return 1"));
+        assert_ne!(name("return 1"), name("return 2"));
     }
 }

@@ -2,8 +2,8 @@
 
 use futures_util::future::try_join_all;
 
+use crate::modules::store_lua;
 use crate::record::DEFAULT_PARTITIONS;
-use crate::script::store_lua;
 use crate::{Effect, Error, Operation, Store, StoreRecord};
 
 static OPEN: Operation<StoreRecord> = Operation::internal(store_lua!("open"), Effect::Maintenance);

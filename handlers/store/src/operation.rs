@@ -15,11 +15,11 @@ use smallvec::SmallVec;
 
 use crate::commands::Commands;
 use crate::keys::partition_hash;
+use crate::modules::{LIBRARY, Module};
 use crate::packing::{pack, pack_bytes};
 use crate::placing::tag_of;
 use crate::queue::{BATCH_WORK, VALUES_PER_WORK};
 use crate::request_key::RequestKey;
-use crate::script::{Module, SCRIPT};
 
 /// Turns a result from Lua into the JSON that a caller gets.
 pub(crate) type Render = fn(&[u8]) -> Result<Json, CallError>;
@@ -65,7 +65,7 @@ pub(crate) struct Definition {
     pub effect: Effect,
     render: Render,
     parameters: OnceLock<Vec<&'static str>>,
-    linkage: OnceLock<(usize, Commands)>,
+    linkage: OnceLock<(String, Commands)>,
 }
 
 impl<T: Serialize + DeserializeOwned> Operation<T> {
@@ -124,15 +124,16 @@ impl<T> Operation<T> {
 }
 
 impl Definition {
-    /// The number of its module, and the commands that a batch with it may run.
-    pub fn linkage(&self) -> (usize, Commands) {
-        *self.linkage.get_or_init(|| {
+    /// The name of its module, and the commands that a batch with it may run.
+    pub fn linkage(&self) -> &(String, Commands) {
+        self.linkage.get_or_init(|| {
+            let name = self.module.full_name();
             let commands = match self.effect {
-                // The node's own writes can choose modules by number, which the linker cannot follow.
-                Effect::Maintenance => SCRIPT.linked.all_commands(),
-                _ => SCRIPT.linked.commands_reachable_from(&self.module.full_name()),
+                // The node's own writes are told which modules to require, which the linker cannot follow.
+                Effect::Maintenance => LIBRARY.all_commands(),
+                _ => LIBRARY.commands_reachable_from(&name),
             };
-            (self.module.number(), commands)
+            (name, commands.union(LIBRARY.commands_reachable_from("store.runner")))
         })
     }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Error, Operation, Store, StoreRecord};
 
 static CHANGE: Operation<bool> =

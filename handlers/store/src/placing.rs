@@ -3,7 +3,7 @@
 //! A store keeps the rule that it was made with, since its keys and request ids are found by it.
 
 use crate::keys::partition_hash;
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Error, Operation, Step, Store};
 
 static SET: Operation<bool> = Operation::internal(store_lua!("set_placing"), Effect::Maintenance);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
 use crate::Error;
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Operation, Phase, Placing, Store, StoreConfig, keys};
 
 /// The version of the layout of keys and values. A node serves no other.
@@ -19,7 +19,7 @@ pub const FORMAT: u32 = 3;
 /// enough that batches stay large.
 pub(crate) const DEFAULT_PARTITIONS: u16 = 16;
 
-/// Each partition costs every node a connection and a few idle script runs a second.
+/// Each partition costs every node a connection and a few idle runs a second.
 const MOST_PARTITIONS: u16 = 256;
 
 /// How often a node looks for a change of ledger, format or placing.

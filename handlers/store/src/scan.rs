@@ -4,7 +4,7 @@ use ranknode_protocol::{CallError, limits};
 use serde_bytes::ByteBuf;
 
 use crate::keys::RedisType;
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Operation, Store};
 
 static SCAN: Operation<(String, Vec<ByteBuf>)> =

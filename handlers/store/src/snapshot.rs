@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufRea
 use tokio::time::timeout;
 
 use crate::connection::{Stream, greeting};
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Error, Operation, Store};
 
 /// While Redis makes the snapshot, it sends a newline every second.

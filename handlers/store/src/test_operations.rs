@@ -7,7 +7,7 @@ use ranknode_protocol::CallError;
 use tokio::sync::oneshot;
 
 use crate::job::{Job, Recipient};
-use crate::script::store_lua;
+use crate::modules::store_lua;
 use crate::{Effect, Operation, Step, decode, key_families};
 
 key_families! {

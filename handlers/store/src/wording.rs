@@ -4,6 +4,7 @@ use ranknode_protocol::{CallError, ErrorCode};
 use redis::ErrorKind;
 
 use crate::attempt::Failure;
+use crate::library::as_sent;
 use crate::link::Link;
 use crate::shared::Shared;
 
@@ -35,6 +36,10 @@ impl Wording<'_> {
                 "refused the user or password: check them in --redis"
             }
             Failure::NotRun(error) if error.kind() == ErrorKind::InvalidClientConfig => USE_CLUSTER,
+            // A master that has become a replica is about to be replaced.
+            Failure::NotLoaded(error) if error.code() != Some("READONLY") => {
+                return Some(self.explain(failure));
+            }
             Failure::NotRun(error) => match error.code()? {
                 "NOAUTH" => "needs a password: use --redis redis://:PASSWORD@HOST",
                 "NOPERM" => &format!("denies this user what it needs: {error}"),
@@ -62,6 +67,15 @@ impl Wording<'_> {
                     _ => "",
                 };
                 format!("{} is unavailable: {error}{advice}", self.server())
+            }
+            Failure::NotLoaded(error) => {
+                let advice = match error.code() {
+                    Some("ERR") => "; it must be Redis 7.0 or later, or Valkey, with FUNCTION and FCALL",
+                    Some("NOPERM") => "; docs/storage.md has an ACL rule that works",
+                    _ => "; not even reads work until it takes writes again",
+                };
+                let (server, cause) = (self.server(), as_sent(error));
+                format!("{server} lacks ranknode's Lua library, and will not load it: {cause:.100}{advice}")
             }
             Failure::Unconfirmed(_, replicas) => {
                 format!("{replicas} of {needed} Redis replicas confirmed the write")

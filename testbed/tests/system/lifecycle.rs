@@ -127,7 +127,7 @@ fn a_job_can_be_stopped_while_it_waits_for_the_private_redis() {
 fn a_node_can_be_stopped_while_it_opens_its_store() {
     let redis = Redis::start();
     let proxy = Proxy::to(&redis.address());
-    proxy.lose_replies_to("EVALSHA", 1_000);
+    proxy.lose_replies_to("FCALL", 1_000);
     let mut node =
         spawn(&["--listen", "0", "--http", "0", "--redis", &format!("redis://{}", proxy.address)]);
     wait_until("its first script", || proxy.losses_left() < 1_000);

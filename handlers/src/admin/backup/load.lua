@@ -2,8 +2,10 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local limits = require("limits")
 local refuse = require("store.refuse")
+local store_record = require("store.store_record")
 local util = require("store.util")
 local writer = require("store.writer")
 
@@ -15,8 +17,8 @@ return function(name, kind, offset, expires_at, items)
   elseif kind == "string" then
     call("SET", key, items[1])
     if key:sub(1, #keys.request) == keys.request then
-      local longest_ms = require("limits").REQUEST_TTL_SECONDS * 1000
-      require("store.store_record").keep_ordinary_ids_until(expires_at or batch.now() + longest_ms)
+      local longest_ms = limits.REQUEST_TTL_SECONDS * 1000
+      store_record.keep_ordinary_ids_until(expires_at or batch.now() + longest_ms)
     end
   elseif kind == "list" then
     local length = call("LLEN", key)

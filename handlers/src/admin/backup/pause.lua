@@ -3,14 +3,11 @@
 
 local batch = require("store.batch")
 local store_record = require("store.store_record")
+local writer = require("store.writer")
 
 return function(millis)
+  writer.require_writable_even_if_full()
   local paused_until = store_record.read().paused_until or 0
-  -- The deletion comes first: a Redis whose memory is full allows it, and then allows the script's later
-  -- writes too.
-  store_record.write({ paused_until = false })
-  if millis > 0 then
-    store_record.write({ paused_until = batch.now() + millis })
-  end
+  store_record.write({ paused_until = millis > 0 and batch.now() + millis })
   return paused_until > batch.now()
 end

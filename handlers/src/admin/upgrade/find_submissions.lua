@@ -2,14 +2,15 @@
 -- `SubmitScore`, and which format 1 may have stored.
 
 local batch = require("store.batch")
-local keys = require("keys")
+local call = require("store.call")
+local keys = require("store.keys")
 local store_record = require("store.store_record")
 
 -- A standing has 12 digits of its arrival, the score, a space and the metadata.
 local SCORE_START = 13
 
 local function read(digest)
-  local fingerprint, _, page = cmsgpack.unpack(redis.call("GET", keys.request .. digest))
+  local fingerprint, _, page = cmsgpack.unpack(call("GET", keys.request .. digest))
   local score, metadata = page.standings[1]:match("^(%-?%d+) (.*)", SCORE_START)
   return fingerprint
     and score

@@ -1,7 +1,7 @@
 -- Admits this release's nodes to the partition. Returns true.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local refuse = require("store.refuse")
 local require_shut_out = require("upgrade.require_shut_out")
 local store_record = require("store.store_record")

@@ -1,7 +1,8 @@
 -- Returns the `Inspection` of merges.rs. `head` is the partition's row of the table `heads`, or nil.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local limits = require("limits")
 local store_record = require("store.store_record")
 
 local function has_entry(journal, head)
@@ -22,7 +23,7 @@ return function(head)
     and not (has_entry(keys.journal, head) or has_entry(keys.format_1_journal, head))
   return {
     is_past_undoing = call("EXISTS", keys.upgrade_is_final) == 1
-      or (record.upgrading_from or record.format) == require("limits").FORMAT,
+      or (record.upgrading_from or record.format) == limits.FORMAT,
     -- Format 1 could not heal a Redis that came back empty, and only noted the time.
     has_diverged = (record.missing or record.emptied_at) ~= nil,
     batch_without_head = lacks_head and (newest_batch(keys.journal) or newest_batch(keys.format_1_journal))

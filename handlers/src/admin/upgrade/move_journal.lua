@@ -6,7 +6,7 @@
 -- already has must come behind those of format 1, but a stream can only be appended to.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local require_shut_out = require("upgrade.require_shut_out")
 local store_record = require("store.store_record")
 local util = require("store.util")

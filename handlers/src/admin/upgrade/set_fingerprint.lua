@@ -1,7 +1,7 @@
 -- Gives a stored request id this fingerprint, or with nil, lets any retry match it. Returns true.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local writer = require("store.writer")
 
 return function(digest, fingerprint)

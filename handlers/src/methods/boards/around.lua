@@ -2,12 +2,13 @@
 --
 -- period: {cadence, number}, or nil for the current one.
 
+local leagues = require("boards.leagues")
 local views = require("boards.views")
 
 return function(name, period, member, count)
   local ranking, group = views.open(name, period), nil
   if views.is_league(ranking) then
-    group = select(5, ranking:find(member)) or require("boards.leagues").group_of(ranking, member)
+    group = select(5, ranking:find(member)) or leagues.group_of(ranking, member)
     if not group then
       return views.page(ranking, 0, 0, 0, 0)
     end

@@ -3,13 +3,14 @@
 local ban_changes = require("boards.ban_changes")
 local bans = require("boards.bans")
 local boards = require("boards.boards")
-local keys = require("keys")
+local keys = require("store.keys")
+local level_bans = require("players.level_bans")
+local refuse = require("store.refuse")
 
 return function(name, member, banned)
   if boards.existing(name) == boards.LEVELS then
-    local level_bans = require("players.level_bans")
     if not level_bans.is_player_id(member) then
-      require("store.refuse")("ParameterNotMatch", "member: on the board lv it is a player's id, such as 4")
+      refuse("ParameterNotMatch", "member: on the board lv it is a player's id, such as 4")
     end
     return level_bans.set_own(member, banned, bans.is_user_banned(member))
   elseif banned == bans.has_own_ban(name, member) then

@@ -1,10 +1,11 @@
 -- Makes and lifts bans. A member's places are found first, so that a damaged key fails the call whole.
 
 local Standings = require("boards.standings")
+local bans = require("boards.bans")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local validate = require("store.validate")
 
 local changes = {}
@@ -29,7 +30,7 @@ end
 -- Adds the member to the set of bans `key` or removes them, and hides or shows them in these `places`.
 function changes.apply(key, member, banned, places)
   call(banned and "SADD" or "SREM", key, member)
-  require("boards.bans").forget()
+  bans.forget()
   for standings, standing in pairs(places) do
     if banned then
       standings:hide(member, standing)

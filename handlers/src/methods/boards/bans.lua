@@ -1,12 +1,13 @@
 -- Who is banned. A member is hidden from a board's open periods while that board or `BanUser` bans them.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
 
 local bans = {}
 
 -- By board, whether it or `BanUser` has any bans. Most have none, which spares each score two commands.
-local has_bans = {}
+local boards_with_bans, forget = per_run.table()
 
 function bans.is_user_banned(user_id)
   return call("SISMEMBER", keys.user_bans, user_id) == 1
@@ -17,6 +18,7 @@ function bans.has_own_ban(name, member)
 end
 
 function bans.is_banned(board, member)
+  local has_bans = boards_with_bans()
   local known = has_bans[board]
   if known == nil then
     local own, any_user = keys.bans .. board.board, keys.user_bans
@@ -28,8 +30,6 @@ function bans.is_banned(board, member)
 end
 
 -- To be called when a ban is made or lifted.
-function bans.forget()
-  has_bans = {}
-end
+bans.forget = forget
 
 return bans

@@ -1,5 +1,6 @@
--- The optional fields of a board's hash. A board that has none of them never loads this.
+-- The optional fields of a board's hash.
 
+local rewards = require("prizes.rewards")
 local validate = require("store.validate")
 
 local function positive(text, key, field)
@@ -15,7 +16,7 @@ local PARSERS = {
   ties = validate.one_of({ shared = true }),
   group_size = positive,
   max_submissions = positive,
-  rewards = require("prizes.rewards").validate,
+  rewards = rewards.validate,
   metadata = tostring,
   -- 1 once `FinalizeBoard` has run.
   final = positive,

@@ -1,8 +1,11 @@
 -- The rules of boards, each read once in a run.
 
+local board_options = require("boards.board_options")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
 local refuse = require("store.refuse")
+local rewards = require("prizes.rewards")
 local validate = require("store.validate")
 
 local validate_order = validate.one_of({ desc = true, asc = true })
@@ -26,7 +29,10 @@ local boards = {}
 -- The built-in level ranking.
 boards.LEVELS = { board = "lv", order = "desc", operator = "set", timezone = "UTC", keep = 0 }
 
-local cache = { lv = boards.LEVELS }
+-- By name.
+local found = per_run.value(function()
+  return { lv = boards.LEVELS }
+end)
 
 local function load(name)
   local key, board = keys.board .. name, { board = name }
@@ -36,7 +42,7 @@ local function load(name)
   end
   for position = 1, #stored, 2 do
     local field, text = stored[position], stored[position + 1]
-    board[field] = BASIC[field] and text or require("boards.board_options").parse(text, key, field)
+    board[field] = BASIC[field] and text or board_options.parse(text, key, field)
   end
   validate_order(board.order, key, "order")
   validate_operator(board.operator, key, "operator")
@@ -49,6 +55,7 @@ end
 
 -- The board, or false. It has the fields of the protocol's `Board`, but `rewards` and `final` as stored.
 function boards.find(name)
+  local cache = found()
   if cache[name] == nil then
     cache[name] = load(name)
   end
@@ -61,14 +68,14 @@ function boards.view(board)
   for field, value in pairs(board) do
     view[field] = value
   end
-  view.rewards = board.rewards and require("prizes.rewards").parse(board.rewards)
+  view.rewards = board.rewards and rewards.parse(board.rewards)
   view.final = board.final and true
   return view
 end
 
 -- To be called when a board is made, changed or deleted.
 function boards.forget(name)
-  cache[name] = nil
+  found()[name] = nil
 end
 
 -- Stores these fields of a board, and deletes those that are false. Returns the board as it then is.

@@ -4,8 +4,11 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local dates = require("boards.dates")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
 local refuse = require("store.refuse")
+local schedule = require("boards.schedule")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -17,9 +20,8 @@ function calendar.period_at(board, millis)
   if not board.period then
     return 0
   elseif board.starts_at then
-    return require("boards.schedule").period_at(board, millis)
+    return schedule.period_at(board, millis)
   end
-  local dates = require("boards.dates")
   local day = dates.local_time(board.timezone, millis)
   if board.period == "weekly" then
     -- 1970 began on a Thursday.
@@ -33,29 +35,17 @@ function calendar.current_with_end(board, ends_at)
   return calendar.period_at(board, math.min(batch.now(), (ends_at or math.huge) - 1))
 end
 
-local current = {}
+-- By board.
+local current_periods = per_run.table()
 
 function calendar.current(board)
+  local current = current_periods()
   current[board] = current[board] or calendar.current_with_end(board, board.ends_at)
   return current[board]
 end
 
 function calendar.is_kept(board, number)
   return number >= calendar.current(board) - board.keep
-end
-
--- The number of the period that a caller chose as {cadence, number}, or of the current one for nil.
-function calendar.choose(board, chosen)
-  if not chosen then
-    return board.period and calendar.current(board) or 0
-  end
-  local number = require("boards.period_names").number_of(board, chosen[1], chosen[2])
-  if number > calendar.current(board) then
-    refuse("NotFound", "that period has not begun")
-  elseif not calendar.is_kept(board, number) then
-    refuse("NotFound", "that period is no longer kept: the board keeps %d past ones", board.keep)
-  end
-  return number
 end
 
 -- The periods that have data or are final: a map from number to "open" or "final".

@@ -5,6 +5,7 @@
 -- group, or a shared rank, in logarithmic time. All the groups of a period are in that one sorted set.
 
 local call = require("store.call")
+local validate = require("store.validate")
 
 local format = string.format
 
@@ -39,7 +40,7 @@ function composite.parse(standings, standing, at)
   local score, subscore, group, metadata = standing:match("^(%-?%d+),(%-?%d*),(%d*) (.*)", at)
   subscore, group = tonumber(subscore), tonumber(group)
   if not score or board.subscore and not subscore or board.group_size and not group then
-    require("store.validate").fail(standings.members, "a standing lacks its score, subscore or group")
+    validate.fail(standings.members, "a standing lacks its score, subscore or group")
   end
   return tonumber(score), metadata, subscore, group
 end

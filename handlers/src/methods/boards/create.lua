@@ -4,26 +4,31 @@
 -- offsets: {second, offset from UTC} for each change of the zone's offset.
 -- refusal_if_new: nil, or why only a board that is there already may have these options.
 
+local are_equal_json = require("store.are_equal_json")
+local batch = require("store.batch")
+local board_options = require("boards.board_options")
 local boards = require("boards.boards")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local limits = require("limits")
+local phase = require("store.phase")
 local refuse = require("store.refuse")
+local store_zone = require("boards.store_zone")
 
 local function has_options(board, options)
-  for field in require("boards.board_options").GIVEN:gmatch("%S+") do
+  for field in board_options.GIVEN:gmatch("%S+") do
     local default = field == "every" and 1 or nil
     if field ~= "metadata" and (board[field] or default) ~= (options[field] or default) then
       return false
     end
   end
-  return require("store.are_equal_json")(board.metadata, options.metadata)
+  return are_equal_json(board.metadata, options.metadata)
 end
 
 return function(name, order, operator, period, timezone, keep, options, offsets, refusal_if_new)
   boards.refuse_if_levels(name)
   -- The ledger may have the deletion of an earlier board of this name, which healing would repeat.
-  require("store.phase").require_current()
+  phase.require_current()
   local board, fields = boards.find(name), options or {}
   if board then
     local is_same = board.order == order
@@ -42,12 +47,12 @@ return function(name, order, operator, period, timezone, keep, options, offsets,
   else
     fields.order, fields.operator, fields.period = order, operator, period
     fields.timezone, fields.keep = timezone, keep
-    fields.created_at = require("store.batch").now()
+    fields.created_at = batch.now()
     board = boards.save(name, fields)
     call("SADD", keys.boards, name)
   end
   if period then
-    require("boards.store_zone")(timezone, offsets)
+    store_zone(timezone, offsets)
   end
   return boards.view(board)
 end

@@ -1,7 +1,7 @@
 -- Arithmetic on local dates. Days and months are numbered from those that have 1970-01-01.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 

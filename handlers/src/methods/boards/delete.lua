@@ -2,17 +2,19 @@
 
 local boards = require("boards.boards")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local payouts = require("prizes.payouts")
+local phase = require("store.phase")
 local retention = require("boards.retention")
 
 return function(name)
   boards.refuse_if_levels(name)
-  require("store.phase").require_serving()
+  phase.require_serving()
   local existed = boards.find(name) ~= false
-  local payout = call("EXISTS", keys.payouts .. name) == 1 and require("prizes.payouts").find_to_change(name)
+  local payout = call("EXISTS", keys.payouts .. name) == 1 and payouts.find_to_change(name)
   retention.delete_board(name)
   if payout then
-    require("prizes.payouts").close(payout)
+    payouts.close(payout)
   end
   return existed
 end

@@ -1,7 +1,7 @@
 -- The limits that a board may set on when and how often a member submits.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local refuse = require("store.refuse")
 local validate = require("store.validate")
 

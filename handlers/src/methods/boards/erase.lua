@@ -4,7 +4,8 @@ local Standings = require("boards.standings")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local validate = require("store.validate")
 local rename_field = require("erasure.pseudonyms").rename_field
 
 local erase = {}
@@ -23,7 +24,7 @@ function erase.members(suffix, erasure)
   local user_id = erasure.user_id
   local standing = call("HGET", keys.members .. suffix, user_id)
   local place = call("ZSCORE", keys.winners .. suffix, user_id)
-  require("store.validate").key_type("HLEN", keys.claims .. suffix)
+  validate.key_type("HLEN", keys.claims .. suffix)
   if standing then
     local standings, is_final = period_of(suffix)
     if is_final then

@@ -1,24 +1,31 @@
 -- Makes a period that has ended final. Returns the `PeriodRows` of calendar.rs, with that one period.
 
+local Standings = require("boards.standings")
+local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
+local period_names = require("boards.period_names")
+local phase = require("store.phase")
+local refuse = require("store.refuse")
+local retention = require("boards.retention")
+local winners = require("prizes.winners")
 
 local function has_ended(board, number)
-  local is_over = board.final or require("store.batch").now() >= (board.ends_at or math.huge)
+  local is_over = board.final or batch.now() >= (board.ends_at or math.huge)
   return is_over or number < calendar.current(board)
 end
 
 return function(name, period)
-  require("store.phase").require_serving()
+  phase.require_serving()
   local board = boards.existing(name)
-  local number = calendar.choose(board, period)
+  local number = period_names.choose(board, period)
   if not has_ended(board, number) then
-    require("store.refuse")("Conflict", "that period has not ended")
+    refuse("Conflict", "that period has not ended")
   elseif not calendar.stored_state(board, number) then
-    require("boards.retention").require_undropped(board, number)
+    retention.require_undropped(board, number)
   end
-  local row = require("boards.period_names").row_of(board, number, true)
-  local standings, winners = require("boards.standings").of(board, number), require("prizes.winners")
+  local row = period_names.row_of(board, number, true)
+  local standings = Standings.of(board, number)
   if winners.needs_list(standings) then
     winners.begin_list(standings)
   end

@@ -1,18 +1,21 @@
 -- Ends a board now if it has not ended, and makes all its periods final. Returns the board.
 
+local Standings = require("boards.standings")
 local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
+local phase = require("store.phase")
+local winners = require("prizes.winners")
 
 return function(name)
   boards.refuse_if_levels(name)
-  require("store.phase").require_serving()
+  phase.require_serving()
   local board, now = boards.existing(name), batch.now()
   -- A period that began in this very millisecond may have scores, so it must be the last.
   local end_now = calendar.period_at(board, now - 1) == calendar.period_at(board, now) and now or now + 1
-  local periods, winners, unlisted = calendar.stored(name), require("prizes.winners"), {}
+  local periods, unlisted = calendar.stored(name), {}
   for number in pairs(periods) do
-    local standings = require("boards.standings").of(board, number)
+    local standings = Standings.of(board, number)
     unlisted[#unlisted + 1] = calendar.is_kept(board, number) and winners.needs_list(standings) and standings
       or nil
   end

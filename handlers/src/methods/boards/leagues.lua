@@ -3,7 +3,7 @@
 -- A seat is never freed, so the number of seats says which group is being filled.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 

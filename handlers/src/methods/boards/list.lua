@@ -2,7 +2,7 @@
 
 local boards = require("boards.boards")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 
 return function(has_levels)
   local listed = { has_levels and boards.LEVELS or nil }

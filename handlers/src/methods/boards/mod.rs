@@ -11,7 +11,7 @@ mod zones;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Score};
 use ranknode_protocol::types::{Entry, Page, PeriodOptions, RangeOptions, ScoreOptions};
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, Step, lua, lua_libraries};
 
 use crate::methods::players;

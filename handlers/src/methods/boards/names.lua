@@ -1,7 +1,7 @@
 -- Returns the names of this partition's boards.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 
 return function()
   return call("SMEMBERS", keys.boards)

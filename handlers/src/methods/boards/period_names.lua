@@ -1,6 +1,9 @@
 -- Turns the numbers of periods into what callers name them by, and back.
 
+local calendar = require("boards.calendar")
+local dates = require("boards.dates")
 local refuse = require("store.refuse")
+local schedule = require("boards.schedule")
 
 local NOON_MS = 12 * 3600000
 
@@ -9,14 +12,14 @@ local names = {}
 -- The `PeriodNumber` of calendar.rs that names a period: {cadence, number}.
 function names.of(board, number)
   if board.starts_at then
-    return { "daily", require("boards.schedule").first_day(board, number) }
+    return { "daily", schedule.first_day(board, number) }
   end
   return { board.period, number }
 end
 
 -- The name as callers see it, which is what `PeriodNumber::name` gives.
 function names.text_of(board, number)
-  local dates, cadence, count = require("boards.dates"), unpack(names.of(board, number))
+  local cadence, count = unpack(names.of(board, number))
   -- A week belongs to the year of its Thursday, and 1970 began on one.
   local day = cadence == "weekly" and 7 * count or count
   local month = cadence == "monthly" and count or dates.month_of(day)
@@ -36,16 +39,14 @@ end
 -- The period that has the day which a caller gave, or else the current one.
 local function example(board, cadence, number)
   local is_day = cadence == "daily" and number >= 0
-  local noon = is_day and require("boards.dates").instant_of(board.timezone, number, NOON_MS)
-  local calendar = require("boards.calendar")
+  local noon = is_day and dates.instant_of(board.timezone, number, NOON_MS)
   return names.text_of(board, noon and calendar.period_at(board, noon) or calendar.current(board))
 end
 
-function names.number_of(board, cadence, number)
+local function number_of(board, cadence, number)
   if not board.period then
     refuse("ParameterNotMatch", "period: this board has no periods")
   elseif board.starts_at then
-    local schedule = require("boards.schedule")
     local near = schedule.number_near(board, number)
     if cadence ~= "daily" or near < 0 or schedule.first_day(board, near) ~= number then
       refuse(
@@ -67,11 +68,24 @@ function names.number_of(board, cadence, number)
   return number
 end
 
+-- The number of the period that a caller chose as {cadence, number}, or of the current one for nil.
+function names.choose(board, chosen)
+  if not chosen then
+    return board.period and calendar.current(board) or 0
+  end
+  local number = number_of(board, chosen[1], chosen[2])
+  if number > calendar.current(board) then
+    refuse("NotFound", "that period has not begun")
+  elseif not calendar.is_kept(board, number) then
+    refuse("NotFound", "that period is no longer kept: the board keeps %d past ones", board.keep)
+  end
+  return number
+end
+
 -- One of the `PeriodRows` of calendar.rs.
 function names.row_of(board, number, is_final)
   local row = { names.of(board, number), is_final }
   if board.starts_at then
-    local schedule = require("boards.schedule")
     row[3] = { schedule.start_of(board, number), schedule.start_of(board, number + 1) }
   end
   return row

@@ -2,6 +2,7 @@
 
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
+local period_names = require("boards.period_names")
 
 return function(name)
   local board, rows = boards.existing(name), {}
@@ -9,11 +10,7 @@ return function(name)
     local states, current = calendar.stored(name), calendar.current(board)
     for number = current, current - board.keep, -1 do
       if number == current or states[number] then
-        rows[#rows + 1] = require("boards.period_names").row_of(
-          board,
-          number,
-          board.final ~= nil or states[number] == "final"
-        )
+        rows[#rows + 1] = period_names.row_of(board, number, board.final ~= nil or states[number] == "final")
       end
     end
   end

@@ -4,7 +4,8 @@ local Standings = require("boards.standings")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local refuse = require("store.refuse")
 local util = require("store.util")
 
 local retention = {}
@@ -13,7 +14,7 @@ local retention = {}
 -- open it again, or they would be paid a second time.
 function retention.require_undropped(board, number)
   if call("HEXISTS", keys.payouts .. board.board, util.digits(number)) == 1 then
-    require("store.refuse")("Conflict", "that period was final, and has been dropped")
+    refuse("Conflict", "that period was final, and has been dropped")
   end
 end
 

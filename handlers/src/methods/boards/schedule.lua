@@ -1,15 +1,17 @@
 -- The periods of a board that has `starts_at`. They are numbered from 0, and turn at its local time of day.
 
 local dates = require("boards.dates")
+local per_run = require("store.per_run")
 
 local floor = math.floor
 
 local schedule = {}
 
 -- By board: the local day, time and month of its start.
-local origins = {}
+local known_origins = per_run.table()
 
 local function origin_of(board)
+  local origins = known_origins()
   if not origins[board] then
     local day, time = dates.local_time(board.timezone, board.starts_at)
     origins[board] = { day = day, time = time, month = dates.month_of(day) }

@@ -7,21 +7,27 @@
 
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local composite = require("boards.composite")
+local keys = require("store.keys")
+local leagues = require("boards.leagues")
+local per_run = require("store.per_run")
+local period_names = require("boards.period_names")
 local util = require("store.util")
+local validate = require("store.validate")
 
 local ARRIVAL_DIGITS = require("boards.constants").ARRIVAL_DIGITS
 local STANDING_FORMAT = "%0" .. ARRIVAL_DIGITS .. "x%d%s %s"
 
-local format, match, sub, tonumber = string.format, string.match, string.sub, tonumber
+local format, match, sub = string.format, string.match, string.sub
 
 local Standings = {}
 Standings.__index = Standings
 
 -- By board and number. A period keeps what this run has learned of it: `count`, `last_group` and `is_open`.
-local cache = {}
+local known_periods = per_run.table()
 
 function Standings.of(board, number)
+  local cache = known_periods()
   local periods = cache[board] or {}
   cache[board] = periods
   if not periods[number] then
@@ -32,7 +38,7 @@ function Standings.of(board, number)
       suffix = suffix,
       ranking = keys.ranking .. suffix,
       members = keys.members .. suffix,
-      composite = (board.subscore or board.ties or board.group_size) and require("boards.composite") or false,
+      composite = (board.subscore or board.ties or board.group_size) and composite or false,
     }, Standings)
   end
   return periods[number]
@@ -44,7 +50,7 @@ function Standings:parse(standing)
     return self.composite.parse(self, standing or "", ARRIVAL_DIGITS + 1)
   end
   local score, metadata = match(standing or "", "^(%-?%d+) (.*)", ARRIVAL_DIGITS + 1)
-  return tonumber(score) or require("store.validate").fail(self.members, "a standing has no score"), metadata
+  return tonumber(score) or validate.fail(self.members, "a standing has no score"), metadata
 end
 
 -- The member's name in the sorted set.
@@ -59,10 +65,11 @@ local function ranked_name(self, member, standing)
 end
 
 -- By board: the arrival numbers that this run has reserved, as {last used, last reserved, how many}.
-local arrivals = {}
+local reserved_arrivals = per_run.table()
 
 -- Each reservation is twice the last, so a lone score takes one number and a thousand make ten commands.
 local function next_arrival(board)
+  local arrivals = reserved_arrivals()
   local block = arrivals[board] or { 0, 0, 0.5 }
   if block[1] == block[2] then
     local size = 2 * block[3]
@@ -138,7 +145,7 @@ function Standings:delete()
   call("UNLINK", keys.claims .. suffix, keys.winners .. suffix, keys.rewards .. suffix)
   call("HDEL", keys.periods .. self.board.board, util.digits(self.number))
   -- A damaged key must not fail a score that has been stored.
-  redis.pcall("HDEL", keys.winner_lists .. self.board.board, util.digits(self.number))
+  pcall(call, "HDEL", keys.winner_lists .. self.board.board, util.digits(self.number))
 end
 
 -- What follows is what views.lua asks of a ranking.
@@ -163,9 +170,9 @@ function Standings:slice(first, last)
 end
 
 function Standings:describe(page)
-  page.period = self.board.period and require("boards.period_names").of(self.board, self.number)
+  page.period = self.board.period and period_names.of(self.board, self.number)
   page.standings = util.read_all(self.members, page.members)
-  page.groups = self.board.group_size and require("boards.leagues").group_count(self)
+  page.groups = self.board.group_size and leagues.group_count(self)
   return self.composite and self.composite.add_ranks(self, page) or page
 end
 

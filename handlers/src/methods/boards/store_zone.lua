@@ -4,7 +4,7 @@
 -- offsets: {second, offset from UTC} for each change of the zone's offset.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
 
 -- Such as "2026a". Later versions sort later.
@@ -15,8 +15,8 @@ local VERSION_SCORE = "-1"
 
 return function(timezone, offsets)
   local key, entries = keys.zone .. timezone, { VERSION_SCORE, VERSION }
-  local stored = redis.pcall("ZREVRANGEBYSCORE", key, VERSION_SCORE, VERSION_SCORE)[1]
-  if stored and stored > VERSION then
+  local is_sound, versions = pcall(call, "ZREVRANGEBYSCORE", key, VERSION_SCORE, VERSION_SCORE)
+  if is_sound and versions[1] and versions[1] > VERSION then
     return false
   end
   for _, change in ipairs(offsets) do

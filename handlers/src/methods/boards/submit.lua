@@ -8,8 +8,12 @@ local bans = require("boards.bans")
 local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
+local entry_rules = require("boards.entry_rules")
+local leagues = require("boards.leagues")
 local limits = require("limits")
 local refuse = require("store.refuse")
+local retention = require("boards.retention")
+local validate = require("store.validate")
 
 -- A game server's clock may be this far ahead of Redis's. Its `at` then counts as now.
 local CLOCK_SKEW_MS = 5 * 60 * 1000
@@ -18,7 +22,7 @@ local function period_of(board, at)
   if at and at > batch.now() + CLOCK_SKEW_MS then
     refuse("ParameterNotMatch", "at: the time is in the future")
   elseif board.starts_at or board.ends_at then
-    require("boards.entry_rules").require_within_schedule(board, math.min(at or math.huge, batch.now()))
+    entry_rules.require_within_schedule(board, math.min(at or math.huge, batch.now()))
   end
   if not at or at >= batch.now() then
     return board.period and calendar.current(board) or 0
@@ -59,9 +63,8 @@ return function(name, member, score, metadata, at, subscore)
   end
   local standings = Standings.of(board, number)
   local earlier_periods = not (standings.is_open or calendar.require_open(board, number))
-    and require("boards.retention").prepare_period(board, number)
-  local count_submission = board.max_submissions
-    and require("boards.entry_rules").require_submission_left(standings, member)
+    and retention.prepare_period(board, number)
+  local count_submission = board.max_submissions and entry_rules.require_submission_left(standings, member)
 
   local old, old_score, old_metadata, old_subscore, group = standings:find(member)
   if old and board.operator == "sum" then
@@ -75,8 +78,8 @@ return function(name, member, score, metadata, at, subscore)
       score, metadata, subscore = old_score, old_metadata, old_subscore
     end
   end
-  local leagues, is_new_seat = board.group_size and require("boards.leagues"), false
-  if leagues and not old then
+  local is_new_seat = false
+  if board.group_size and not old then
     group = leagues.group_of(standings, member)
     group, is_new_seat = group or leagues.next_group(standings), not group
   end
@@ -93,13 +96,13 @@ return function(name, member, score, metadata, at, subscore)
     count_submission()
   end
   if earlier_periods then
-    require("boards.retention").drop_unkept(board, earlier_periods)
+    retention.drop_unkept(board, earlier_periods)
     calendar.set_state(name, number, "open")
   end
   standings.is_open = true
   local page = {
     total = standings.count,
-    first = index or require("store.validate").fail(standings.ranking, "it lacks a member who has a score"),
+    first = index or validate.fail(standings.ranking, "it lacks a member who has a score"),
     members = { member },
     standings = { standing },
   }

@@ -6,8 +6,9 @@ local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local refuse = require("store.refuse")
+local retention = require("boards.retention")
 
 local function require_possible_end(board, ends_at, periods)
   if board.final then
@@ -73,6 +74,6 @@ return function(name, keep, changes, removed)
   end
   changes.keep = keep
   board = boards.save(name, changes)
-  require("boards.retention").drop_unkept(board, periods)
+  retention.drop_unkept(board, periods)
   return boards.view(board)
 end

@@ -4,8 +4,10 @@
 --   slice(first, last)  the members at these indexes
 --   describe(page)      adds the details of page.members, which makes the `StoredPage` of page.rs
 
+local Standings = require("boards.standings")
 local boards = require("boards.boards")
-local calendar = require("boards.calendar")
+local levels = require("boards.levels")
+local period_names = require("boards.period_names")
 local util = require("store.util")
 
 local views = {}
@@ -13,11 +15,11 @@ local views = {}
 -- The ranking of a board in the period that the caller chose.
 function views.open(name, period)
   local board = boards.existing(name)
-  local number = calendar.choose(board, period)
+  local number = period_names.choose(board, period)
   if board == boards.LEVELS then
-    return require("boards.levels")
+    return levels
   end
-  return require("boards.standings").of(board, number)
+  return Standings.of(board, number)
 end
 
 -- The index of a group's first member, and how many it ranks. For nil, those of the whole ranking.

@@ -3,7 +3,7 @@
 
 local call = require("store.call")
 local envelopes = require("envelopes.envelopes")
-local keys = require("keys")
+local keys = require("store.keys")
 
 local PAGE_ROWS = 400
 

@@ -3,10 +3,13 @@
 -- sender_id: may be nil. split: how the shares were cut. shares: a list of `count` amounts in cents, as text.
 -- options: those of {min_share, max_share, metadata} that are given, or nil if none is.
 
+local are_equal_json = require("store.are_equal_json")
 local batch = require("store.batch")
 local call = require("store.call")
+local envelope_hash = require("envelopes.envelope_hash")
 local envelopes = require("envelopes.envelopes")
-local keys = require("keys")
+local events = require("envelopes.events")
+local keys = require("store.keys")
 local refuse = require("store.refuse")
 local util = require("store.util")
 
@@ -21,7 +24,7 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
       and envelope.expires_at - envelope.created_at == life_seconds * 1000
       and view.min_share == details.min_share
       and view.max_share == details.max_share
-      and require("store.are_equal_json")(view.metadata, details.metadata)
+      and are_equal_json(view.metadata, details.metadata)
     if not is_same then
       refuse("Conflict", "an envelope with this id was made with other parameters")
     end
@@ -34,7 +37,7 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
   call("ZADD", keys.envelope_deadlines, util.digits(expires_at), id)
   util.write_all("RPUSH", keys.shares .. id, shares)
   if options then
-    require("envelopes.envelope_hash").save_options(id, options)
+    envelope_hash.save_options(id, options)
   end
   envelope = envelopes.add({
     id = id,
@@ -50,6 +53,6 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
     expires_at = expires_at,
   })
   details.split = split
-  envelopes.moved(envelope, require("envelopes.events").CREATED, sender_id, nil, amount, details)
+  envelopes.moved(envelope, events.CREATED, sender_id, nil, amount, details)
   return envelopes.view(envelope)
 end

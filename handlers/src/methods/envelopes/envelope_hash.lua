@@ -5,7 +5,8 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local lists = require("envelopes.lists")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -103,7 +104,7 @@ end
 
 -- Updates the lists for an envelope that this run has made or finished.
 local function update_lists(envelope)
-  local lists, is_finished = require("envelopes.lists"), envelope.state ~= "open"
+  local is_finished = envelope.state ~= "open"
   if is_finished then
     lists.remove(envelope, "open")
   end
@@ -129,7 +130,7 @@ function hash.save(envelope, ledger)
   if envelope.state ~= "open" then
     call("UNLINK", keys.shares .. id)
     -- The sweep would remove the deadline too, so a damaged set of deadlines need not fail the run.
-    redis.pcall("ZREM", keys.envelope_deadlines, id)
+    pcall(call, "ZREM", keys.envelope_deadlines, id)
     hash.expire_at(id, batch.now() + batch.retention_ms)
   end
   return ledger

@@ -1,10 +1,14 @@
 -- Finds, expires and refunds envelopes. A bare list is a list of shares that another program made by the
 -- common Redis recipe. It has no envelope's hash, so it is not found here.
 
+local admission = require("store.admission")
 local batch = require("store.batch")
+local events = require("envelopes.events")
 local hash = require("envelopes.envelope_hash")
+local records = require("store.records")
+local refuse = require("store.refuse")
 
-local envelopes = require("store.records")(hash)
+local envelopes = records(hash)
 
 -- The envelope in the shape of the protocol's `Envelope`.
 function envelopes.view(envelope)
@@ -31,14 +35,8 @@ end
 -- Ends an open envelope as `state`, and gives its sender what is left.
 function envelopes.refund(envelope, state)
   envelope.state, envelope.refunded, envelope.remaining = state, envelope.remaining, 0
-  if require("store.admission").can_move_money() then
-    envelopes.moved(
-      envelope,
-      require("envelopes.events").REFUNDED,
-      envelope.sender_id,
-      nil,
-      envelope.refunded
-    )
+  if admission.can_move_money() then
+    envelopes.moved(envelope, events.REFUNDED, envelope.sender_id, nil, envelope.refunded)
   end
 end
 
@@ -52,7 +50,7 @@ function envelopes.current(id)
 end
 
 function envelopes.existing(id)
-  return envelopes.current(id) or require("store.refuse")("NotFound", 'there is no such envelope as "%s"', id)
+  return envelopes.current(id) or refuse("NotFound", 'there is no such envelope as "%s"', id)
 end
 
 -- A grab, from its field in the record of grabs. ranknode stores "cents:time" there, and the Redis recipe

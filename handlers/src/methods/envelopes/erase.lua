@@ -2,9 +2,11 @@
 -- `check` and `erase` for the keys of the family that it is named after.
 
 local call = require("store.call")
+local envelopes = require("envelopes.envelopes")
 local hash = require("envelopes.envelope_hash")
-local keys = require("keys")
+local keys = require("store.keys")
 local lists = require("envelopes.lists")
+local refuse = require("store.refuse")
 
 -- Looking through this many grabbers takes about as long as a few commands.
 local GRABBERS_PER_WORK = 1000
@@ -16,19 +18,19 @@ local function require_finished(id, envelope, verb, erasure)
   local is_open = envelope and envelope.state == "open"
     or not envelope and call("LLEN", keys.shares .. id) > 0
   if is_open and not erasure.is_repeat then
-    require("store.refuse")("Conflict", "the user has %s the open envelope %q: close it first", verb, id)
+    refuse("Conflict", "the user has %s the open envelope %q: close it first", verb, id)
   end
 end
 
 function check.envelope(id, erasure)
   if call("HGET", keys.envelope .. id, "sender_id") == erasure.user_id then
-    require_finished(id, require("envelopes.envelopes").current(id), "sent", erasure)
+    require_finished(id, envelopes.current(id), "sent", erasure)
   end
 end
 
 function check.grab_record(id, erasure)
   if call("HEXISTS", keys.grab_record .. id, erasure.user_id) == 1 then
-    require_finished(id, require("envelopes.envelopes").current(id), "grabbed", erasure)
+    require_finished(id, envelopes.current(id), "grabbed", erasure)
   end
 end
 

@@ -3,9 +3,10 @@
 
 local call = require("store.call")
 local lists = require("envelopes.lists")
+local phase = require("store.phase")
 
 return function(states, sender_id, last, count)
-  require("store.phase").require_current()
+  phase.require_current()
   local entries = {}
   for _, state in ipairs(states) do
     for _, entry in

@@ -3,7 +3,10 @@
 local batch = require("store.batch")
 local call = require("store.call")
 local envelopes = require("envelopes.envelopes")
-local keys = require("keys")
+local journal = require("store.journal")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
+local store_record = require("store.store_record")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -14,22 +17,30 @@ local integer, moved = validate.integer, envelopes.moved
 
 -- By envelope: the shares that this run has read ahead from the end of the list. Those that it gives out are
 -- trimmed together when the run ends, so a grab costs one command.
-local readers = {}
-local time_suffix = ":" .. util.digits(batch.now())
-
-batch.finally("records", function()
-  for _, reader in pairs(readers) do
-    if reader.taken > 0 then
-      call("LTRIM", reader.shares_key, "0", util.digits(-reader.taken - 1))
+local all_readers = per_run.value(function()
+  local readers = {}
+  batch.finally("records", function()
+    for _, reader in pairs(readers) do
+      if reader.taken > 0 then
+        call("LTRIM", reader.shares_key, "0", util.digits(-reader.taken - 1))
+      end
     end
-  end
+  end)
+  return readers
 end)
 
 local function new_reader(id)
-  local shares_key, record_key = keys.shares .. id, keys.grab_record .. id
-  readers[id] =
-    { taken = 0, left = 0, ahead = false, shares_key = shares_key, record_key = record_key, envelope = false }
-  return readers[id]
+  local reader = {
+    taken = 0,
+    left = 0,
+    ahead = false,
+    shares_key = keys.shares .. id,
+    record_key = keys.grab_record .. id,
+    time_suffix = ":" .. util.digits(batch.now()),
+    envelope = false,
+  }
+  all_readers()[id] = reader
+  return reader
 end
 
 -- Each read goes twice as far as the last, so a lone grab reads one share and a thousand make ten reads.
@@ -58,7 +69,7 @@ local function count_grab(envelope, user_id, share)
 end
 
 return function(id, user_id)
-  local reader = readers[id] or new_reader(id)
+  local reader = all_readers()[id] or new_reader(id)
   -- The clock stands still for the run, so an envelope that was current stays so.
   local envelope = reader.envelope or envelopes.current(id)
   reader.envelope = envelope
@@ -76,15 +87,15 @@ return function(id, user_id)
   elseif envelope and not envelope.grabbers then
     validate.key_type("LLEN", keys.grab_order .. id)
   end
-  if call("HSETNX", reader.record_key, user_id, stored_share .. time_suffix) == 0 then
+  if call("HSETNX", reader.record_key, user_id, stored_share .. reader.time_suffix) == 0 then
     return HAS_ONE
   end
 
   reader.taken, reader.left = reader.taken + 1, reader.left - 1
   if envelope then
     count_grab(envelope, user_id, share)
-  elseif require("store.store_record").read().ledger then
-    require("store.journal").add(GRABBED, id, user_id, nil, share)
+  elseif store_record.read().ledger then
+    journal.add(GRABBED, id, user_id, nil, share)
   end
   return share
 end

@@ -3,7 +3,7 @@
 local batch = require("store.batch")
 local call = require("store.call")
 local hash = require("envelopes.envelope_hash")
-local keys = require("keys")
+local keys = require("store.keys")
 local lists = require("envelopes.lists")
 local util = require("store.util")
 

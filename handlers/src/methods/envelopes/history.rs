@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ranknode_protocol::types::EventKind::{self, EnvelopeCreated, EnvelopeRefunded, Grabbed};
 use ranknode_protocol::types::Split;
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Error, Layout, lua};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;

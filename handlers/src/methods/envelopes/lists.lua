@@ -6,7 +6,8 @@
 --
 -- The lists can be made again from the envelopes, so damage to one must not fail a write.
 
-local keys = require("keys")
+local call = require("store.call")
+local keys = require("store.keys")
 local util = require("store.util")
 
 local TIME_DIGITS = require("envelopes.entries").TIME_DIGITS
@@ -28,9 +29,9 @@ function lists.id_in(entry)
 end
 
 local function remove_entry(entry, state, sender_id)
-  redis.pcall("ZREM", lists.key_of(state), entry)
+  pcall(call, "ZREM", lists.key_of(state), entry)
   if sender_id then
-    redis.pcall("ZREM", lists.key_of(state, sender_id), entry)
+    pcall(call, "ZREM", lists.key_of(state, sender_id), entry)
   end
 end
 
@@ -42,12 +43,13 @@ end
 -- Enters an envelope in the lists of its state. If it is finished, `gone_at` is when it leaves Redis.
 function lists.add(envelope, gone_at)
   local entry = lists.entry_of(envelope)
-  redis.pcall("ZADD", lists.key_of(envelope.state), "0", entry)
+  pcall(call, "ZADD", lists.key_of(envelope.state), "0", entry)
   if envelope.sender_id then
-    redis.pcall("ZADD", lists.key_of(envelope.state, envelope.sender_id), "0", entry)
+    pcall(call, "ZADD", lists.key_of(envelope.state, envelope.sender_id), "0", entry)
   end
   if gone_at then
-    redis.pcall(
+    pcall(
+      call,
       "ZADD",
       keys.envelope_departures,
       util.digits(gone_at),
@@ -60,7 +62,7 @@ end
 function lists.remove(envelope, state)
   remove_entry(lists.entry_of(envelope), state, envelope.sender_id)
   if state ~= "open" then
-    redis.pcall("ZREM", keys.envelope_departures, departure_of(envelope, state))
+    pcall(call, "ZREM", keys.envelope_departures, departure_of(envelope, state))
   end
 end
 

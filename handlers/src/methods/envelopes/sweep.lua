@@ -1,10 +1,12 @@
 -- Expires some of the envelopes that are due. Returns whether more may be.
 
-local keys = require("keys")
+local envelopes = require("envelopes.envelopes")
+local keys = require("store.keys")
+local sweep = require("store.sweep")
 
 return function()
-  return require("store.sweep")(keys.envelope_deadlines, function(id)
-    local envelope = require("envelopes.envelopes").current(id)
+  return sweep(keys.envelope_deadlines, function(id)
+    local envelope = envelopes.current(id)
     return envelope and envelope.state == "open" and envelope.expires_at
   end)
 end

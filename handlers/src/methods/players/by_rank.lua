@@ -1,7 +1,7 @@
 -- Returns the rows of the players from index `first` to `last`, which count from the end if negative.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local player = require("players.player")
 local util = require("store.util")
 

@@ -1,7 +1,7 @@
 -- Deletes a player and their place in the ranking. Returns whether there was such a player.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local ranking = require("players.ranking")
 
 return function(id)

@@ -2,7 +2,7 @@
 -- family that it is named after.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 
 local erase = {}
 

@@ -4,26 +4,36 @@
 -- every level takes 100.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local limits = require("limits")
+local per_run = require("store.per_run")
+local ranking = require("players.ranking")
 local refuse = require("store.refuse")
+local validate = require("store.validate")
 
 local EXP_PER_LEVEL = 100
+local HIGHEST_LEVEL = require("players.constants").HIGHEST_LEVEL
 
-local format, integer = string.format, require("store.validate").integer
+local format, integer = string.format, validate.integer
 
 local experience = {}
 
--- `top_level` is the curve's highest level, or 0 if there is no curve. `totals` has the curve's exp for each
--- level that this run has read.
-local top_level, totals
+-- The curve's highest level, or 0 if there is no curve.
+local curve_top, forget_top = per_run.value(function()
+  return call("ZCARD", keys.level_curve)
+end)
+
+-- By level, the curve's exp.
+local read_totals, forget_totals = per_run.table()
 
 -- To be called when the curve changes.
 function experience.forget_curve()
-  top_level = nil
+  forget_top()
+  forget_totals()
 end
 
 local function total_at(lv)
+  local totals = read_totals()
   totals[lv] = totals[lv]
     or integer(call("ZSCORE", keys.level_curve, format("%d", lv)), keys.level_curve, "a level")
   return totals[lv]
@@ -31,7 +41,7 @@ end
 
 -- The level and the exp that are left, of a player at `lv` who has `exp`.
 local function follow_curve(lv, exp)
-  local from = math.max(lv, 1)
+  local from, top_level = math.max(lv, 1), curve_top()
   if from >= top_level or exp < total_at(from + 1) - total_at(from) then
     return lv, exp
   end
@@ -51,10 +61,7 @@ function experience.add(id, points)
   if not stored[2] then
     return false
   end
-  if not top_level then
-    top_level, totals = call("ZCARD", keys.level_curve), {}
-  end
-  local exp = integer(stored[1] or 0, key, "exp") + points
+  local top_level, exp = curve_top(), integer(stored[1] or 0, key, "exp") + points
   if exp < -limits.EXACT_INTEGER then
     refuse("LimitExceeded", "the player's exp would pass the limit of -%d", limits.EXACT_INTEGER)
   elseif top_level > 0 and exp > limits.EXACT_INTEGER then
@@ -73,11 +80,10 @@ function experience.add(id, points)
     lv = old_lv + (exp - left) / EXP_PER_LEVEL
   end
   if lv > old_lv then
-    local highest = require("players.constants").HIGHEST_LEVEL
-    if lv > highest then
-      refuse("LimitExceeded", "the player's level would pass the limit of %d", highest)
+    if lv > HIGHEST_LEVEL then
+      refuse("LimitExceeded", "the player's level would pass the limit of %d", HIGHEST_LEVEL)
     end
-    require("players.ranking").place(id, lv)
+    ranking.place(id, lv)
   end
   call("HSET", key, "exp", format("%d", left), "lv", format("%d", lv))
   return lv - old_lv

@@ -2,12 +2,14 @@
 
 local call = require("store.call")
 local experience = require("players.experience")
-local keys = require("keys")
+local keys = require("store.keys")
 local player = require("players.player")
+local refuse = require("store.refuse")
+local validate = require("store.validate")
 
 return function(id, points)
-  player.validate(player.row(id) or require("store.refuse")("NotFound", "there is no such player as %s", id))
-  require("store.validate").key_type("ZCARD", keys.level_ranking)
+  player.validate(player.row(id) or refuse("NotFound", "there is no such player as %s", id))
+  validate.key_type("ZCARD", keys.level_ranking)
   local levels_gained = experience.add(id, points)
   local index = call("ZREVRANK", keys.level_ranking, id)
   return { player.row(id), levels_gained, index and index + 1 or nil }

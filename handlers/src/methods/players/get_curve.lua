@@ -1,7 +1,7 @@
 -- Returns the exp from each level to the next, or nil if there is no curve.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local validate = require("store.validate")
 
 return function()

@@ -4,10 +4,8 @@
 -- lists the players whom only `BanUser` hides, and lifting one ban leaves the other in force.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local ranking = require("players.ranking")
-
-local key = keys.level_user_bans
 
 local level_bans = {}
 
@@ -16,22 +14,22 @@ function level_bans.is_player_id(name)
 end
 
 function level_bans.has_own(id)
-  return call("HEXISTS", keys.level_bans, id) == 1 and call("SISMEMBER", key, id) == 0
+  return call("HEXISTS", keys.level_bans, id) == 1 and call("SISMEMBER", keys.level_user_bans, id) == 0
 end
 
 -- Makes or lifts the board's own ban. Returns whether that is a change.
 function level_bans.set_own(id, banned, is_user_banned)
   if is_user_banned then
-    return call(banned and "SREM" or "SADD", key, id) == 1
+    return call(banned and "SREM" or "SADD", keys.level_user_bans, id) == 1
   end
   return ranking.set_banned(id, banned)
 end
 
 -- Follows a change that `BanUser` makes.
 function level_bans.set_for_user(id, banned)
-  local is_hidden_for_user = call("SISMEMBER", key, id) == 1
+  local is_hidden_for_user = call("SISMEMBER", keys.level_user_bans, id) == 1
   if (banned or is_hidden_for_user) and ranking.set_banned(id, banned) then
-    call(banned and "SADD" or "SREM", key, id)
+    call(banned and "SADD" or "SREM", keys.level_user_bans, id)
   end
 end
 

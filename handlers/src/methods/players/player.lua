@@ -1,8 +1,9 @@
 -- A player's hash, as the Go original wrote it.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
+local validate = require("store.validate")
 
 local player = {}
 
@@ -23,7 +24,7 @@ end
 
 -- Fails if the row's exp or level is damaged, so that it is not written back.
 function player.validate(row)
-  local validate, key = require("store.validate"), keys.player .. row[5]
+  local key = keys.player .. row[5]
   row[2] = util.digits(validate.integer(row[2], key, "exp"))
   row[3] = util.digits(validate.integer(row[3], key, "lv"))
 end

@@ -4,12 +4,16 @@
 -- A banned player's score waits in the hash of bans, where "" means unranked.
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
 local util = require("store.util")
+local validate = require("store.validate")
 
 local ranking = {}
 
-local has_bans
+local has_bans, forget_bans = per_run.value(function()
+  return call("EXISTS", keys.level_bans) == 1
+end)
 
 local function next_score(lv)
   local count = call("HINCRBY", keys.level_arrivals, util.digits(lv), "1")
@@ -17,10 +21,7 @@ local function next_score(lv)
 end
 
 local function is_banned(id)
-  if has_bans == nil then
-    has_bans = call("EXISTS", keys.level_bans) == 1
-  end
-  return has_bans and call("HEXISTS", keys.level_bans, id) == 1
+  return has_bans() and call("HEXISTS", keys.level_bans, id) == 1
 end
 
 -- The level that the player is ranked at, or would be but for a ban, or nil.
@@ -34,7 +35,7 @@ function ranking.place(id, lv)
   if is_banned(id) then
     call("HSET", keys.level_bans, id, next_score(lv))
   else
-    require("store.validate").key_type("ZCARD", keys.level_ranking)
+    validate.key_type("ZCARD", keys.level_ranking)
     call("ZADD", keys.level_ranking, next_score(lv), id)
   end
 end
@@ -55,14 +56,14 @@ function ranking.set_banned(id, banned)
   if banned == (kept_score ~= false) then
     return false
   end
-  has_bans = nil
+  forget_bans()
   if banned then
     call("HSET", keys.level_bans, id, call("ZSCORE", keys.level_ranking, id) or "")
     call("ZREM", keys.level_ranking, id)
   else
     if kept_score ~= "" then
       if not tonumber(kept_score) then
-        require("store.validate").fail(keys.level_bans, "the player's score is not a number")
+        validate.fail(keys.level_bans, "the player's score is not a number")
       end
       call("ZADD", keys.level_ranking, kept_score, id)
     end

@@ -1,7 +1,8 @@
 -- Replaces the level curve, or with nil removes it. Returns `steps`.
 
 local call = require("store.call")
-local keys = require("keys")
+local experience = require("players.experience")
+local keys = require("store.keys")
 local util = require("store.util")
 
 return function(steps)
@@ -12,6 +13,6 @@ return function(steps)
   end
   call("DEL", keys.level_curve)
   util.write_all("ZADD", keys.level_curve, entries)
-  require("players.experience").forget_curve()
+  experience.forget_curve()
   return steps
 end

@@ -1,12 +1,13 @@
 -- Adds `units`, which may be negative, to a good's total. Returns its `Stock`.
 
+local current = require("stock.current")
 local goods = require("stock.goods")
 local refuse = require("store.refuse")
 
 local MOST_UNITS = require("limits").EXACT_INTEGER
 
 return function(good_id, units)
-  local good = goods.current(good_id) or refuse("NotFound", 'there is no such good as "%s"', good_id)
+  local good = current.good(good_id) or refuse("NotFound", 'there is no such good as "%s"', good_id)
   if units > MOST_UNITS - good.total then
     refuse("LimitExceeded", "the total would be above %d, the limit", MOST_UNITS)
   elseif units < 0 then

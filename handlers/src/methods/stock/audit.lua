@@ -2,16 +2,18 @@
 -- good's open holds, from the index `cursor` or the first: their units, and how many are in broken carts.
 
 local call = require("store.call")
+local carts = require("carts.carts")
+local good_hash = require("stock.good_hash")
 local goods = require("stock.goods")
 local hold_hash = require("stock.hold_hash")
-local keys = require("keys")
+local keys = require("store.keys")
 
 local PAGE_HOLDS = 100
 
 -- The check of each item also checks that the next item is held, so that the audits of all goods together
 -- cover the whole cart.
 local function agrees_with_cart(hold)
-  local cart, place = require("carts.carts").holding(hold)
+  local cart, place = carts.holding(hold)
   if not cart or #cart.items < cart.size or cart.expires_at ~= hold.expires_at then
     return false
   end
@@ -32,7 +34,7 @@ return function(id, cursor)
       broken_carts = broken_carts + (hold.origin == "cart" and not agrees_with_cart(hold) and 1 or 0)
     end
   end
-  local count, ledger, revision = call("ZCARD", key), require("stock.good_hash").recorded_as(good)
+  local count, ledger, revision = call("ZCARD", key), good_hash.recorded_as(good)
   local ends = { call("ZRANGE", key, "0", "0")[1] or "", call("ZRANGE", key, "-1", "-1")[1] or "" }
   return {
     record = {

@@ -2,12 +2,15 @@
 -- `erase` for the keys of the family that it is named after.
 
 local call = require("store.call")
-local keys = require("keys")
+local current = require("stock.current")
+local keys = require("store.keys")
+local pseudonyms = require("erasure.pseudonyms")
+local refuse = require("store.refuse")
 
 local check, erase = {}, {}
 
 local function refuse_held(what)
-  require("store.refuse")("Conflict", "the user has %s that is still held: confirm or cancel it first", what)
+  refuse("Conflict", "the user has %s that is still held: confirm or cancel it first", what)
 end
 
 -- A cart needs no check of its own, since its items are holds.
@@ -16,7 +19,7 @@ function check.hold(rest, erasure)
   local length, ids = rest:match("^(%d+):(.*)")
   if user_id == erasure.user_id and state == "held" and ids then
     local good_id, hold_id = ids:sub(1, length), ids:sub(length + 2)
-    if require("stock.holds").current(good_id, hold_id).state == "held" then
+    if current.hold(good_id, hold_id).state == "held" then
       refuse_held(string.format("the hold %q of the good %q", hold_id, good_id))
     end
   end
@@ -42,7 +45,7 @@ function erase.cart(id, erasure)
 end
 
 function erase.buyers(good_id, erasure)
-  return require("erasure.pseudonyms").rename_field(keys.buyers .. good_id, erasure) and 1
+  return pseudonyms.rename_field(keys.buyers .. good_id, erasure) and 1
 end
 
 return { check = check, erase = erase }

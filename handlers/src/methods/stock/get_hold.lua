@@ -1,7 +1,7 @@
 -- Returns a hold, or nil.
 
-local holds = require("stock.holds")
+local current = require("stock.current")
 
 return function(good_id, hold_id)
-  return holds.current(good_id, hold_id) or nil
+  return current.hold(good_id, hold_id) or nil
 end

@@ -5,7 +5,8 @@
 -- any of `per_user_limit`, `opens_at` and `closes_at`, they are in its table `rules`.
 
 local call = require("store.call")
-local prefix = require("keys").good
+local keys = require("store.keys")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local format, integer = string.format, validate.integer
@@ -21,7 +22,7 @@ local RULES = { per_user_limit = integer, opens_at = validate.time, closes_at = 
 
 -- Most goods have few of their fields, so reading all that are there is cheaper than asking for each.
 function hash.load(id)
-  local key = prefix .. id
+  local key = keys.good .. id
   local fields = call("HGETALL", key)
   local total, released, held, revision, ledger, rules = nil, 0, 0, nil, nil, nil
   for position = 1, #fields, 2 do
@@ -56,13 +57,21 @@ end
 
 -- A good that has no hash yet.
 function hash.new(id)
-  return { id = id, key = prefix .. id, total = 0, released = 0, held = 0, stored = { 0, 0 }, is_new = true }
+  return {
+    id = id,
+    key = keys.good .. id,
+    total = 0,
+    released = 0,
+    held = 0,
+    stored = { 0, 0 },
+    is_new = true,
+  }
 end
 
 -- Stores every field, from a table that has them all side by side.
 function hash.overwrite(id, fields)
   local names = "total released held revision ledger per_user_limit opens_at closes_at"
-  require("store.util").set_fields(prefix .. id, names, fields)
+  util.set_fields(keys.good .. id, names, fields)
 end
 
 -- A sale changes one or two fields, and only those are written.

@@ -2,11 +2,14 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
+local events = require("stock.events")
 local hash = require("stock.good_hash")
+local keys = require("store.keys")
+local records = require("store.records")
+local refuse = require("store.refuse")
+local validate = require("store.validate")
 
-local goods = require("store.records")(hash)
-
-local find = goods.find
+local goods = records(hash)
 
 -- The good in the shape of the protocol's `Stock`.
 function goods.view(good)
@@ -23,16 +26,6 @@ function goods.view(good)
   }
 end
 
--- The good, without the holds whose time is up, or false.
-function goods.current(id)
-  local good = find(id)
-  if good and good.held > 0 and not good.is_settled then
-    require("stock.expiry").expire_due(good)
-    good.is_settled = true
-  end
-  return good
-end
-
 -- Gives a good a new total, and new `rules` as good_hash.lua describes them. `added` is the change of
 -- the total if that is what the caller gave, and otherwise nil.
 function goods.change_settings(good, total, rules, added)
@@ -41,7 +34,7 @@ function goods.change_settings(good, total, rules, added)
   for name, value in pairs(rules or {}) do
     details[name] = value
   end
-  goods.moved(good, require("stock.events").STOCK_SET, nil, nil, total, details)
+  goods.moved(good, events.STOCK_SET, nil, nil, total, details)
 end
 
 -- Refuses a total that would not cover what is sold and held.
@@ -49,33 +42,33 @@ function goods.require_covered(good, total)
   local taken = good.released + good.held
   if total < taken then
     goods.require_settled(good)
-    require("store.refuse")("Conflict", "the total cannot be below the %d units that are sold or held", taken)
+    refuse("Conflict", "the total cannot be below the %d units that are sold or held", taken)
   end
 end
 
 -- Enters a good in the list of all goods. The list can be made again, so damage to it must not fail a write.
 function goods.enter_in_list(id)
-  redis.pcall("ZADD", require("keys").good_list, "0", id)
+  pcall(call, "ZADD", keys.good_list, "0", id)
 end
 
 -- Refuses the call for now if the good has holds that are due but not yet expired. That comes before telling
 -- a caller that the good is short, since those holds may be the only cause.
 function goods.require_settled(good)
   if good.has_due_holds then
-    require("store.refuse")("Unavailable", "many of this good's holds are expiring: try again")
+    refuse("Unavailable", "many of this good's holds are expiring: try again")
   end
 end
 
 -- The units that a user holds or has bought. It fails on a damaged count.
 function goods.units_of(good, user_id)
-  local key = require("keys").buyers .. good.id
-  return require("store.validate").integer(call("HGET", key, user_id) or 0, key, "the user's count")
+  local key = keys.buyers .. good.id
+  return validate.integer(call("HGET", key, user_id) or 0, key, "the user's count")
 end
 
 local function broken_rule(good, user_id, quantity)
   local limit, opens_at, closes_at = good.rules.per_user_limit, good.rules.opens_at, good.rules.closes_at
   if limit and not user_id then
-    require("store.refuse")("ParameterNotMatch", "this good has a per-user limit, so give {user_id}")
+    refuse("ParameterNotMatch", "this good has a per-user limit, so give {user_id}")
   elseif opens_at and batch.now() < opens_at or closes_at and batch.now() >= closes_at then
     return "not_open"
   elseif limit and goods.units_of(good, user_id) + quantity > limit then
@@ -101,7 +94,7 @@ end
 -- Adds units, which may be negative, to a user's count. The count is kept even for a good with no per-user
 -- limit, since a limit can be set later. This fails on a damaged count, so it must be a call's first write.
 function goods.count_for(good_id, user_id, units)
-  local key = require("keys").buyers .. good_id
+  local key = keys.buyers .. good_id
   if call("HINCRBY", key, user_id, string.format("%d", units)) <= 0 then
     call("HDEL", key, user_id)
   end

@@ -1,10 +1,13 @@
 -- Stores what history.rs makes of a good's row and events. `Subject::HEALER` describes the functions.
 
 local call = require("store.call")
+local cart_hash = require("carts.cart_hash")
+local good_hash = require("stock.good_hash")
 local goods = require("stock.goods")
+local heal_cart = require("carts.heal")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
 
 local heal = {}
@@ -12,7 +15,7 @@ local heal = {}
 -- row: the `GoodRow` of events.rs.
 function heal.restore(row, ledger)
   row.ledger = ledger
-  require("stock.good_hash").overwrite(row.good_id, row)
+  good_hash.overwrite(row.good_id, row)
   goods.enter_in_list(row.good_id)
 end
 
@@ -37,7 +40,7 @@ local function store_hold(good_id, hold_id, hold)
   -- What is left is not stored: a hold with no deadline, or the refund of an item that has left with its
   -- cart.
   if hold.origin == "cart" and (hold.state == "held" or hold.finished_at) then
-    require("carts.heal")(hold)
+    heal_cart(hold)
   end
 end
 
@@ -83,7 +86,7 @@ function heal.forget(good_id, parts, has_row)
       revert_hold(good_id, hold_id, hold)
     end
     if hold.cart_item then
-      require("carts.cart_hash").delete(hold_id)
+      cart_hash.delete(hold_id)
     end
   end
 end

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ranknode_protocol::types::EventKind::{self, *};
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Error, Layout, lua};
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;

@@ -3,7 +3,7 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local prefix = require("keys").hold
+local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -15,7 +15,7 @@ local hash = {}
 
 -- The length keeps good "a:b" with hold "c" apart from good "a" with hold "b:c".
 function hash.key_of(good_id, hold_id)
-  return prefix .. #good_id .. ":" .. good_id .. ":" .. hold_id
+  return keys.hold .. #good_id .. ":" .. good_id .. ":" .. hold_id
 end
 
 -- The hold as it is stored, even if its time is up, or false.

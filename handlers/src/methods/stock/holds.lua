@@ -1,13 +1,12 @@
 -- Holds, and their transitions. A transition changes the hold, its good's `held` and `released`, and its
--- buyer's count together, and records one event. Keys are validated first, since Redis does not roll a script
--- back.
+-- buyer's count together, and records one event. Keys are validated first, since Redis rolls nothing back.
 
-local batch = require("store.batch")
 local call = require("store.call")
 local events = require("stock.events")
 local goods = require("stock.goods")
 local hash = require("stock.hold_hash")
-local keys = require("keys")
+local keys = require("store.keys")
+local refuse = require("store.refuse")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -25,8 +24,7 @@ local ORIGINS = { order = "Reserve, as an order", cart = "HoldCart, as an item o
 local holds = {}
 
 local function good_of(hold)
-  return goods.find(hold.good_id)
-    or require("store.refuse")("Conflict", "the hold's good has been deleted from Redis")
+  return goods.find(hold.good_id) or refuse("Conflict", "the hold's good has been deleted from Redis")
 end
 
 -- Lists a held hold among those that are to expire.
@@ -94,38 +92,20 @@ function holds.refund(hold, units)
   goods.moved(good, events.HOLD_REFUNDED, hold.user_id, hold.hold_id, units, details)
 end
 
--- The hold, expired if its time is up, or false.
-function holds.current(good_id, hold_id)
-  require("store.phase").require_current()
-  local hold = hash.load(good_id, hold_id)
-  if hold and hold.state == "held" and batch.now() >= hold.expires_at then
-    if require("store.admission").can_move_money() then
-      require("stock.expiry").expire(hold)
-    end
-    hold.state = "expired"
-  end
-  return hold
-end
-
-function holds.existing(good_id, hold_id)
-  return holds.current(good_id, hold_id)
-    or require("store.refuse")("NotFound", 'there is no such hold as "%s" of "%s"', hold_id, good_id)
-end
-
 -- Refuses to repeat a hold unless it has this origin, user and quantity. `origin` is nil for a plain one.
 function holds.require_same(hold, origin, user_id, quantity)
   if hold.origin ~= origin then
     local message = "a hold with this id was made another way: by %s"
-    require("store.refuse")("Conflict", message, ORIGINS[hold.origin] or "Hold or CancelHold")
+    refuse("Conflict", message, ORIGINS[hold.origin] or "Hold or CancelHold")
   elseif hold.user_id ~= user_id or hold.quantity ~= quantity then
-    require("store.refuse")("Conflict", "a hold with this id was made for another user or quantity")
+    refuse("Conflict", "a hold with this id was made for another user or quantity")
   end
 end
 
 -- Refuses to treat an item of a cart alone, and names the method for the whole cart.
 function holds.require_outside_cart(hold, method)
   if hold.origin == "cart" then
-    require("store.refuse")("Conflict", "this hold is an item of a cart: use %s", method)
+    refuse("Conflict", "this hold is an item of a cart: use %s", method)
   end
 end
 

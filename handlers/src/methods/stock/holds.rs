@@ -10,7 +10,7 @@ use crate::rpc::{Answer, Call};
 
 const DEFAULT_LIFE_SECONDS: i64 = 15 * 60;
 
-lua_libraries!("expiry", "hold_hash", "holds");
+lua_libraries!("current", "hold_hash", "holds");
 
 static HOLD: Operation<Hold> = Operation::new(lua!("hold"), Effect::Money);
 static CONFIRM: Operation<Hold> = Operation::new(lua!("confirm"), Effect::Money);

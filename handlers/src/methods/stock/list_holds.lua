@@ -3,11 +3,12 @@
 local batch = require("store.batch")
 local call = require("store.call")
 local hash = require("stock.hold_hash")
-local keys = require("keys")
+local keys = require("store.keys")
+local phase = require("store.phase")
 local util = require("store.util")
 
 return function(good_id, start, count)
-  require("store.phase").require_current()
+  phase.require_current()
   local key, entries = keys.open_holds .. good_id, {}
   -- Those whose time is up stay at the front of the set until they are freed.
   local due = call("ZCOUNT", key, "-inf", util.digits(batch.now()))

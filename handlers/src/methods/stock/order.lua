@@ -1,10 +1,13 @@
 -- Sells `quantity` units, all or none, as a confirmed hold. Returns them, or 0. `user_id` may be nil.
 
+local current = require("stock.current")
+local events = require("stock.events")
 local goods = require("stock.goods")
+local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 
 return function(good_id, order_id, user_id, quantity)
-  local good, order = goods.current(good_id), holds.current(good_id, order_id)
+  local good, order = current.good(good_id), current.hold(good_id, order_id)
   if order then
     holds.require_same(order, "order", user_id, quantity)
     return order.state == "refunded" and 0 or quantity
@@ -14,7 +17,7 @@ return function(good_id, order_id, user_id, quantity)
   if user_id then
     goods.count_for(good_id, user_id, quantity)
   end
-  require("stock.hold_hash").save({
+  hold_hash.save({
     good_id = good_id,
     hold_id = order_id,
     user_id = user_id,
@@ -23,6 +26,6 @@ return function(good_id, order_id, user_id, quantity)
     origin = "order",
   })
   good.released = good.released + quantity
-  goods.moved(good, require("stock.events").RESERVED, user_id, order_id, quantity)
+  goods.moved(good, events.RESERVED, user_id, order_id, quantity)
   return quantity
 end

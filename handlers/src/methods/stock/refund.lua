@@ -1,17 +1,14 @@
 -- Puts `quantity` units of a confirmed hold back on sale, or with nil, all that are left. Returns the hold.
 
+local current = require("stock.current")
 local holds = require("stock.holds")
+local refuse = require("store.refuse")
 
 return function(good_id, hold_id, quantity)
-  local hold = holds.existing(good_id, hold_id)
+  local hold = current.existing_hold(good_id, hold_id)
   local left, was_sold = hold.quantity - hold.refunded, hold.state == "confirmed" or hold.state == "refunded"
   if was_sold and quantity and quantity > left then
-    require("store.refuse")(
-      "Conflict",
-      "only %d of the hold's %d units are left to refund",
-      left,
-      hold.quantity
-    )
+    refuse("Conflict", "only %d of the hold's %d units are left to refund", left, hold.quantity)
   elseif hold.state == "confirmed" then
     holds.refund(hold, quantity or left)
   end

@@ -1,12 +1,13 @@
 -- Sells `quantity` units, all or none. Returns how many were sold. `user_id` may be nil.
 
+local current = require("stock.current")
 local goods = require("stock.goods")
 
 local RESERVED = require("stock.events").RESERVED
-local current, refusal_reason, moved = goods.current, goods.refusal_reason, goods.moved
+local refusal_reason, moved = goods.refusal_reason, goods.moved
 
 return function(good_id, user_id, quantity)
-  local good = current(good_id)
+  local good = current.good(good_id)
   if quantity == 0 or refusal_reason(good, user_id, quantity) then
     return 0
   end

@@ -2,6 +2,8 @@
 --
 -- per_user_limit, opens_at, closes_at: nil keeps the rule, {value} sets it, and {} removes it.
 
+local current = require("stock.current")
+local good_hash = require("stock.good_hash")
 local goods = require("stock.goods")
 local refuse = require("store.refuse")
 
@@ -13,7 +15,7 @@ local function chosen(given, stored)
 end
 
 return function(good_id, total, per_user_limit, opens_at, closes_at)
-  local good = goods.current(good_id)
+  local good = current.good(good_id)
   local stored = good and good.rules or {}
   per_user_limit = chosen(per_user_limit, stored.per_user_limit)
   opens_at, closes_at = chosen(opens_at, stored.opens_at), chosen(closes_at, stored.closes_at)
@@ -29,7 +31,7 @@ return function(good_id, total, per_user_limit, opens_at, closes_at)
     and stored.opens_at == opens_at
     and stored.closes_at == closes_at
   if not is_same then
-    good = good or goods.add(require("stock.good_hash").new(good_id))
+    good = good or goods.add(good_hash.new(good_id))
     goods.change_settings(
       good,
       total,

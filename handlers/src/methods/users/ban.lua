@@ -5,7 +5,9 @@
 local ban_changes = require("boards.ban_changes")
 local bans = require("boards.bans")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
+local level_bans = require("players.level_bans")
+local refuse = require("store.refuse")
 
 -- Visiting this many periods takes about a second, for which every other caller waits.
 local MOST_PERIODS = 200000
@@ -21,10 +23,9 @@ return function(user_id, banned, has_levels)
     end
     if periods > MOST_PERIODS then
       local message = "the boards of a partition keep over %d periods, which is the limit: use BanMember"
-      require("store.refuse")("LimitExceeded", message, MOST_PERIODS)
+      refuse("LimitExceeded", message, MOST_PERIODS)
     end
   end
-  local level_bans = require("players.level_bans")
   if has_levels and level_bans.is_player_id(user_id) then
     level_bans.set_for_user(user_id, banned)
   end

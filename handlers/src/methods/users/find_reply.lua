@@ -2,7 +2,9 @@
 -- has, the runner returns that reply. If not, this function runs, and fails in the way that
 -- `Call::stored_reply` expects.
 
+local codes = require("codes")
+
 -- luacheck: no unused args
 return function(user_id, parameter)
-  error({ code = require("codes").NotFound, message = "this request is new", is_temporary = true })
+  error({ code = codes.NotFound, message = "this request is new", is_temporary = true })
 end

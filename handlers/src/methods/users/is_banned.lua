@@ -1,5 +1,7 @@
 -- Returns whether `BanUser` has banned the user.
 
+local bans = require("boards.bans")
+
 return function(user_id)
-  return require("boards.bans").is_user_banned(user_id)
+  return bans.is_user_banned(user_id)
 end

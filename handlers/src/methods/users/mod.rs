@@ -6,7 +6,7 @@ mod files;
 use futures_util::future::join_all;
 use ranknode_macros::method;
 use ranknode_protocol::params::Name;
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, lua};
 
 use crate::methods::players;

@@ -1,17 +1,18 @@
 -- Adds `entry`, the `NewEntry` of entry.rs, to the admin log with its outcome unknown. Returns its number.
 
+local batch = require("store.batch")
 local blocks = require("admin_log.blocks")
 local call = require("store.call")
+local codes = require("codes")
+local keys = require("store.keys")
 local digits = require("store.util").digits
-local keys = require("keys")
 
 local KEPT_CALLS = require("admin_log.constants").KEPT_CALLS
 
 return function(entry)
   local number = blocks.last_number() + 1
   local key, field = blocks.key_of(number), digits(number)
-  local now, unknown = require("store.batch").now(), require("codes").OutcomeUnknown
-  local text = string.format("%d:%d:", unknown, now) .. entry.anonymous
+  local text = string.format("%d:%d:", codes.OutcomeUnknown, batch.now()) .. entry.anonymous
   if entry.user then
     call("HSET", key, field, text, field .. ":user", entry.user, field .. ":params", entry.params)
   else

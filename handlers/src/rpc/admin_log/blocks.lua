@@ -5,8 +5,9 @@
 -- NUMBER:params  the call's parameters with that user, until the user is erased
 
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
+local validate = require("store.validate")
 
 local blocks = { ENTRIES = 100 }
 
@@ -16,7 +17,7 @@ end
 
 function blocks.last_number()
   local key = keys.admin_call_count
-  return require("store.validate").integer(call("GET", key) or "0", key, "its value")
+  return validate.integer(call("GET", key) or "0", key, "its value")
 end
 
 return blocks

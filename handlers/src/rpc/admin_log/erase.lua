@@ -2,8 +2,8 @@
 
 local blocks = require("admin_log.blocks")
 local call = require("store.call")
+local keys = require("store.keys")
 local digits = require("store.util").digits
-local keys = require("keys")
 
 local erase = {}
 

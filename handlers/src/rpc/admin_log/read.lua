@@ -3,8 +3,8 @@
 
 local blocks = require("admin_log.blocks")
 local call = require("store.call")
-local digits = require("store.util").digits
 local validate = require("store.validate")
+local digits = require("store.util").digits
 
 local KEPT_CALLS = require("admin_log.constants").KEPT_CALLS
 

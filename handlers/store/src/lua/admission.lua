@@ -2,18 +2,22 @@
 -- that depends on it, and holds for the whole run.
 
 local batch = require("store.batch")
+local call = require("store.call")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
+local phase = require("store.phase")
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
 local writer = require("store.writer")
 
 -- The store is new, or Redis has lost its data. Events must not go unrecorded because of that.
 local function create_record()
-  local known, keys = batch.known_store(), require("keys")
+  local known = batch.known_store()
   local record =
     { format = known.format, partitions = known.partitions, id = known.id, ledger = known.ledger }
   record.placed_by_tag, record.server_id = known.placed_by_tag == 1 and 1, batch.server_id
   -- A journal that is still there shows that someone has deleted only the record.
-  if require("store.call")("EXISTS", keys.journal) == 0 then
+  if call("EXISTS", keys.journal) == 0 then
     batch.was_emptied = batch.is_store_open
     record.went_back_at = batch.is_store_open and batch.now()
     if known.ledger then
@@ -30,12 +34,12 @@ local function admit_writes()
     create_record()
   end
   local other_format = store_record.why_other_format()
-  if writer.replay or writer.is_stale then
+  if batch.writer.replay or batch.writer.is_stale then
     refuse("Unavailable", "the batch has run before")
   elseif other_format then
     refuse("Unavailable", "%s", other_format)
   elseif record.phase == "deposed" then
-    require("store.phase").require_serving()
+    phase.require_serving()
   elseif record.paused_until and record.paused_until > batch.now() then
     refuse("Unavailable", "writes are paused for an export")
   elseif record.importing then
@@ -47,7 +51,7 @@ end
 
 local function admit_money()
   admit_writes()
-  require("store.phase").require_serving()
+  phase.require_serving()
   local record, limit = store_record.read(), batch.backlog_limit
   if record.ledger then
     if batch.ledger_refusal then
@@ -56,7 +60,7 @@ local function admit_money()
       refuse("Unavailable", "the ledger is behind: its backlog is at the limit of %d events", limit)
     end
     -- Events are appended at the end of the run, when it is too late to refuse their calls.
-    require("store.call")("XLEN", require("keys").journal)
+    call("XLEN", keys.journal)
   elseif batch.has_ledger and not record.last_seq then
     -- A store that has given its ledger up still has a position, so this is another one.
     refuse(
@@ -66,20 +70,32 @@ local function admit_money()
   end
 end
 
-local admission, refusals = {}, {}
+-- By an operation's effect, the check that it must pass before it runs.
+local CHECKS = { write = admit_writes, sometimes_money = admit_writes, money = admit_money }
 
--- The refusal that operations with `effect`, "write" or "money", get in this run. False if they may run.
+-- By check.
+local refusals = per_run.table()
+
+local admission = {}
+
+-- The refusal that operations with this effect get in this run. False if they may run.
 function admission.refusal(effect)
-  if refusals[effect] == nil then
-    local is_admitted, refusal = pcall(effect == "money" and admit_money or admit_writes)
-    refusals[effect] = not is_admitted and refusal
+  local check = CHECKS[effect]
+  if not check then
+    return false
   end
-  return refusals[effect]
+  local known = refusals()
+  if known[check] == nil then
+    local is_admitted, refusal = pcall(check)
+    known[check] = not is_admitted and refusal
+  end
+  return known[check]
 end
 
 -- Raises that refusal, for an operation that only sometimes has `effect`.
 function admission.enforce(effect)
-  return admission.refusal(effect) and error(refusals[effect])
+  local refusal = admission.refusal(effect)
+  return refusal and error(refusal)
 end
 
 -- Whether a read may expire what is due. If not, it shows that as expired, and a later run stores it so.

@@ -1,58 +1,74 @@
--- What the node sent, and what all the calls of one run share.
+-- What the node sent for this run, and how far the run has come. `batch.open` sets every field afresh.
 
--- `Writer::header` makes the header, and `Batch::pack` the contents. Long lists come as runs of
--- packed values, since a table that is made from those has its size at once, and a decoded one must grow.
-local header, contents = { cmsgpack.unpack(ARGV[1]) }, { cmsgpack.unpack(ARGV[2]) }
+local call = require("store.call")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
 
-local batch = {
-  prefix = header[1],
-  writer_id = header[2],
-  sequence = header[3],
-  retention_ms = header[4],
-  backlog_limit = header[5],
-  awaits_replicas = header[6],
-  is_store_open = header[7],
-  placed_by_tag = header[9],
-  is_upgrade = header[10],
-  server_id = header[11],
-  is_node = header[12],
-  has_ledger = header[13],
-  awaits_ledger = header[14],
+local decode = cmsgpack.unpack
+
+local batch = {}
+
+-- Takes the values of `Writer::header`.
+local function set_header(values)
+  batch.prefix, batch.writer_id, batch.sequence, batch.server_id = values[1], values[2], values[3], values[4]
+  batch.retention_ms, batch.backlog_limit = values[5], values[6]
+  batch.packed_store, batch.placed_by_tag = values[7], values[8]
+  batch.is_store_open, batch.is_upgrade, batch.is_node = values[9], values[10], values[11]
+  batch.awaits_replicas, batch.has_ledger, batch.awaits_ledger = values[12], values[13], values[14]
   -- Why this run must not add to the ledger's history, or nil.
-  ledger_refusal = header[15],
+  batch.ledger_refusal = values[15]
+end
 
-  size = contents[1],
-  -- For each operation: {its module's number, its effect, how many arguments it takes, its name}.
-  operations = contents[2],
+-- Takes the values of `Batch::pack`. Long lists come as runs of packed values, since a table that is made
+-- from those has its size at once, and a decoded one must grow.
+local function set_contents(size, operations, commands, calls, requests, spans)
+  batch.size = size
+  -- For each operation: {its module's name, its effect, how many arguments it takes}.
+  batch.operations = operations
+  -- The commands that those may run, as permissions.lua reads them.
+  batch.commands = commands
   -- For each call, in one flat list: its operation's position, and then its arguments.
-  calls = { cmsgpack.unpack(contents[3]) },
+  batch.calls = calls and { decode(calls) }
   -- For each call with an ordinary request id, in one flat list: its number, key, fingerprint and seconds.
-  requests = { cmsgpack.unpack(contents[4]) },
-  -- The runs of calls with numbered request ids, as request_log.lua describes them.
-  spans = contents[5],
-  -- Packed: the commands that its operations may run.
-  commands = contents[6],
+  -- Nil if there is none.
+  batch.requests = requests and { decode(requests) }
+  -- The runs of calls with numbered request ids, as request_log.lua describes them. Nil if there is none.
+  batch.spans = spans
 
-  -- The call that is running, and the number of events that the run has journaled so far.
-  call_number = 0,
-  event_count = 0,
-}
+  -- The call that is running, where the next one starts in `calls`, and the events journaled so far.
+  batch.call_number, batch.next_position, batch.event_count = 0, 1, 0
+  -- By call's number. A failure is {code, message}, and `is_temporary` if it is not to be remembered.
+  batch.results, batch.failures = size and {}, size and {}
+  -- The numbers of the calls whose outcome is that of an earlier request. Nil if there is none.
+  batch.replayed = nil
+  batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = nil, nil, nil, nil
+end
+
+-- declared_key: a key of the partition that never exists. write_refusal: the error with which Redis has
+-- refused to run this batch as a write, or nil. is_full: whether that is only because its memory is full.
+function batch.open(declared_key, header, contents, write_refusal, is_full)
+  per_run.forget_all()
+  batch.declared_key, batch.write_refusal, batch.is_full = declared_key, write_refusal, is_full
+  set_header({ decode(header) })
+  set_contents(decode(contents))
+  keys.use_prefix(batch.prefix)
+end
+
+function batch.close()
+  per_run.forget_all()
+  set_contents()
+end
 
 -- The store's record as the node last saw it, which few runs need.
 function batch.known_store()
-  return cmsgpack.unpack(header[8])
+  return decode(batch.packed_store)
 end
-
-local now
 
 -- Redis's clock in milliseconds. It stands still for the run.
-function batch.now()
-  if not now then
-    local time = redis.call("TIME")
-    now = time[1] * 1000 + math.floor(time[2] / 1000)
-  end
-  return now
-end
+batch.now = per_run.value(function()
+  local time = call("TIME")
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end)
 
 -- Notes, for the node's log, a failure that the run passes over so that it harms no caller.
 function batch.skip(failure)
@@ -61,19 +77,22 @@ end
 
 -- What is left for the end of the run, in the order that it is done: records, then their events, and last
 -- the outcomes for request ids, so that none of those is stored without its effect.
-local last_steps = { {}, {}, {} }
-local STAGES = { records = 1, events = 2, outcomes = 3 }
+local STAGES = { "records", "events", "outcomes" }
 
 -- Has `step` run after the last call, so that a hot key is written once for all of them. It is too late
 -- to refuse a call then, so the calls must have validated every key that it writes.
 function batch.finally(stage, step)
-  table.insert(last_steps[STAGES[stage]], step)
+  local steps = batch.last_steps or {}
+  batch.last_steps, steps[#steps + 1], steps[#steps + 2] = steps, stage, step
 end
 
-function batch.finish()
-  for _, steps in ipairs(last_steps) do
-    for _, step in ipairs(steps) do
-      step()
+function batch.take_last_steps()
+  local steps = batch.last_steps
+  for stage = 1, steps and #STAGES or 0 do
+    for position = 1, #steps, 2 do
+      if steps[position] == STAGES[stage] then
+        steps[position + 1]()
+      end
     end
   end
 end

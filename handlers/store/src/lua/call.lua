@@ -1,11 +1,16 @@
--- Runs a command on a key, as `redis.call` does. A failure names the key, which Redis's own error does not.
+-- Runs a command, as `redis.call` does. A failure names the key, which Redis's own error does not.
+--
+-- Every command of the library goes through here, and so does every write.
 
-local redis_pcall, type = redis.pcall, type
+local refuse = require("store.refuse")
 
-return function(command, key, ...)
-  local reply = redis_pcall(command, key, ...)
+local redis_pcall = redis.pcall
+
+return function(...)
+  local reply = redis_pcall(...)
   if type(reply) == "table" and reply.err then
-    require("store.refuse")("Internal", "%s failed on the key %s: %s", command, key, reply.err)
+    local command, key = ...
+    refuse("Internal", "%s failed%s: %s", command, key and " on the key " .. key or "", reply.err)
   end
   return reply
 end

@@ -1,49 +1,53 @@
 -- Runs the batch's calls in order, and keeps their outcomes. One call's failure harms no other.
 
+local admission = require("store.admission")
 local batch = require("store.batch")
+local codes = require("codes")
+local store_record = require("store.store_record")
 
-local pcall, unpack = pcall, unpack
+-- The places in an operation. Its function takes the place of its name once the operation is admitted.
+local NAME, FUNCTION, EFFECT, ARITY = 1, 1, 2, 3
 
--- results, failures: by call's number. A failure is {code, message}, and `is_temporary` if it is not to be
--- remembered. replayed: the numbers of the calls whose outcome is that of an earlier request.
-local results, failures, replayed = {}, {}, {}
-local calls = { results = results, failures = failures, replayed = replayed }
+local MAY_MOVE = { money = true, sometimes_money = true }
 
-local list, functions, arities = batch.calls, {}, {}
-
--- Where the next call starts in `list`.
-local next_position = 1
+local calls = {}
 
 -- An error that was raised, as {code, message}.
 function calls.as_failure(raised)
   if type(raised) == "table" and raised.code then
     return raised
   end
-  local cause = type(raised) == "table" and raised.err or raised
-  return { code = require("codes").Internal, message = "the call failed in Redis: " .. tostring(cause) }
+  return { code = codes.Internal, message = "the call failed in Redis: " .. tostring(raised) }
 end
 
 -- Whether a failure is the request's outcome for good. Any other invites another try.
 function calls.is_final(failure)
-  return failure.code < require("codes").Unavailable and not failure.is_temporary
+  return failure.code < codes.Unavailable and not failure.is_temporary
 end
 
--- By an operation's effect, the admission that it needs before it runs.
-local ADMISSIONS = { write = "write", sometimes_money = "write", money = "money" }
-
-local function may_move(operation)
-  return operation[2] == "money" or operation[2] == "sometimes_money"
+local function next_operation()
+  return batch.operations[batch.calls[batch.next_position]]
 end
 
 -- Whether the next call may move money, stock or a prize.
 function calls.may_next_move()
-  return may_move(batch.operations[list[next_position]])
+  return MAY_MOVE[next_operation()[EFFECT]]
+end
+
+-- Whether any call may do so, and whether any is not a read.
+function calls.effects()
+  local operations, may_move, may_write = batch.operations, false, false
+  for position = 1, #operations do
+    local effect = operations[position][EFFECT]
+    may_move, may_write = may_move or MAY_MOVE[effect], may_write or effect ~= "read"
+  end
+  return may_move, may_write
 end
 
 -- The name of the journal entry that the ledger must have before a movement is answered now, or false. The
--- run's own entry counts only once `batch.finish` has made it.
+-- run's own entry counts only once the batch's last steps have made it.
 function calls.awaited_entry()
-  local is_readable, record = pcall(require("store.store_record").read)
+  local is_readable, record = pcall(store_record.read)
   return is_readable and (record.backlog or 0) > 0 and record.tip or false
 end
 
@@ -53,33 +57,34 @@ function calls.is_journaled(could_move, earlier_events)
   return batch.event_count > earlier_events
     or could_move
       and batch.awaits_ledger
-      and (batch.event_count > 0 or calls.awaited_entry() and not require("store.admission").refusal("money"))
+      and (batch.event_count > 0 or calls.awaited_entry() and not admission.refusal("money"))
 end
 
-function calls.load_operations()
-  for position, operation in ipairs(batch.operations) do
-    local admission = ADMISSIONS[operation[2]]
-    local refusal = admission and require("store.admission").refusal(admission)
-    calls.may_any_move = calls.may_any_move or may_move(operation)
-    arities[position] = operation[3]
-    functions[position] = not refusal and require(operation[1]) or function()
+-- Gives each operation its function, or one that refuses its calls.
+function calls.admit_operations()
+  local operations = batch.operations
+  for position = 1, #operations do
+    local operation = operations[position]
+    local refusal = admission.refusal(operation[EFFECT])
+    operation[FUNCTION] = not refusal and require(operation[NAME]) or function()
       error(refusal)
     end
   end
 end
 
 local function run_until_failure(last)
+  local list, operations, results, at = batch.calls, batch.operations, batch.results, batch.next_position
   for number = batch.call_number + 1, last do
-    local at = next_position
-    local operation = list[at]
-    local arity = arities[operation]
-    batch.call_number, next_position = number, at + arity + 1
-    if arity <= 3 then
+    local operation = operations[list[at]]
+    local following = at + operation[ARITY] + 1
+    batch.call_number, batch.next_position = number, following
+    if following <= at + 4 then
       -- A function ignores arguments that it does not take, and this is quicker than `unpack`.
-      results[number] = functions[operation](list[at + 1], list[at + 2], list[at + 3])
+      results[number] = operation[FUNCTION](list[at + 1], list[at + 2], list[at + 3])
     else
-      results[number] = functions[operation](unpack(list, at + 1, at + arity))
+      results[number] = operation[FUNCTION](unpack(list, at + 1, following - 1))
     end
+    at = following
   end
 end
 
@@ -88,7 +93,7 @@ function calls.run_through(last)
   while batch.call_number < last do
     local succeeded, raised = pcall(run_until_failure, last)
     if not succeeded then
-      failures[batch.call_number] = calls.as_failure(raised)
+      batch.failures[batch.call_number] = calls.as_failure(raised)
     end
   end
 end
@@ -96,8 +101,8 @@ end
 -- Passes over the next call, and gives it this result or this failure. Returns its number.
 function calls.skip(result, failure)
   local number = batch.call_number + 1
-  batch.call_number, next_position = number, next_position + arities[list[next_position]] + 1
-  results[number], failures[number] = result, failure
+  batch.call_number, batch.next_position = number, batch.next_position + next_operation()[ARITY] + 1
+  batch.results[number], batch.failures[number] = result, failure
   return number
 end
 
@@ -105,9 +110,9 @@ end
 function calls.last_write()
   local last, at = 0, 1
   for number = 1, batch.size do
-    local operation = list[at]
-    last = batch.operations[operation][2] ~= "read" and number or last
-    at = at + arities[operation] + 1
+    local operation = batch.operations[batch.calls[at]]
+    last = operation[EFFECT] ~= "read" and number or last
+    at = at + operation[ARITY] + 1
   end
   return last
 end

@@ -2,9 +2,10 @@
 -- Returns whether it was.
 
 local store_record = require("store.store_record")
+local writer = require("store.writer")
 
 return function(server_id, from, to)
-  require("store.writer").require_writable()
+  writer.require_writable()
   local record = store_record.read()
   local is_as_seen = record.server_id == server_id and (record.phase or "serving") == from
   if is_as_seen and record.ledger then

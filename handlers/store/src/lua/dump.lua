@@ -1,14 +1,14 @@
 -- Returns {next cursor, items, expiry time or -1}: about `count` items of a key, from `cursor`. The last
 -- has the next cursor "0". Returns nil if the key is gone, or is of another type and so not ours.
 
+local batch = require("store.batch")
 local call = require("store.call")
-local prefix = require("store.batch").prefix
 local util = require("store.util")
 
 local SCANS = { hash = "HSCAN", set = "SSCAN", zset = "ZSCAN" }
 
 return function(name, kind, cursor, count)
-  local key = prefix .. name
+  local key = batch.prefix .. name
   local chunk
   if call("TYPE", key).ok ~= kind then
     return nil

@@ -22,7 +22,7 @@ return function()
   if is_readable then
     forget_the_past(record)
   end
-  local write_refusal = require("store.probe_write")()
+  local write_refusal = batch.write_refusal
   return {
     record = is_readable and record.format and record or nil,
     obstacle = permissions.why_any_denied()

@@ -7,7 +7,7 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local store_record = require("store.store_record")
 
 local function has_batch(sequence)

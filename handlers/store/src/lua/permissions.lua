@@ -4,11 +4,18 @@
 -- open connection, so every run that writes checks the commands first.
 
 local batch = require("store.batch")
+local keys = require("store.keys")
+
+-- Each is {a command, its least number of arguments}.
+local COMMANDS = require("commands")
+local KEY_STARTS = require("key_starts")
+
+local check = redis.acl_check_cmd
 
 local permissions = {}
 
 -- Redis's check raises an error for a command that it lacks, as it does after rename-command.
-local function passes(check, ...)
+local function passes(...)
   local is_known, is_allowed = pcall(check, ...)
   return is_known and is_allowed
 end
@@ -17,63 +24,48 @@ local function denied(what)
   return string.format("this Redis user may not %s: docs/storage.md has an ACL rule that works", what)
 end
 
-local function why_command_denied(command, ...)
-  return not passes(redis.acl_check_cmd, command, ...) and denied("run " .. command) or nil
-end
-
--- `commands` has, by turns, a command and its least number of arguments.
-local function check_each(check, commands)
-  local arguments = { KEYS[1], "0", "0", "0" }
-  for position = 1, #commands, 2 do
-    if not check(commands[position], unpack(arguments, 1, commands[position + 1])) then
-      return false
+-- `chosen` has a byte for each command, which is its position in `COMMANDS`.
+local function why_commands_denied(chosen)
+  local arguments, positions = { batch.declared_key, "0", "0", "0" }, { chosen:byte(1, -1) }
+  for index = 1, #positions do
+    local command = COMMANDS[positions[index]]
+    local is_known, is_allowed = pcall(check, command[1], unpack(arguments, 1, command[2]))
+    if not (is_known and is_allowed) then
+      return denied("run " .. command[1])
     end
   end
-  return true
-end
-
-local function why_commands_denied(commands)
-  if not redis.acl_check_cmd then
-    return "this Redis is older than 7.0: upgrade it"
-  elseif passes(check_each, redis.acl_check_cmd, commands) then
-    return nil
-  end
-  local cause
-  check_each(function(...)
-    cause = why_command_denied(...)
-    return not cause
-  end, commands)
-  return cause
 end
 
 -- Covers the commands that this batch may run.
 function permissions.why_batch_denied()
-  return why_commands_denied({ cmsgpack.unpack(batch.commands) })
+  return why_commands_denied(batch.commands)
 end
 
 local function why_keys_denied()
-  local keys = require("keys")
-  -- SET with GET needs the right to read its key as well as to write it.
-  for _, family in ipairs(require("needs").key_families) do
-    if not passes(redis.acl_check_cmd, "SET", keys[family], "", "GET") then
+  for family in pairs(KEY_STARTS) do
+    -- SET with GET needs the right to read its key as well as to write it.
+    if not passes("SET", keys[family], "", "GET") then
       return denied("read and write the keys " .. keys[family] .. "*")
     end
   end
 end
 
--- Covers every command of the script, the keys, and the commands that the node itself sends.
+-- Covers every command of the library, the keys, and the commands that the node itself sends.
 function permissions.why_any_denied()
-  return why_commands_denied(require("needs").commands)
+  return why_commands_denied(COMMANDS.used)
     or why_keys_denied()
-    or why_command_denied("EVAL", "", "0")
-    or batch.awaits_replicas and why_command_denied("WAIT", "0", "0")
+    or not passes("FUNCTION", "LOAD", "") and denied("run FUNCTION LOAD")
+    or batch.awaits_replicas and not passes("WAIT", "0", "0") and denied("run WAIT")
     or nil
 end
 
--- For the node's own steps that write twice, and must not be stopped in between.
-function permissions.require_batch_allowed()
-  local denial = permissions.why_batch_denied()
-  return denial and require("store.refuse")("Unavailable", "%s", denial)
+-- Why this user cannot run the command with these arguments, or nil. Trying it would leave a denial in
+-- Redis's ACL log.
+function permissions.why_not(command, ...)
+  local is_known, is_allowed = pcall(check, command, ...)
+  return not is_known and "this Redis has no " .. command
+    or not is_allowed and "this Redis user may not run " .. command
+    or nil
 end
 
 return permissions

@@ -1,6 +1,7 @@
 -- What the `Phase` of phase.rs means for calls. A partition that is serving has none in its record.
 
 local batch = require("store.batch")
+local refuse = require("store.refuse")
 local store_record = require("store.store_record")
 
 local REFUSALS = {
@@ -14,7 +15,7 @@ local REFUSALS = {
 local phase = {}
 
 local function refuse_in(present)
-  require("store.refuse")("Unavailable", "%s", REFUSALS[present] or REFUSALS.unchecked)
+  refuse("Unavailable", "%s", REFUSALS[present] or REFUSALS.unchecked)
 end
 
 -- Nil if the partition is serving. A damaged record must not stop reads, so it counts as that too.

@@ -1,6 +1,9 @@
 -- Hashes of money and stock, read at most once in a run and written at most once, at its end.
 
 local batch = require("store.batch")
+local journal = require("store.journal")
+local per_run = require("store.per_run")
+local phase = require("store.phase")
 local store_record = require("store.store_record")
 
 -- Makes the access to one kind of record. `kind` has:
@@ -9,27 +12,38 @@ local store_record = require("store.store_record")
 --   table_name  the ledger's table for it
 return function(kind)
   local load, save = kind.load, kind.save
-  local records, cache, changed, changed_count = {}, {}, {}, 0
-  local is_current, ledger, add_event
+  local records = {}
 
-  local function save_all()
-    local rows = {}
-    for position = 1, changed_count do
+  -- By id.
+  local found = per_run.value(function()
+    phase.require_current()
+    return {}
+  end)
+
+  local function save_all(changed)
+    local ledger, rows = changed.ledger, {}
+    for position = 1, #changed do
       rows[position] = save(changed[position], ledger)
     end
     if ledger then
-      require("store.journal").add_snapshots(kind.table_name, rows)
+      journal.add_snapshots(kind.table_name, rows)
     end
   end
 
+  -- A list of the records that have changed, which also has the store's `ledger`.
+  local changed_records = per_run.value(function()
+    local changed = { ledger = store_record.read().ledger }
+    batch.finally("records", function()
+      save_all(changed)
+    end)
+    return changed
+  end)
+
   -- The record with this id, or false.
   function records.find(id)
+    local cache = found()
     local record = cache[id]
     if record == nil then
-      if not is_current then
-        require("store.phase").require_current()
-        is_current = true
-      end
       record = load(id)
       cache[id] = record
     end
@@ -38,23 +52,18 @@ return function(kind)
 
   -- Adds a record that `find` did not find. It is stored only after a call of `moved`.
   function records.add(record)
-    cache[record.id] = record
+    found()[record.id] = record
     return record
   end
 
   -- Says that the record has changed, and by what event. The rest is as for `journal.add`.
   function records.moved(record, event, user_id, hold_id, amount, details)
+    local changed = changed_records()
     if not record.has_changed then
-      changed_count = changed_count + 1
-      record.has_changed, changed[changed_count] = true, record
-      if changed_count == 1 then
-        ledger = store_record.read().ledger
-        add_event = ledger and require("store.journal").add
-        batch.finally("records", save_all)
-      end
+      record.has_changed, changed[#changed + 1] = true, record
     end
-    if add_event then
-      add_event(event, record.id, user_id, hold_id, amount, details)
+    if changed.ledger then
+      journal.add(event, record.id, user_id, hold_id, amount, details)
     end
   end
 

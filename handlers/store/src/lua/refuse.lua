@@ -2,6 +2,9 @@
 -- before its first write.
 --
 -- code: the name of an `ErrorCode`. message, ...: as for string.format.
+
+local codes = require("codes")
+
 return function(code, message, ...)
-  error({ code = require("codes")[code], message = string.format(message, ...) })
+  error({ code = codes[code], message = string.format(message, ...) })
 end

@@ -14,7 +14,13 @@
 local batch = require("store.batch")
 local call = require("store.call")
 local calls = require("store.calls")
+local codes = require("codes")
+local journal = require("store.journal")
+local keys = require("store.keys")
+local per_run = require("store.per_run")
+local request_ids = require("store.request_ids")
 local store_record = require("store.store_record")
+local validate = require("store.validate")
 
 -- An id is the bytes of its ordinary key, and then its fingerprint.
 local ID_BYTES, KEY_BYTES, ID_FIELDS = 22, 18, ">I2I4I4I4I4I4"
@@ -26,11 +32,29 @@ local SPARE_MS = 5000
 
 local request_log = {}
 
+local function store(logs)
+  for key, log in pairs(logs) do
+    if log.appended ~= "" then
+      call("APPEND", key, log.appended)
+    end
+    if log.kept_until > log.was_kept_until then
+      local condition = log.was_kept_until == 0 and "NX" or "GT"
+      call("PEXPIREAT", key, string.format("%d", log.kept_until), condition)
+    end
+  end
+end
+
 -- By key: {highest, kept_until, was_kept_until, appended}, and `stored` once that has been read.
-local logs = {}
+local open_logs = per_run.value(function()
+  local logs = {}
+  batch.finally("outcomes", function()
+    store(logs)
+  end)
+  return logs
+end)
 
 local function fail(key)
-  require("store.validate").fail(key, "it is not a log of requests")
+  validate.fail(key, "it is not a log of requests")
 end
 
 local function open(key)
@@ -45,21 +69,10 @@ local function open(key)
   if mark ~= TRAILER_MARK then
     fail(key)
   end
-  logs[key] = { highest = highest, kept_until = kept_until, was_kept_until = kept_until, appended = "" }
-  return logs[key]
+  local log = { highest = highest, kept_until = kept_until, was_kept_until = kept_until, appended = "" }
+  open_logs()[key] = log
+  return log
 end
-
-batch.finally("outcomes", function()
-  for key, log in pairs(logs) do
-    if log.appended ~= "" then
-      redis.call("APPEND", key, log.appended)
-    end
-    if log.kept_until > log.was_kept_until then
-      local condition = log.was_kept_until == 0 and "NX" or "GT"
-      redis.call("PEXPIREAT", key, string.format("%d", log.kept_until), condition)
-    end
-  end
-end)
 
 local function keep_until(log, time)
   if time > log.kept_until then
@@ -76,7 +89,7 @@ end
 -- The key that the call at `index` of `ids` has as an ordinary id, and its fingerprint.
 local function ordinary_key(ids, index)
   local a, b, c, d, e, fingerprint = struct.unpack(ID_FIELDS, ids, (index - 1) * ID_BYTES + 1)
-  return require("keys").request .. string.format("%04x%08x%08x%08x%08x", a, b, c, d, e), fingerprint
+  return keys.request .. string.format("%04x%08x%08x%08x%08x", a, b, c, d, e), fingerprint
 end
 
 -- The outcome of the call at `index` of a segment, packed as request_ids.lua does. Nil if it has none.
@@ -116,7 +129,7 @@ end
 
 -- Runs calls that may be retries, one by one.
 local function run_each(count, key, log, highest, seconds, ids)
-  local request_ids, seconds_text = require("store.request_ids"), string.format("%d", seconds)
+  local seconds_text = string.format("%d", seconds)
   for index = 1, count do
     local request_key, fingerprint = ordinary_key(ids, index)
     local is_readable, outcome = pcall(search, key, log, ids, index)
@@ -137,40 +150,40 @@ end
 local function run_new(first, last, key, log, highest, seconds, ids)
   local earlier_events, could_move, failures, unremembered = batch.event_count, calls.may_next_move(), {}, 0
   calls.run_through(last)
-  if next(calls.failures) then
+  if next(batch.failures) then
     for number = first, last do
-      local failure = calls.failures[number]
+      local failure = batch.failures[number]
       if failure and calls.is_final(failure) then
         failures[#failures + 1] = { number - first + 1, failure.code, failure.message }
       elseif failure then
-        failures[#failures + 1] = { number - first + 1, require("codes").Unavailable, "" }
+        failures[#failures + 1] = { number - first + 1, codes.Unavailable, "" }
         unremembered = unremembered + 1
       end
     end
   end
   if unremembered <= last - first then
     local expires_at, results =
-      batch.now() + seconds * 1000, cmsgpack.pack(unpack(calls.results, first, last))
+      batch.now() + seconds * 1000, cmsgpack.pack(unpack(batch.results, first, last))
     keep_until(log, expires_at)
     append(log, highest, expires_at, ids, failures, results)
     if calls.is_journaled(could_move, earlier_events) then
-      require("store.journal").add_span(key, first, seconds, ids, failures, results)
+      journal.add_span(key, first, seconds, ids, failures, results)
     end
   end
 end
 
 local function has_ordinary_key(count, ids)
-  local keys = {}
+  local listed = {}
   for index = 1, count do
-    keys[index] = ordinary_key(ids, index)
+    listed[index] = ordinary_key(ids, index)
   end
-  return redis.pcall("EXISTS", unpack(keys)) ~= 0
+  return select(2, pcall(call, "EXISTS", unpack(listed))) ~= 0
 end
 
 -- Returns the log, and whether an id may have a key that the log has not seen.
 local function prepare(key)
   local ordinary_ids_until = store_record.read().ordinary_ids_until or 0
-  return logs[key] or open(key), ordinary_ids_until > batch.now()
+  return open_logs()[key] or open(key), ordinary_ids_until > batch.now()
 end
 
 -- Runs a span: the calls from `first` to `last`, whose numbers rise from `lowest` to `highest` within the

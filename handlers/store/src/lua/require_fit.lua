@@ -1,9 +1,12 @@
 -- Refuses the present call if a node cannot start on this Redis.
 
+local permissions = require("store.permissions")
+local refuse = require("store.refuse")
+local store_record = require("store.store_record")
+
 return function()
-  local obstacle = require("store.permissions").why_any_denied()
-    or require("store.store_record").why_other_format()
+  local obstacle = permissions.why_any_denied() or store_record.why_other_format()
   if obstacle then
-    require("store.refuse")("Unavailable", "%s", obstacle)
+    refuse("Unavailable", "%s", obstacle)
   end
 end

@@ -1,42 +1,47 @@
 -- Runs a batch, at most once however often it is sent.
 --
--- Replies {packed results, packed report}, or with the text of a failure. The results are the notes, and then
--- a value for every call. A note is {call's number, code, message} for a failure, and has the code 0 for an
--- outcome that is replayed. The report is the `Report` of attempt.rs.
+-- Replies with packed values: the `Report` of attempt.rs, the notes, and then a result for every call. A note
+-- is {call's number, code, message} for a failure, and has the code 0 for an outcome that is replayed. If the
+-- run itself fails, the reply is a list that has the cause.
 
 local batch = require("store.batch")
 local calls = require("store.calls")
+local request_ids = require("store.request_ids")
+local request_log = require("store.request_log")
+local writer = require("store.writer")
+
+local pack = cmsgpack.pack
 
 -- Above this size, the reads after the last write are not remembered for a replay, which makes them again.
 -- Earlier reads must be, or they would see later writes. The node bounds their rows.
 local REMEMBERED_BYTES = 16384
 
-local size, results = batch.size, calls.results
+local NONE = {}
 
 -- Adds the notes of the first `count` calls to the list `notes`, and returns that.
 local function add_notes(notes, count)
-  for number, failure in pairs(calls.failures) do
+  for number, failure in pairs(batch.failures) do
     notes[#notes + 1] = number <= count and { number, failure.code, failure.message } or nil
   end
-  for _, number in ipairs(calls.replayed) do
+  for _, number in ipairs(batch.replayed or NONE) do
     notes[#notes + 1] = { number, 0, "" }
   end
   return notes
 end
 
 local function pack_first(count)
-  return cmsgpack.pack(add_notes({}, count), unpack(results, 1, count))
+  local notes = (batch.replayed or next(batch.failures)) and add_notes({}, count) or NONE
+  return pack(notes, unpack(batch.results, 1, count))
 end
 
 -- Runs every call, and those with a request id at most once for that.
 local function run_calls()
-  local requests, spans, request_at, span_at = batch.requests, batch.spans, 1, 1
-  local request_ids = requests[1] and require("store.request_ids")
+  local requests, spans, request_at, span_at = batch.requests or NONE, batch.spans or NONE, 1, 1
   while requests[request_at] or spans[span_at] do
     local number, span = requests[request_at], spans[span_at]
     if span and (not number or span[1] < number) then
       calls.run_through(span[1] - 1)
-      require("store.request_log").run(unpack(span))
+      request_log.run(unpack(span))
       span_at = span_at + 1
     else
       calls.run_through(number - 1)
@@ -44,68 +49,72 @@ local function run_calls()
       request_at = request_at + 4
     end
   end
-  calls.run_through(size)
+  calls.run_through(batch.size)
 end
 
--- This and `replay` return the reply, and the name of the journal entry that its movements wait for.
-local function run()
+-- This and `replay` return the outcomes, and the name of the journal entry that the movements wait for.
+local function run(may_move)
   run_calls()
-  batch.finish()
-  local reply, entry =
-    pack_first(size), batch.awaits_ledger and calls.may_any_move and calls.awaited_entry() or ""
-  if batch.writer then
-    local kept = #reply <= REMEMBERED_BYTES and size or calls.last_write()
-    batch.writer.remember(cmsgpack.pack(kept, entry) .. (kept == size and reply or pack_first(kept)))
+  batch.take_last_steps()
+  local size = batch.size
+  local outcomes, entry = pack_first(size), may_move and batch.awaits_ledger and calls.awaited_entry() or ""
+  -- A read that expires something has opened the writer too. If it finds that it has run before, it changes
+  -- nothing, and what that run stored stays.
+  if batch.writer and batch.writer.replay then
+    writer.remember(unpack(batch.writer.replay))
+  elseif batch.writer then
+    local kept = #outcomes <= REMEMBERED_BYTES and size or calls.last_write()
+    writer.remember(kept, entry, kept == size and outcomes or pack_first(kept))
   end
-  return reply, entry
+  return outcomes, entry
 end
 
-local function replay(remembered)
-  local offset, kept, entry = cmsgpack.unpack_limit(remembered, 2)
-  local reply = remembered:sub(offset + 1)
-  if kept < size then
-    local results_at, notes = cmsgpack.unpack_one(reply)
+local function replay(kept, entry, outcomes)
+  writer.remember(kept, entry, outcomes)
+  if kept < batch.size then
+    local results_at, notes = cmsgpack.unpack_one(outcomes)
     for _ = 1, kept do
       calls.skip()
     end
-    calls.run_through(size)
-    reply = cmsgpack.pack(add_notes(notes, size))
-      .. reply:sub(results_at + 1)
-      .. cmsgpack.pack(unpack(results, kept + 1, size))
+    calls.run_through(batch.size)
+    outcomes = pack(add_notes(notes, batch.size))
+      .. outcomes:sub(results_at + 1)
+      .. pack(unpack(batch.results, kept + 1, batch.size))
   end
-  batch.writer.remember()
-  return reply, entry
+  return outcomes, entry
 end
 
-local function main()
-  local writer
-  for _, operation in ipairs(batch.operations) do
-    writer = writer or operation[2] ~= "read" and require("store.writer")
+local function main(...)
+  batch.open(...)
+  local may_move, may_write = calls.effects()
+  local earlier = may_write and writer.open() or NONE
+  if earlier.is_stale then
+    return { err = "STALE a later batch has run" }
   end
-  if writer and writer.is_stale then
-    return redis.error_reply("STALE a later batch has run")
+  calls.admit_operations()
+  local outcomes, awaited_entry
+  if earlier.replay then
+    outcomes, awaited_entry = replay(unpack(earlier.replay))
+  else
+    outcomes, awaited_entry = run(may_move)
   end
-  calls.load_operations()
-  local is_replay = writer and writer.replay
-  local reply, awaited_entry = (is_replay and replay or run)(is_replay)
-  local is_unconfirmable = is_replay and not writer.can_confirm_earlier_writes()
-
-  -- A read that expires something loads the writer. Without one, a probe shows whether this is a replica.
-  writer = batch.writer or { failure = require("store.probe_write")() }
-  local report = {
-    writer.has_written or false,
+  local is_unconfirmable = earlier.replay and not writer.can_confirm_earlier_writes()
+  local own = batch.writer or NONE
+  return pack({
+    own.has_written or false,
     is_unconfirmable or false,
-    writer.is_damaged or false,
+    own.is_damaged or false,
     awaited_entry,
     batch.was_emptied or false,
-    writer.failure or "",
+    own.failure or batch.write_refusal or "",
     batch.skipped_failure and calls.as_failure(batch.skipped_failure).message or "",
-  }
-  return { reply, cmsgpack.pack(report) }
+  }) .. outcomes
 end
 
-return function()
+-- The arguments are those of `batch.open`.
+return function(...)
   -- To the node, an error reply means that nothing ran. So none may escape from a run that has begun.
-  local succeeded, reply = pcall(main)
-  return succeeded and reply or calls.as_failure(reply).message
+  local succeeded, reply = pcall(main, ...)
+  batch.close()
+  return succeeded and reply or { calls.as_failure(reply).message }
 end

@@ -5,12 +5,13 @@
 -- process, and after a restart or a failover the walk begins again.
 
 local batch = require("store.batch")
+local call = require("store.call")
 
 return function(start, cursor, count)
   local prefix, process = batch.prefix, batch.server_id
   local named, position = cursor:match("^(.*):(%d+)$")
   local found =
-    redis.call("SCAN", named == process and position or "0", "MATCH", prefix .. start .. "*", "COUNT", count)
+    call("SCAN", named == process and position or "0", "MATCH", prefix .. start .. "*", "COUNT", count)
   for index, key in ipairs(found[2]) do
     found[2][index] = key:sub(#prefix + 1)
   end

@@ -2,8 +2,9 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local limits = require("limits")
+local per_run = require("store.per_run")
 
 local integer = require("store.validate").integer
 
@@ -35,36 +36,26 @@ local FIELDS = {
 
 local store_record = {}
 
-local cached
-
 -- The fields that are set. A partition that is new, or whose Redis has lost its data, has no `format`.
-function store_record.read()
-  if not cached then
-    local stored, record = call("HGETALL", keys.store), {}
-    for position = 1, #stored, 2 do
-      local name, text = stored[position], stored[position + 1]
-      record[name] = FIELDS[name] and integer(text, keys.store, name) or text
-    end
-    cached = record
+store_record.read = per_run.value(function()
+  local key = keys.store
+  local stored, record = call("HGETALL", key), {}
+  for position = 1, #stored, 2 do
+    local name, text = stored[position], stored[position + 1]
+    record[name] = FIELDS[name] and integer(text, key, name) or text
   end
-  return cached
-end
+  return record
+end)
 
 -- Sets the fields in the table `changes`, and deletes those that are false there.
 function store_record.write(changes)
-  local record = store_record.read()
-  -- Deletions come first, since a Redis whose memory is full allows a deletion, and then allows the script's
-  -- later writes too.
+  local record, fields = store_record.read(), {}
   for name, value in pairs(changes) do
     assert(FIELDS[name] ~= nil, name)
-    if not value then
-      call("HDEL", keys.store, name)
-    end
-  end
-  local fields = {}
-  for name, value in pairs(changes) do
     if value then
       fields[#fields + 1], fields[#fields + 2] = name, FIELDS[name] and string.format("%d", value) or value
+    else
+      call("HDEL", keys.store, name)
     end
   end
   if fields[1] then

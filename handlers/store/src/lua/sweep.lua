@@ -1,6 +1,7 @@
 -- Works through a sorted set of deadlines. `settle(id)` expires what is due, and returns the id's next
 -- deadline if it has one. Returns whether anything was due, so that the node comes back at once.
 
+local admission = require("store.admission")
 local batch = require("store.batch")
 local call = require("store.call")
 local util = require("store.util")
@@ -13,7 +14,7 @@ local RETRY_MS = 60000
 
 return function(key, settle)
   local due = call("ZRANGEBYSCORE", key, "-inf", util.digits(batch.now()), "LIMIT", "0", IDS_PER_RUN)
-  if not due[1] or not require("store.admission").can_move_money() then
+  if not due[1] or not admission.can_move_money() then
     return false
   end
   for _, id in ipairs(due) do

@@ -1,5 +1,8 @@
 -- For unit tests: returns a counter's value.
 
+local call = require("store.call")
+local keys = require("store.keys")
+
 return function(counter)
-  return tonumber(require("store.call")("GET", require("keys").counter .. counter) or 0)
+  return tonumber(call("GET", keys.counter .. counter) or 0)
 end

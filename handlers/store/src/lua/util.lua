@@ -1,6 +1,8 @@
 -- Ways around the limits of Lua in Redis.
 
 local call = require("store.call")
+local limits = require("limits")
+local refuse = require("store.refuse")
 
 local util = {}
 
@@ -52,9 +54,9 @@ end
 
 -- Refuses a reply of more rows than the protocol allows.
 function util.limit_rows(rows)
-  local limit = require("limits").ROWS
+  local limit = limits.ROWS
   if rows > limit then
-    require("store.refuse")("LimitExceeded", "the reply would have %d rows: the limit is %d", rows, limit)
+    refuse("LimitExceeded", "the reply would have %d rows: the limit is %d", rows, limit)
   end
 end
 

@@ -1,21 +1,21 @@
 -- Checks of what is read from Redis, where a person or another program may have damaged it.
 --
--- Redis never rolls a script back. So before its first write, an operation validates each value that it
+-- Redis never rolls a run back. So before its first write, an operation validates each value that it
 -- will use, and the type of each key that it will write, at once or at the end of the run. A key that it
 -- has read needs no further check, and neither does the key of the first write.
 
 local call = require("store.call")
 local limits = require("limits")
+local per_run = require("store.per_run")
+local refuse = require("store.refuse")
 
 local EXACT_INTEGER = limits.EXACT_INTEGER
-
-local tonumber = tonumber
 
 local validate = {}
 
 -- Fails the present call because `key` is damaged. `fault` and what follows are as for string.format.
 function validate.fail(key, fault, ...)
-  require("store.refuse")("Internal", "the key %s is damaged: " .. fault, key, ...)
+  refuse("Internal", "the key %s is damaged: " .. fault, key, ...)
 end
 
 -- Each of the following takes the stored text of `field` in `key`, or false, and returns its value.
@@ -61,11 +61,12 @@ function validate.is_absent(values)
   return true
 end
 
-local has_right_type = {}
+local keys_of_right_type = per_run.table()
 
 -- Fails unless `key` is absent or has the type that `length_command`, such as LLEN or ZCARD, works on.
 function validate.key_type(length_command, key)
-  has_right_type[key] = has_right_type[key] or call(length_command, key)
+  local checked = keys_of_right_type()
+  checked[key] = checked[key] or call(length_command, key)
 end
 
 return validate

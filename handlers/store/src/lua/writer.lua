@@ -1,68 +1,86 @@
 -- The writer's last sequence number and results, by which a batch that is sent twice is applied once.
---
--- Loading this module is the run's first write. When memory is full Redis refuses only a script's first
--- write, so if this one passes, every later one does.
 
 local batch = require("store.batch")
-local keys = require("keys")
+local call = require("store.call")
+local keys = require("store.keys")
+local permissions = require("store.permissions")
+local refuse = require("store.refuse")
 
 -- The key is kept far longer than any attempt can be under way.
 local KEPT_SECONDS = "3600"
 
-local key = keys.writer .. batch.writer_id
-local sequence = batch.sequence
+local writer = {}
 
--- failure      why this run cannot write, or nil
--- has_written  whether the run has made a write that WAIT can wait for
--- is_damaged   whether the key holds something else, so that the node must take a new writer id
--- is_stale     whether the node gave up on this attempt, and has sent later batches
--- replay       what `remember` was given when this batch first ran
-local writer = { failure = require("store.permissions").why_batch_denied() }
-
-local previous = not writer.failure and redis.pcall("SET", key, "", "NX", "GET", "EX", KEPT_SECONDS)
-if writer.failure or type(previous) == "table" then
-  writer.failure = writer.failure or previous.err
-  previous = redis.pcall("GET", key)
+-- Compares this batch with the one that `remember` has stored.
+local function compare(own)
+  local is_packed, offset, sequence, kept, entry = pcall(cmsgpack.unpack_limit, own.stored, 3)
+  if
+    not (is_packed and type(sequence) == "number" and type(kept) == "number" and type(entry) == "string")
+  then
+    own.is_damaged, own.failure = true, "the key " .. own.key .. " is damaged"
+  elseif sequence > batch.sequence then
+    own.is_stale = true
+  elseif sequence == batch.sequence then
+    own.replay = { kept, entry, own.stored:sub(offset + 1) }
+  end
 end
 
-if previous and previous ~= "" then
-  local is_packed, _, last_sequence, kept, _, notes = pcall(cmsgpack.unpack_limit, previous, 4)
-  if is_packed and type(last_sequence) == "number" and type(kept) == "number" and type(notes) == "table" then
-    writer.is_stale = last_sequence > sequence
-    writer.replay = last_sequence == sequence and previous:sub(cmsgpack.unpack_one(previous) + 1)
-  else
-    writer.is_damaged, writer.failure = true, "the key " .. key .. " is damaged"
+-- Finds out whether this run may write. A run that only reads need not. It returns a table of:
+--   denial       why this Redis user may not make the batch's writes, or nil
+--   failure      why the run cannot write, for that or another cause, or nil
+--   has_written  whether the run has made a write that WAIT can wait for
+--   is_damaged   whether the key holds something else, so that the node must take a new writer id
+--   is_stale     whether the node gave up on this attempt, and has sent later batches
+--   replay       a list of what `remember` was given when this batch first ran, or nil
+function writer.open()
+  local own = batch.writer
+  if not own then
+    local key, denial = keys.writer .. batch.writer_id, permissions.why_batch_denied()
+    local is_readable, stored = pcall(call, "GET", key)
+    own = { key = key, stored = stored or "", denial = denial, failure = denial or batch.write_refusal }
+    if (is_readable or not denial) and own.stored ~= "" then
+      compare(own)
+    end
+    batch.writer = own
   end
+  return own
+end
+
+local function refuse_for(cause)
+  return cause and refuse("Unavailable", "Redis takes no writes: %s", cause)
 end
 
 -- Refuses the present call if this run cannot write.
 function writer.require_writable()
-  if writer.failure then
-    require("store.refuse")("Unavailable", "Redis takes no writes: %s", writer.failure)
-  end
+  refuse_for(writer.open().failure)
 end
 
--- Stores the run's results. A replay is stored again, so that there is a write for WAIT to wait for.
-function writer.remember(results)
-  if not (writer.failure or writer.is_stale) then
-    redis.call("SET", key, cmsgpack.pack(sequence) .. (writer.replay or results), "EX", KEPT_SECONDS)
-    writer.has_written = true
+-- The same for the node's steps that must go on while Redis's memory is full, since they may free some.
+function writer.require_writable_even_if_full()
+  refuse_for(writer.open().denial or not batch.is_full and batch.write_refusal)
+end
+
+-- Stores the packed `outcomes` of the first `kept` calls, and the journal `entry` that they wait for. A
+-- replay is stored again, so that there is a write for WAIT to wait for.
+function writer.remember(kept, entry, outcomes)
+  local own = batch.writer
+  if not (own.failure or own.is_stale) then
+    call("SET", own.key, cmsgpack.pack(batch.sequence, kept, entry) .. outcomes, "EX", KEPT_SECONDS)
+    own.has_written = true
   end
 end
 
 -- Whether the node can learn that the replicas have what earlier runs wrote, which it must before it
 -- repeats their outcome. WAIT waits only for a connection's own writes, so that takes a write in this run.
 function writer.can_confirm_earlier_writes()
-  if not (writer.failure and batch.awaits_replicas) then
+  local own = writer.open()
+  if not (own.failure and batch.awaits_replicas) then
     return true
-  elseif writer.has_written == nil and not writer.is_damaged then
-    -- The deletion comes first: a Redis whose memory is full allows it, and then allows the script's later
-    -- writes too.
-    redis.pcall("DEL", KEYS[1])
-    writer.has_written = not redis.pcall("SET", key, previous or "", "EX", KEPT_SECONDS).err
+  elseif own.has_written == nil and not own.is_damaged then
+    -- This works if Redis's memory is full, and no other cause keeps it from writing.
+    own.has_written = pcall(call, "SET", own.key, own.stored, "EX", KEPT_SECONDS)
   end
-  return writer.has_written
+  return own.has_written
 end
 
-batch.writer = writer
 return writer

@@ -5,7 +5,7 @@
 
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local payouts = require("prizes.payouts")
 local validate = require("store.validate")
 

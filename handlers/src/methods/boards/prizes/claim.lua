@@ -5,16 +5,18 @@
 local batch = require("store.batch")
 local boards = require("boards.boards")
 local call = require("store.call")
-local keys = require("keys")
+local events = require("prizes.events")
+local keys = require("store.keys")
 local limits = require("limits")
 local payouts = require("prizes.payouts")
+local pseudonyms = require("erasure.pseudonyms")
 local refuse = require("store.refuse")
 local winners = require("prizes.winners")
 
 return function(name, member, period)
   boards.refuse_if_levels(name)
   local standings = winners.final_period(boards.existing(name), period)
-  if require("erasure.pseudonyms").is_pseudonym(member) then
+  if pseudonyms.is_pseudonym(member) then
     refuse("Conflict", "this member is the pseudonym of an erased user, and cannot claim")
   end
   local key = keys.claims .. standings.suffix
@@ -45,6 +47,6 @@ return function(name, member, period)
   payouts.add_to_part(name, standings.number, claim.amount)
   call("HSET", key, member, payouts.format_prize(claim))
   payout.paid = payout.paid + claim.amount
-  payouts.moved(payout, require("prizes.events").REWARD_CLAIMED, member, nil, claim.amount, details)
+  payouts.moved(payout, events.REWARD_CLAIMED, member, nil, claim.amount, details)
   return claim
 end

@@ -7,9 +7,10 @@ local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local lists = require("prizes.winner_lists")
 local payouts = require("prizes.payouts")
+local retention = require("boards.retention")
 local util = require("store.util")
 
 local heal = {}
@@ -35,7 +36,7 @@ end
 -- Deletes a board but for its totals, which are already those of the board that came after it.
 local function delete_predecessor(name)
   local totals = payouts.read_totals(name)
-  require("boards.retention").delete_board(name)
+  retention.delete_board(name)
   write_totals(name, totals)
 end
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use ranknode_protocol::types::EventKind::{self, BoardDeleted, RewardClaimed, RewardDue};
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Error, lua};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;

@@ -2,14 +2,15 @@
 
 local boards = require("boards.boards")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local payouts = require("prizes.payouts")
+local phase = require("store.phase")
 local util = require("store.util")
 local winners = require("prizes.winners")
 
 return function(name, period, first, count)
   boards.refuse_if_levels(name)
-  require("store.phase").require_current()
+  phase.require_current()
   local standings = winners.final_period(boards.existing(name), period)
   winners.require_whole_list(standings)
   local key, page = keys.claims .. standings.suffix, { rewards = {} }

@@ -10,7 +10,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::Name;
 use ranknode_protocol::types::{Claim, ListRewardsOptions, PeriodOptions, Reward, RewardPage};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::script::Module;
+use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_libraries};
 use tokio::time::timeout_at;
 

@@ -3,9 +3,11 @@
 -- A part outlasts its period's claims, so the parts always add up to the total. A period's prizes are a hash
 -- from the member to "RANK:AMOUNT:TIME", where the time is that of the claim, and empty until there is one.
 
+local admission = require("store.admission")
 local call = require("store.call")
 local events = require("prizes.events")
-local keys = require("keys")
+local keys = require("store.keys")
+local records = require("store.records")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -46,12 +48,12 @@ function hash.save(payout, ledger)
 end
 
 -- `find` gives a board that has paid nothing a record too.
-local payouts = require("store.records")(hash)
+local payouts = records(hash)
 payouts.read_totals, payouts.write_totals = read_totals, write_totals
 
 -- The record, for a call that moves money although its operation does not always.
 function payouts.find_to_change(name)
-  require("store.admission").enforce("money")
+  admission.enforce("money")
   return payouts.find(name)
 end
 

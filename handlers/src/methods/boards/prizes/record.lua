@@ -5,16 +5,15 @@ local Standings = require("boards.standings")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local lists = require("prizes.winner_lists")
+local period_names = require("boards.period_names")
+local refuse = require("store.refuse")
 local winners = require("prizes.winners")
 
 return function(name, period, may_record)
   local board = boards.existing(name)
-  local chosen = period and calendar.choose(board, period)
+  local chosen = period and period_names.choose(board, period)
   if not (board.final or chosen and calendar.stored_state(board, chosen) == "final") then
-    require("store.refuse")(
-      "NotFound",
-      "it is no longer final, since Redis has gone back or the board was made again"
-    )
+    refuse("NotFound", "it is no longer final, since Redis has gone back or the board was made again")
   end
   for number in pairs(chosen and { [chosen] = true } or calendar.stored(name)) do
     if

@@ -1,12 +1,14 @@
 -- A board's rewards as they are stored: "TO_RANK:AMOUNT " for each, by rising rank.
 
+local validate = require("store.validate")
+
 local rewards = {}
 
 local ONE = "(%d+):(%d+) "
 
 -- Returns the stored text of `field` in `key`, unless it is damaged.
 function rewards.validate(text, key, field)
-  return text:gsub(ONE, "") == "" and text or require("store.validate").fail(key, "%s has no rewards", field)
+  return text:gsub(ONE, "") == "" and text or validate.fail(key, "%s has no rewards", field)
 end
 
 -- A list of the protocol's `Reward`.

@@ -6,7 +6,7 @@
 
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 

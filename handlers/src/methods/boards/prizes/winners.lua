@@ -9,10 +9,15 @@ local admission = require("store.admission")
 local batch = require("store.batch")
 local calendar = require("boards.calendar")
 local call = require("store.call")
-local keys = require("keys")
+local dates = require("boards.dates")
+local events = require("prizes.events")
+local keys = require("store.keys")
 local lists = require("prizes.winner_lists")
 local payouts = require("prizes.payouts")
+local per_run = require("store.per_run")
+local period_names = require("boards.period_names")
 local refuse = require("store.refuse")
+local retention = require("boards.retention")
 local rewards = require("prizes.rewards")
 local util = require("store.util")
 local validate = require("store.validate")
@@ -21,7 +26,9 @@ local views = require("boards.views")
 local LONGEST_DAYS = { daily = 1, weekly = 7, monthly = 31 }
 
 -- A run records so few that it does not hold up callers.
-local winners_left = 250
+local allowance = per_run.value(function()
+  return { left = 250 }
+end)
 
 local winners = {}
 
@@ -36,11 +43,11 @@ function winners.final_period(board, period)
   if board.period and not period then
     refuse("ParameterNotMatch", "period: this board has periods, so give {period}")
   end
-  local number = calendar.choose(board, period)
+  local number = period_names.choose(board, period)
   local state = calendar.state_of(board, number)
   if state ~= "final" then
     if not state then
-      require("boards.retention").require_undropped(board, number)
+      retention.require_undropped(board, number)
     end
     local cure = board.period and "that period is not final: FinalizePeriod"
       or "the board is not final: FinalizeBoard"
@@ -54,7 +61,7 @@ local function gone_at(board, number)
   if board.period then
     local periods_left = number + board.keep + 1 - calendar.current(board)
     local days = periods_left * (board.every or 1) * LONGEST_DAYS[board.period] + 1
-    local time = batch.now() + days * require("boards.dates").DAY_MS
+    local time = batch.now() + days * dates.DAY_MS
     return time < (board.ends_at or math.huge) and time or nil
   end
 end
@@ -63,7 +70,7 @@ end
 function winners.details_of(standings, rank, place)
   local board, number = standings.board, standings.number
   return {
-    period = board.period and require("boards.period_names").text_of(board, number),
+    period = board.period and period_names.text_of(board, number),
     number = number,
     rank = rank,
     place = place,
@@ -114,8 +121,8 @@ local function record_some(standings, list)
   local name, number, due = standings.board.board, standings.number, rewards_of(standings)
   local claims_key, winners_key = keys.claims .. standings.suffix, keys.winners .. standings.suffix
   -- One more than is recorded shows where the list goes on, or that it ends.
-  local found, payout = find_winners(standings, due, list.next, winners_left + 1), payouts.find(name)
-  local following = found[winners_left + 1] and table.remove(found)
+  local found, payout = find_winners(standings, due, list.next, allowance().left + 1), payouts.find(name)
+  local following = found[allowance().left + 1] and table.remove(found)
   validate.key_type("HLEN", claims_key)
   validate.key_type("ZCARD", winners_key)
   lists.validate_keys(name)
@@ -128,16 +135,16 @@ local function record_some(standings, list)
     local details = winners.details_of(standings, winner.rank, winner.place)
     details.begun_at, details.rewards = list.begun_at, winner.place == 0 and due or nil
     details.is_last = not following and position == #found or nil
-    payouts.moved(payout, require("prizes.events").REWARD_DUE, winner.member, nil, winner.amount, details)
+    payouts.moved(payout, events.REWARD_DUE, winner.member, nil, winner.amount, details)
   end
-  winners_left, list.next = winners_left - #found, following and following.place or "whole"
+  allowance().left, list.next = allowance().left - #found, following and following.place or "whole"
   lists.save(name, number, list.begun_at, list.next)
 end
 
 -- Records more of a list that goes on, if money may move. Returns whether it still goes on.
 function winners.continue_list(standings)
   local list = lists.find(standings.board.board, standings.number) or {}
-  if type(list.next) == "number" and winners_left > 0 and admission.can_move_money() then
+  if type(list.next) == "number" and allowance().left > 0 and admission.can_move_money() then
     record_some(standings, list)
   end
   return type(list.next) == "number"

@@ -1,12 +1,13 @@
 -- Frees all of a cart if it is held, or marks a cart that has not arrived as cancelled. Returns the cart.
 
+local cart_hash = require("carts.cart_hash")
 local carts = require("carts.carts")
 
 return function(cart_id)
   local cart = carts.current(cart_id)
   if not cart then
     cart = { cart_id = cart_id, items = {}, size = 0, state = "cancelled" }
-    require("carts.cart_hash").save(cart)
+    cart_hash.save(cart)
   elseif cart.state == "held" then
     carts.finish(cart, "cancelled")
   end

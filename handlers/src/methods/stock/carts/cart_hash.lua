@@ -5,7 +5,7 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local prefix = require("keys").cart
+local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -23,7 +23,7 @@ end
 
 -- The cart as it is stored, even if its time is up, or false.
 function hash.load(id)
-  local key = prefix .. id
+  local key = keys.cart .. id
   local stored = call("HGETALL", key)
   if not stored[1] then
     return false
@@ -52,7 +52,7 @@ end
 -- Stores a cart, with these of its items by their places. One that is finished leaves Redis the retention
 -- time after `finished_at`, or after now.
 function hash.save(cart, new_items, finished_at)
-  local key, fields = prefix .. cart.cart_id, { "state", cart.state, "size", util.digits(cart.size) }
+  local key, fields = keys.cart .. cart.cart_id, { "state", cart.state, "size", util.digits(cart.size) }
   local function append(name, text)
     fields[#fields + 1], fields[#fields + 2] = name, text
   end
@@ -73,7 +73,7 @@ function hash.save(cart, new_items, finished_at)
 end
 
 function hash.delete(id)
-  call("DEL", prefix .. id)
+  call("DEL", keys.cart .. id)
 end
 
 return hash

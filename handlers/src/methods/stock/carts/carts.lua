@@ -1,12 +1,16 @@
--- Carts, and their transitions. Redis does not roll a script back, so a transition checks every item before
--- it changes the first.
+-- Carts, and their transitions. Redis rolls nothing back, so a transition checks every item before it
+-- changes the first.
 
+local admission = require("store.admission")
 local batch = require("store.batch")
 local goods = require("stock.goods")
 local hash = require("carts.cart_hash")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
+local keys = require("store.keys")
+local phase = require("store.phase")
 local refuse = require("store.refuse")
+local validate = require("store.validate")
 
 local carts = {}
 
@@ -34,8 +38,8 @@ function carts.held_items(cart, state)
     item_holds[#item_holds + 1] = hold and hold.state == "held" and hold or nil
   end
   if #item_holds < cart.size and (state == "held" or state == "confirmed") then
-    local key, fault = require("keys").cart .. cart.cart_id, "only %d of its %d items are held, so cancel it"
-    require("store.validate").fail(key, fault, #item_holds, cart.size)
+    local key, fault = keys.cart .. cart.cart_id, "only %d of its %d items are held, so cancel it"
+    validate.fail(key, fault, #item_holds, cart.size)
   end
   carts.validate_keys(item_holds, state)
   return item_holds
@@ -72,10 +76,10 @@ end
 
 -- The cart, expired if its time is up, or false. Refunds are stored only in its items.
 function carts.current(id)
-  require("store.phase").require_current()
+  phase.require_current()
   local cart = hash.load(id)
   if cart and cart.state == "held" and batch.now() >= cart.expires_at then
-    if require("store.admission").can_move_money() then
+    if admission.can_move_money() then
       carts.finish(cart, "expired")
     end
     cart.state = "expired"

@@ -1,5 +1,7 @@
 -- Returns a cart, or nil.
 
+local carts = require("carts.carts")
+
 return function(cart_id)
-  return require("carts.carts").current(cart_id) or nil
+  return carts.current(cart_id) or nil
 end

@@ -2,7 +2,9 @@
 --
 -- All its items have the same events, refunds apart, so each item gives the cart the same state.
 
+local call = require("store.call")
 local hash = require("carts.cart_hash")
+local keys = require("store.keys")
 
 return function(hold)
   local cart = hash.load(hold.hold_id)
@@ -18,6 +20,6 @@ return function(hold)
   cart.state, cart.expires_at = hold.state == "refunded" and "confirmed" or hold.state, hold.expires_at
   hash.save(cart, hold.cart_item and { [hold.cart_item] = hold }, hold.finished_at)
   if cart.state == "held" then
-    require("store.call")("PERSIST", require("keys").cart .. cart.cart_id)
+    call("PERSIST", keys.cart .. cart.cart_id)
   end
 end

@@ -4,6 +4,7 @@
 
 local batch = require("store.batch")
 local carts = require("carts.carts")
+local current = require("stock.current")
 local goods = require("stock.goods")
 local hash = require("carts.cart_hash")
 local hold_hash = require("stock.hold_hash")
@@ -56,7 +57,7 @@ local function refusal_of(cart)
     end
   end
   for _, item in ipairs(cart.items) do
-    local reason = goods.refusal_reason(goods.current(item.good_id), cart.user_id, item.quantity)
+    local reason = goods.refusal_reason(current.good(item.good_id), cart.user_id, item.quantity)
     if reason then
       return reason, item.good_id
     end

@@ -1,4 +1,4 @@
-//! Carts: holds on several goods that stand or fall together. One script run changes them all, so they
+//! Carts: holds on several goods that stand or fall together. One call in Redis changes them all, so they
 //! must be in one partition.
 
 use ranknode_macros::method;

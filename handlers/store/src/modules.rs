@@ -1,4 +1,4 @@
-//! Joins every Lua file into the one script that runs a batch.
+//! Gathers every Lua file into the one library that runs a batch.
 //!
 //! Lua code gets a module with `require("FOLDER.NAME")`, such as `stock.goods` for `stock/goods.lua`. What
 //! Lua shares with Rust is written once, in Rust, and reaches Lua as a generated module.
@@ -36,15 +36,15 @@ pub struct Constants {
 inventory::collect!(Module);
 inventory::collect!(Constants);
 
-/// Adds the Lua file of this name, beside the calling file, to the script.
+/// Adds the Lua file of this name, beside the calling file, to the library.
 #[macro_export]
 macro_rules! lua {
     ($name:literal) => {
-        $crate::lua!($crate::script::folder_of(file!()), $name, concat!($name, ".lua"))
+        $crate::lua!($crate::modules::folder_of(file!()), $name, concat!($name, ".lua"))
     };
     ($folder:expr, $name:literal, $path:expr) => {{
-        const MODULE: $crate::script::Module =
-            $crate::script::Module { folder: $folder, name: $name, source: include_str!($path) };
+        const MODULE: $crate::modules::Module =
+            $crate::modules::Module { folder: $folder, name: $name, source: include_str!($path) };
         ::inventory::submit!(MODULE);
         MODULE
     }};
@@ -54,7 +54,7 @@ macro_rules! lua {
 #[macro_export]
 macro_rules! lua_libraries {
     ($($name:literal),+) => {
-        $(const _: $crate::script::Module = $crate::lua!($name);)+
+        $(const _: $crate::modules::Module = $crate::lua!($name);)+
     };
 }
 
@@ -62,8 +62,8 @@ macro_rules! lua_libraries {
 #[macro_export]
 macro_rules! lua_constants {
     ($name:literal, { $($field:ident = $value:expr),+ $(,)? }) => {
-        ::inventory::submit!($crate::script::Constants {
-            folder: $crate::script::folder_of(file!()),
+        ::inventory::submit!($crate::modules::Constants {
+            folder: $crate::modules::folder_of(file!()),
             name: $name,
             fields: || [$(format!("{} = {:?}", stringify!($field), $value)),+].join(", "),
         });
@@ -85,9 +85,10 @@ const _: &[Module] = &[
     store_lua!("call"),
     store_lua!("calls"),
     store_lua!("journal"),
+    store_lua!("keys"),
+    store_lua!("per_run"),
     store_lua!("permissions"),
     store_lua!("phase"),
-    store_lua!("probe_write"),
     store_lua!("records"),
     store_lua!("refuse"),
     store_lua!("request_ids"),
@@ -116,12 +117,8 @@ pub const fn folder_of(path: &str) -> &str {
 }
 
 impl Module {
-    /// The number by which Lua can `require` it when that is not known until the run.
-    pub fn number(&self) -> usize {
-        SCRIPT.linked.number_of(&self.full_name())
-    }
-
-    pub(crate) fn full_name(&self) -> String {
+    /// The name by which Lua requires it.
+    pub fn full_name(&self) -> String {
         format!("{}.{}", self.folder, self.name)
     }
 
@@ -133,20 +130,14 @@ impl Module {
     }
 }
 
-pub(crate) struct Script {
-    pub linked: Linked,
-    pub hash: String,
-}
-
-pub(crate) static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
+pub(crate) static LIBRARY: LazyLock<Linked> = LazyLock::new(|| {
     let files = inventory::iter::<Module>
         .into_iter()
         .map(|file| (file.full_name(), file.source.to_owned()));
     let tables = inventory::iter::<Constants>.into_iter().map(|table| {
         (format!("{}.{}", table.folder, table.name), format!("return {{ {} }}", (table.fields)()))
     });
-    let linked = Linked::new(files.chain(tables).chain(generated_modules()));
-    Script { hash: redis::Script::new(&linked.source).get_hash().to_owned(), linked }
+    Linked::new(files.chain(tables).chain(generated_modules()))
 });
 
 fn generated_modules() -> [(String, String); 4] {
@@ -160,40 +151,16 @@ fn generated_modules() -> [(String, String); 4] {
         limits::NAME_BYTES,
         jiff::Timestamp::MAX.as_millisecond()
     );
+    let start_of = |family: &&KeyFamily| format!("{} = {:?},", family.name, family.start);
+    let starts: String = KeyFamily::all().iter().map(start_of).collect();
+    let used = inventory::iter::<Module>.into_iter().map(|module| Commands::used_in(module.source));
+    let used = used.fold(Commands::default(), Commands::union);
     [
-        ("keys".to_owned(), keys_module()),
-        ("needs".to_owned(), needs_module()),
+        ("key_starts".to_owned(), format!("return {{ {starts} }}")),
+        ("commands".to_owned(), used.lua_module()),
         ("codes".to_owned(), format!("return {{ {codes} }}")),
         ("limits".to_owned(), format!("return {{ {limits} }}")),
     ]
-}
-
-/// A table from the name of each key family to its start in this partition, filled as it is used.
-fn keys_module() -> String {
-    let start_of =
-        |family: &&KeyFamily| format!("name == {:?} and {:?} or ", family.name, family.start);
-    let starts: String = KeyFamily::all().iter().map(start_of).collect();
-    format!(
-        "local prefix = require(\"store.batch\").prefix\n\
-         return setmetatable({{}}, {{ __index = function(keys, name)\n\
-         keys[name] = prefix .. ({starts}error('no key ' .. name))\n\
-         return keys[name]\n\
-         end }})"
-    )
-}
-
-/// The keys and commands that `permissions.lua` checks.
-fn needs_module() -> String {
-    let sources = inventory::iter::<Module>.into_iter().map(|module| module.source);
-    let commands: String = sources
-        .map(Commands::used_in)
-        .fold(Commands::default(), Commands::union)
-        .with_arities()
-        .map(|(command, arity)| format!("{command:?}, {arity},"))
-        .collect();
-    let families: String =
-        KeyFamily::all().iter().map(|family| format!("{:?},", family.name)).collect();
-    format!("return {{ key_families = {{ {families} }}, commands = {{ {commands} }} }}")
 }
 
 #[cfg(test)]

@@ -1,0 +1,102 @@
+//! Calls the library in Redis, and loads it if Redis lacks it.
+
+use bytes::Bytes;
+use redis::{RedisError, RedisResult, Value, cmd};
+
+use crate::attempt::Failure;
+use crate::connection::Connection;
+use crate::modules::LIBRARY;
+
+/// The errors with which Redis, or the runner, turns a batch away before it has run. Any other may come from a
+/// proxy that has forwarded it.
+const REFUSALS: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH NOPERM \
+    NOREPLICAS OOM READONLY STALE TRYAGAIN";
+
+/// The library's entry points, which all run a batch. Redis refuses a function whole if it could not make the
+/// writes that the function's flags allow. So a batch is sent to the first, and only after a refusal to another.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Entry {
+    Write,
+    /// For a Redis whose memory is full. Callers' writes are refused, but the journal still drains.
+    Upkeep,
+    /// For a Redis that takes no write at all.
+    Read,
+}
+
+impl Entry {
+    /// The entry that Redis may still run after it has answered with this error.
+    fn after(error: &RedisError) -> Option<Self> {
+        match error.code()? {
+            "OOM" => Some(Self::Upkeep),
+            "MISCONF" | "NOREPLICAS" | "READONLY" => Some(Self::Read),
+            _ => None,
+        }
+    }
+
+    fn function_name(self) -> String {
+        let suffix = match self {
+            Self::Write => "_write",
+            Self::Upkeep => "_upkeep",
+            Self::Read => "_read",
+        };
+        [&LIBRARY.name, suffix].concat()
+    }
+}
+
+/// Runs a batch, and returns the runner's packed reply.
+pub(crate) async fn run(
+    connection: &mut Connection,
+    declared_key: &str,
+    header: &[u8],
+    contents: &[u8],
+) -> Result<Bytes, Failure> {
+    let (mut entry, mut write_refusal, mut loading) = (Entry::Write, None, None);
+    loop {
+        let mut command = redis::Cmd::with_capacity(7, 128 + header.len() + contents.len());
+        command.arg("FCALL").arg(entry.function_name()).arg(1).arg(declared_key);
+        let error =
+            match connection.query(command.arg(header).arg(contents).arg(&write_refusal)).await {
+                Ok(Value::BulkString(reply)) => return Ok(reply.into()),
+                Ok(other) => {
+                    let cause = redis::from_redis_value::<[Vec<u8>; 1]>(other)
+                        .map_or("its reply is malformed".into(), |[cause]| {
+                            String::from_utf8_lossy(&cause).into_owned()
+                        });
+                    return Err(Failure::Crashed(cause));
+                }
+                Err(error) => error,
+            };
+        if let Some(next) = Entry::after(&error).filter(|&next| next > entry) {
+            (entry, write_refusal) = (next, Some(as_sent(&error)));
+        } else if is_plain(&error, "Function not found") {
+            // If another node has just loaded it, the load fails and the next call does not.
+            match loading.take() {
+                None => loading = Some(load(connection).await),
+                Some(Err(error)) if error.code().is_some() => {
+                    return Err(Failure::NotLoaded(error));
+                }
+                Some(outcome) => return Err(Failure::NotRun(outcome.err().unwrap_or(error))),
+            }
+        } else if is_plain(&error, "unknown command") {
+            return Err(Failure::NotLoaded(error));
+        } else if REFUSALS.split(' ').any(|code| error.code() == Some(code)) {
+            return Err(Failure::NotRun(error));
+        } else {
+            return Err(Failure::Unanswered(error));
+        }
+    }
+}
+
+async fn load(connection: &mut Connection) -> RedisResult<()> {
+    connection.query(cmd("FUNCTION").arg("LOAD").arg(&LIBRARY.source)).await
+}
+
+/// Whether it is an error of Redis's that has no code of its own, and starts with these words.
+fn is_plain(error: &RedisError, start: &str) -> bool {
+    error.code() == Some("ERR") && error.detail().is_some_and(|detail| detail.starts_with(start))
+}
+
+/// An error of Redis's in Redis's own words.
+pub(crate) fn as_sent(error: &RedisError) -> String {
+    format!("{} {}", error.code().unwrap_or_default(), error.detail().unwrap_or_default())
+}
