@@ -24,9 +24,14 @@ impl Redis {
 
     /// Like [`start`](Self::start), with these further lines in the server's configuration.
     pub fn with(settings: &str) -> Self {
+        Self::under(&[], settings)
+    }
+
+    /// Like [`with`](Self::with), but run by a `tool` such as a profiler, which is given with its flags.
+    pub fn under(tool: &[&str], settings: &str) -> Self {
         let base = "save \"\"\nappendonly yes\nappendfsync no\naof-load-truncated no\n\
                     repl-diskless-sync-delay 0";
-        Self::launch(&format!("{base}\n{settings}"), &[])
+        Self::launch(tool, &format!("{base}\n{settings}"), &[])
     }
 
     /// Like [`with`](Self::with), and also returns a port with TLS, where a client must show a certificate.
@@ -48,13 +53,14 @@ impl Redis {
         replica
     }
 
-    pub(crate) fn launch(settings: &str, flags: &[&str]) -> Self {
+    pub(crate) fn launch(tool: &[&str], settings: &str, flags: &[&str]) -> Self {
         let port = free_port();
         let process = Process::start(|folder| {
             let file = folder.join("redis.conf");
             fs::write(&file, format!("bind 127.0.0.1\nport {port}\n{settings}\n")).unwrap();
-            let mut command = Command::new("redis-server");
-            command.arg(file).args(flags);
+            let words = [tool, &["redis-server"]].concat();
+            let mut command = Command::new(words[0]);
+            command.args(&words[1..]).arg(file).args(flags);
             command
         });
         let mut redis = Self { process, port };

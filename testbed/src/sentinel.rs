@@ -22,7 +22,7 @@ impl Sentinels {
              sentinel failover-timeout main 3000",
             master.port
         );
-        let sentinels = (0..3).map(|_| Redis::launch(&settings, &["--sentinel"])).collect();
+        let sentinels = (0..3).map(|_| Redis::launch(&[], &settings, &["--sentinel"])).collect();
         let group = Self { servers: vec![master, replica], sentinels };
         group.wait_until_settled();
         group

@@ -27,13 +27,7 @@ const fn case(name: &'static str, setting: Setting, load: Load, peer: Peer) -> C
 }
 
 const fn direct(script: Direct, setting: Setting, load: Load) -> Case {
-    let name = match script {
-        Direct::Reserve => "Reserve, one good",
-        Direct::ScatteredReserve => "Reserve, 10,000 goods",
-        Direct::Grab => "Grab",
-        Direct::Submit => "SubmitScore, 10,000 members",
-    };
-    case(name, setting, load, Peer::Direct(script))
+    case(script.name(), setting, load, Peer::Direct(script))
 }
 
 /// Scores make no events, so a ledger would not change their row.

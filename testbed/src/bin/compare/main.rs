@@ -9,6 +9,7 @@ mod direct;
 mod fairness;
 mod footprint;
 mod front_ends;
+mod instructions;
 mod large;
 mod ledger;
 mod original;
@@ -42,6 +43,10 @@ struct Args {
     /// Draw the table of every-guarantee in this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+
+    /// Keep the profile of each row of instructions in this folder, for callgrind_annotate
+    #[arg(long, value_name = "FOLDER")]
+    profiles: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,6 +57,8 @@ enum Part {
     EveryGuarantee,
     /// Some of those or none, beside direct scripts
     FewerGuarantees,
+    /// The instructions that Redis spends on a call, by callgrind
+    Instructions,
     /// Players and their ranking, beside the original if it is given
     Players,
     /// A mix of all calls, and Ping
@@ -94,6 +101,7 @@ fn main() {
                     .for_each(|path| std::fs::write(path, chart::draw(&rows)).unwrap());
             }
             Part::FewerGuarantees => drop(bench.table(&cases::FEWER_GUARANTEES)),
+            Part::Instructions => instructions::measure(args.profiles.as_deref()),
             Part::Players => drop(bench.table(&cases::PLAYERS)),
             Part::Mix => drop(bench.table(&cases::WITHOUT_A_PEER)),
             Part::Http => front_ends::http(bench.rounds),

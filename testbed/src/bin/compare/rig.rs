@@ -38,8 +38,23 @@ impl Setting {
         [["appendonly", if self.has_fsync { "yes" } else { "no" }], ["appendfsync", "always"]]
     }
 
+    fn redis_settings(self) -> String {
+        self.persistence().map(|line| line.join(" ")).join("\n")
+    }
+
     pub fn redis(self) -> Redis {
-        Redis::with(&self.persistence().map(|line| line.join(" ")).join("\n"))
+        Redis::with(&self.redis_settings())
+    }
+
+    /// It counts nothing until it is told to.
+    pub fn redis_under_callgrind(self) -> Redis {
+        let tool = [
+            "valgrind",
+            "--tool=callgrind",
+            "--instr-atstart=no",
+            "--callgrind-out-file=callgrind.out",
+        ];
+        Redis::under(&tool, &self.redis_settings())
     }
 
     pub fn describe(self) -> String {
@@ -72,7 +87,10 @@ pub struct Measured {
 
 impl Rig {
     pub fn start(setting: Setting) -> Self {
-        let redis = setting.redis();
+        Self::on(setting.redis(), setting)
+    }
+
+    pub fn on(redis: Redis, setting: Setting) -> Self {
         let sql = setting.has_ledger.then(|| Sql::start(Engine::Sqlite));
         let ledger = sql.as_ref().map_or("none", |sql| &sql.url);
         // A direct script neither waits for SQL nor minds how Redis is set. Nor does a private store wait.

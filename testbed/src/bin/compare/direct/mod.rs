@@ -9,7 +9,7 @@ use redis::cmd;
 use crate::rig::{Load, Measured, RequestIds, Setting};
 
 /// The goods or members that scattered calls pick from.
-const SCATTERED: u32 = 10_000;
+pub const SCATTERED: u32 = 10_000;
 
 #[derive(Clone, Copy)]
 pub enum Direct {
@@ -20,6 +20,15 @@ pub enum Direct {
 }
 
 impl Direct {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Reserve => "Reserve, one good",
+            Self::ScatteredReserve => "Reserve, 10,000 goods",
+            Self::Grab => "Grab",
+            Self::Submit => "SubmitScore, 10,000 members",
+        }
+    }
+
     /// The words for `ranknode-cli bench` that make the same calls.
     pub fn workload(self) -> String {
         match self {
@@ -30,9 +39,27 @@ impl Direct {
         }
     }
 
-    pub fn bench(self, setting: Setting, Load { connections, depth, calls }: Load) -> Measured {
-        let redis = setting.redis();
-        let (source, arguments) = self.prepare(&redis, calls);
+    pub fn bench(self, setting: Setting, load: Load) -> Measured {
+        let (redis, calls) = (setting.redis(), load.calls);
+        let measured = Self::send(&self.prepare(&redis, setting, load));
+
+        // Users and ids are picked at random, so a few come twice and change nothing.
+        let is_nearly_all = |count: u32| count > calls / 100 * 99;
+        assert!(is_nearly_all(self.count_effects(&redis)), "direct calls did not do their work");
+        assert!(!setting.has_ledger || is_nearly_all(redis.run("XLEN journal")));
+        assert!(setting.request_ids == RequestIds::None || is_nearly_all(redis.run("DBSIZE")));
+        measured
+    }
+
+    /// Runs `redis-benchmark` with these words.
+    pub fn send(words: &str) -> Measured {
+        parse(&Run::of(Command::new("redis-benchmark").args(words.split(' ')), "").succeeded())
+    }
+
+    /// Gives Redis the script and its data. Returns the words for [`send`](Self::send).
+    pub fn prepare(self, redis: &Redis, setting: Setting, load: Load) -> String {
+        let Load { connections, depth, calls } = load;
+        let (source, arguments) = self.store_data(redis, calls);
         let script: String = redis.query(cmd("SCRIPT").arg("LOAD").arg(source)).unwrap();
         // Each `__rand_int__` becomes a number of its own below `range`, so an id takes several of a small one.
         let (range, id_numbers) = match self {
@@ -49,18 +76,11 @@ impl Direct {
         if setting.has_ledger {
             words += " journal";
         }
-        let table = Run::of(Command::new("redis-benchmark").args(words.split(' ')), "").succeeded();
-
-        // Users and ids are picked at random, so a few come twice and change nothing.
-        let is_nearly_all = |count: u32| count > calls / 100 * 99;
-        assert!(is_nearly_all(self.count_effects(&redis)), "direct calls did not do their work");
-        assert!(!setting.has_ledger || is_nearly_all(redis.run("XLEN journal")));
-        assert!(setting.request_ids == RequestIds::None || is_nearly_all(redis.run("DBSIZE")));
-        parse(&table)
+        words
     }
 
     /// Stores what the calls need. Returns the script, and its keys and arguments.
-    fn prepare(self, redis: &Redis, calls: u32) -> (&'static str, &'static str) {
+    fn store_data(self, redis: &Redis, calls: u32) -> (&'static str, &'static str) {
         match self {
             Self::Reserve | Self::ScatteredReserve => {
                 let mut goods = redis::pipe();
