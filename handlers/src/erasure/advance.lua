@@ -5,6 +5,7 @@ local call = require("store.call")
 local constants = require("erasure.constants")
 local keys = require("store.keys")
 local read_position = require("erasure.position")
+local util = require("store.util")
 local writer = require("store.writer")
 
 return function(ledger, from, to, jobs)
@@ -16,7 +17,7 @@ return function(ledger, from, to, jobs)
   end
   local position = read_position(ledger)
   if position >= from and position < to then
-    call("HSET", keys.erasures, ledger, string.format("%d", to))
+    call("HSET", keys.erasures, ledger, util.digits(to))
   end
   return true
 end

@@ -12,7 +12,7 @@ return function(healer, lease_ms)
   if is_taken or record.phase ~= "unchecked" and record.phase ~= "healing" then
     return nil
   end
-  local server_id = record.server_id or batch.server_id
+  local server_id = record.server_id or batch.node().server_id
   store_record.write({
     server_id = server_id,
     healer = healer,

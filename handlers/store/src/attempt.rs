@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 
 use crate::connection::Connection;
 use crate::library;
-use crate::packing::take_value;
+use crate::packing::take;
 
 /// What the runner answers.
 pub(crate) struct Run {
@@ -19,16 +19,22 @@ pub(crate) struct Run {
 }
 
 /// What the runner says of a run as a whole, in the order that `runner.lua` packs it.
-#[derive(Default, Deserialize)]
+#[derive(Default)]
 pub(crate) struct Report {
     /// The run wrote, so `WAIT` tells whether the replicas have it.
     pub has_written: bool,
+    /// The journal entry that the ledger must have before any movement is answered. Empty if there is none.
+    pub awaited_entry: String,
+    pub trouble: Trouble,
+}
+
+/// The part of a report that a run leaves out if all is well.
+#[derive(Default, Deserialize)]
+pub(crate) struct Trouble {
     /// The results are those of an earlier attempt, and there is no write for `WAIT` to wait for.
     is_unconfirmable: bool,
     /// The key that remembers this writer's last batch holds something else.
     pub is_writer_damaged: bool,
-    /// The journal entry that the ledger must have before any movement is answered. Empty if there is none.
-    pub awaited_entry: String,
     /// The run found that Redis has lost the partition's data.
     pub was_emptied: bool,
     /// Why the run could not write. Empty if it could.
@@ -63,7 +69,7 @@ impl Failure {
 
 impl Run {
     pub fn met_replica(&self) -> bool {
-        self.report.write_refusal.starts_with("READONLY")
+        self.report.trouble.write_refusal.starts_with("READONLY")
     }
 
     /// Waits up to `wait` until `needed` replicas have the run's writes.
@@ -73,7 +79,7 @@ impl Run {
         needed: u16,
         wait: Duration,
     ) -> Result<Self, Failure> {
-        let replicas = if self.report.is_unconfirmable {
+        let replicas = if self.report.trouble.is_unconfirmable {
             0
         } else if self.report.has_written && needed > 0 {
             let millis = wait.as_millis() as u64;
@@ -97,8 +103,11 @@ pub(crate) async fn run(
 ) -> Result<Run, Failure> {
     let reply = library::run(connection, declared_key, header, contents).await?;
     let mut rest = &reply[..];
-    match take_value(&mut rest).and_then(|report| rmp_serde::from_slice(report).ok()) {
-        Some(report) => Ok(Run { results: reply.slice_ref(rest), report }),
-        None => Err(Failure::Crashed("its reply is malformed".into())),
-    }
+    let report = take_report(&mut rest).ok_or_else(|| Failure::Crashed("its reply is malformed".into()))?;
+    Ok(Run { results: reply.slice_ref(rest), report })
+}
+
+fn take_report(packed: &mut &[u8]) -> Option<Report> {
+    let (has_written, awaited_entry) = (take(packed)?, take(packed)?);
+    Some(Report { has_written, awaited_entry, trouble: take::<Option<_>>(packed)?.unwrap_or_default() })
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 use std::ptr;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use ranknode_protocol::{CallError, ErrorCode, Json};
@@ -14,9 +15,13 @@ use crate::Step;
 use crate::attempt::{Failure, Run};
 use crate::commands::Commands;
 use crate::job::{CallOutcome, Job, Recipient, Reply};
+use crate::modules::LIBRARY;
 use crate::operation::{Definition, Effect, Invocation, Render, decode};
 use crate::packing::{pack, pack_bytes, pack_list_length, take_value};
 use crate::request_key::{Span, fingerprint_of};
+
+/// The commands that keep request ids. Redis's check of a command takes time, so only a batch with ids has these.
+static ID_COMMANDS: LazyLock<Commands> = LazyLock::new(|| LIBRARY.commands_reachable_from("store.request_log"));
 
 pub(crate) struct Batch {
     jobs: Vec<Job>,
@@ -107,6 +112,8 @@ impl Batch {
 
     /// Makes the contents that `batch.lua` unpacks, for a partition whose keys start with `prefix`.
     pub fn pack(&self, prefix: &str) -> Vec<u8> {
+        const OPERATION_VALUES: usize = 3;
+
         let mut operations: Vec<(&Definition, u8)> = Vec::new();
         let mut calls = Vec::with_capacity(self.call_count * 24);
         let (mut requests, mut spans) = (Vec::new(), Vec::new());
@@ -117,7 +124,7 @@ impl Batch {
                 operations.push((invocation.definition, invocation.arity));
                 operations.len() - 1
             });
-            pack(&mut calls, &(position + 1));
+            pack(&mut calls, &(OPERATION_VALUES * position + 1));
             calls.extend_from_slice(&invocation.arguments);
             let Some(request) = &invocation.request_key else { continue };
             if let Some(numbered) = request.numbered {
@@ -137,21 +144,27 @@ impl Batch {
         }
         let mut out = Vec::with_capacity(calls.len() + requests.len() + 512);
         pack(&mut out, &self.call_count);
-        pack_list_length(&mut out, operations.len());
+        let mut described = Vec::with_capacity(operations.len() * 48);
         for &(definition, arity) in &operations {
-            pack(&mut out, &(&definition.linkage().0, definition.effect, arity));
+            pack(&mut described, &definition.linkage().0);
+            pack(&mut described, &definition.effect);
+            pack(&mut described, &arity);
         }
         let commands = operations.iter().map(|(definition, _)| definition.linkage().1);
-        let commands = commands.fold(Commands::default(), Commands::union);
+        let has_ids = !(requests.is_empty() && spans.is_empty());
+        let commands = commands.fold(if has_ids { *ID_COMMANDS } else { Commands::default() }, Commands::union);
         pack_bytes(&mut out, &commands.positions().collect::<Vec<_>>());
+        pack_bytes(&mut out, &described);
         pack_bytes(&mut out, &calls);
         // A batch without request ids spares Lua their lists.
         if requests.is_empty() {
-            pack(&mut out, &());
+            pack(&mut out, &false);
         } else {
             pack_bytes(&mut out, &requests);
         }
-        if !spans.is_empty() {
+        if spans.is_empty() {
+            pack(&mut out, &false);
+        } else {
             pack_list_length(&mut out, spans.len());
             spans.iter().for_each(|span| span.pack(prefix, &mut out));
         }

@@ -139,7 +139,7 @@ impl Task {
             _ => {}
         }
         if let Some(run) = &outcome.run {
-            self.shared.log.report(&run.report);
+            self.shared.log.report(&run.report.trouble);
         }
     }
 

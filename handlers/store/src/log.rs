@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use ranknode_protocol::{CallError, ErrorCode};
 
-use crate::attempt::Report;
+use crate::attempt::Trouble;
 
 /// The least time between two lines of one kind.
 const INTERVAL: Duration = Duration::from_secs(10);
@@ -47,7 +47,7 @@ impl ThrottledLog {
         }
     }
 
-    pub fn report(&self, Report { write_refusal, skipped_failure, was_emptied, .. }: &Report) {
+    pub fn report(&self, Trouble { write_refusal, skipped_failure, was_emptied, .. }: &Trouble) {
         if *was_emptied && self.data_loss.is_due() {
             tracing::error!(
                 "Redis has come back empty: players and scores are lost, and so are money and stock \

@@ -86,6 +86,7 @@ const _: &[Module] = &[
     store_lua!("calls"),
     store_lua!("journal"),
     store_lua!("keys"),
+    store_lua!("memo"),
     store_lua!("per_run"),
     store_lua!("permissions"),
     store_lua!("phase"),

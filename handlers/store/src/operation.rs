@@ -133,7 +133,7 @@ impl Definition {
                 Effect::Maintenance => LIBRARY.all_commands(),
                 _ => LIBRARY.commands_reachable_from(&name),
             };
-            (name, commands.union(LIBRARY.commands_reachable_from("store.runner")))
+            (name, commands.union(LIBRARY.commands_reachable_from("store.calls")))
         })
     }
 

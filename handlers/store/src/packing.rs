@@ -2,6 +2,7 @@
 
 use rmp::decode::MessageLen;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub(crate) fn pack(out: &mut Vec<u8>, value: &impl Serialize) {
     rmp_serde::encode::write_named(out, value).expect("a vector takes any bytes");
@@ -26,4 +27,9 @@ pub(crate) fn take_value<'a>(packed: &mut &'a [u8]) -> Option<&'a [u8]> {
         _ => MessageLen::len_of(packed).ok()?,
     };
     packed.split_off(..length)
+}
+
+/// The same, as a `T`.
+pub(crate) fn take<T: DeserializeOwned>(packed: &mut &[u8]) -> Option<T> {
+    rmp_serde::from_slice(take_value(packed)?).ok()
 }

@@ -5,10 +5,10 @@
 
 use ranknode_protocol::ErrorCode;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_bytes::ByteBuf;
 
-use crate::packing::{pack, pack_bytes, take_value};
+use crate::packing::{pack, pack_bytes, take, take_value};
 use crate::request_key::{ID_BYTES, KEY_BYTES, fingerprint_of};
 
 /// A request id, with the first outcome of its call.
@@ -125,8 +125,4 @@ impl StoredRequest {
         }
         Some(requests)
     }
-}
-
-fn take<T: DeserializeOwned>(packed: &mut &[u8]) -> Option<T> {
-    rmp_serde::from_slice(take_value(packed)?).ok()
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use redis::ErrorKind;
+use serde::Serialize;
 use tokio::time::{sleep, timeout_at};
 
 use crate::attempt::{self, Failure, Run};
@@ -20,7 +21,7 @@ use crate::packing::{pack, pack_bytes};
 use crate::partition::Lane;
 use crate::shared::Shared;
 use crate::wording::{LACKS_LEDGER, USE_CLUSTER, Wording};
-use crate::{Phase, keys};
+use crate::{Phase, StoreRecord, keys};
 
 /// The pauses between attempts.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -78,6 +79,17 @@ struct Payload {
     needs_replicas: bool,
     /// The id of the first Redis on which it may have run.
     first_server: Option<String>,
+}
+
+/// The part of a header that few runs need, and that Lua therefore unpacks apart.
+#[derive(Serialize)]
+struct Node<'a> {
+    /// The store's record as the node last saw it.
+    store: &'a StoreRecord,
+    server_id: &'a str,
+    is_store_open: bool,
+    is_upgrade: bool,
+    is_node: bool,
 }
 
 impl Writer {
@@ -159,26 +171,32 @@ impl Writer {
 
     /// The header that `batch.lua` unpacks. Each attempt has its own, since it says what the node knows now.
     fn header(&self, payload: &Payload) -> Vec<u8> {
-        let (config, mut header, mut record) =
-            (&self.shared.config, Vec::with_capacity(256), Vec::new());
+        let (shared, mut header, mut node) =
+            (&self.shared, Vec::with_capacity(512), Vec::with_capacity(384));
+        let store = shared.record.read();
         pack(&mut header, &self.key_prefix);
         pack(&mut header, &payload.writer_id);
         pack(&mut header, &payload.sequence);
-        pack(&mut header, &self.link.server.id);
-        pack(&mut header, &(config.retention.as_millis() as u64));
-        pack(&mut header, &config.backlog_limit);
-        let known = self.shared.record.read();
-        pack(&mut record, &*known);
-        pack_bytes(&mut header, &record);
-        pack(&mut header, &known.placed_by_tag);
-        drop(known);
-        pack(&mut header, &self.shared.is_open.load(Relaxed));
-        pack(&mut header, &self.shared.is_upgrade.load(Relaxed));
-        pack(&mut header, &self.shared.is_node.load(Relaxed));
+        pack(&mut header, &store.placed_by_tag);
+        let known = Node {
+            store: &store,
+            server_id: &self.link.server.id,
+            is_store_open: shared.is_open.load(Relaxed),
+            is_upgrade: shared.is_upgrade.load(Relaxed),
+            is_node: shared.is_node.load(Relaxed),
+        };
+        pack(&mut node, &known);
+        drop(store);
+        pack(&mut header, &(shared.config.retention.as_millis() as u64));
+        pack(&mut header, &shared.config.backlog_limit);
         pack(&mut header, &(self.link.needed_replicas() > 0));
-        pack(&mut header, &self.shared.recorder.read().is_some());
-        pack(&mut header, &config.awaits_ledger());
-        pack(&mut header, &self.ledger_refusal(payload));
+        pack(&mut header, &shared.recorder.read().is_some());
+        pack(&mut header, &shared.config.awaits_ledger());
+        match self.ledger_refusal(payload) {
+            Some(cause) => pack(&mut header, &cause),
+            None => pack(&mut header, &false),
+        }
+        pack_bytes(&mut header, &node);
         header
     }
 
@@ -230,10 +248,10 @@ impl Writer {
             // A replica changed nothing. The host's name may lead to the new master by now, as a
             // managed Redis's endpoint does after a failover.
         };
-        if run.report.is_writer_damaged {
+        if run.report.trouble.is_writer_damaged {
             self.renew_id();
         }
-        if run.report.was_emptied {
+        if run.report.trouble.was_emptied {
             self.link.forget_note();
         }
         if !payload.needs_replicas {

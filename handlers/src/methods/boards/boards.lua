@@ -6,6 +6,7 @@ local keys = require("store.keys")
 local per_run = require("store.per_run")
 local refuse = require("store.refuse")
 local rewards = require("prizes.rewards")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local validate_order = validate.one_of({ desc = true, asc = true })
@@ -82,7 +83,7 @@ end
 function boards.save(name, fields)
   for field, value in pairs(fields) do
     if value then
-      call("HSET", keys.board .. name, field, type(value) == "string" and value or string.format("%d", value))
+      call("HSET", keys.board .. name, field, type(value) == "string" and value or util.digits(value))
     else
       call("HDEL", keys.board .. name, field)
     end

@@ -5,8 +5,10 @@
 -- group, or a shared rank, in logarithmic time. All the groups of a period are in that one sorted set.
 
 local call = require("store.call")
+local util = require("store.util")
 local validate = require("store.validate")
 
+local digits = util.digits
 local format = string.format
 
 local GROUP_FORMAT, GROUP_DIGITS, NUMBER_DIGITS = "%08x", 8, 15
@@ -31,7 +33,7 @@ end
 
 -- What a standing has after its score: the subscore and the group, each empty if the board has none.
 function composite.format(subscore, group)
-  return format(",%s,%s", subscore and format("%d", subscore) or "", group and format("%d", group) or "")
+  return format(",%s,%s", subscore and digits(subscore) or "", group and digits(group) or "")
 end
 
 -- The score, metadata, subscore and group of the standing from position `at`.

@@ -3,6 +3,7 @@
 local call = require("store.call")
 local keys = require("store.keys")
 local refuse = require("store.refuse")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local rules = {}
@@ -23,7 +24,7 @@ function rules.require_submission_left(standings, member)
     refuse("Conflict", "the member has used up the board's max_submissions of %d", limit)
   end
   return function()
-    call("HSET", key, member, string.format("%d", made + 1))
+    call("HSET", key, member, util.digits(made + 1))
   end
 end
 

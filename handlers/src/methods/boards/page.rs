@@ -4,6 +4,7 @@ use ranknode_protocol::params::Metadata;
 use ranknode_protocol::types::{Entry, Page};
 use ranknode_protocol::{CallError, ErrorCode, Json};
 use ranknode_store::{decode, lua_constants};
+use rmp::Marker;
 use serde::Deserialize;
 
 use super::calendar::PeriodNumber;
@@ -15,7 +16,7 @@ const ARRIVAL_DIGITS: usize = 12;
 lua_constants!("constants", { ARRIVAL_DIGITS = ARRIVAL_DIGITS });
 
 /// What `views.page` returns.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct StoredPage<'a> {
     total: i64,
     period: Option<PeriodNumber>,
@@ -89,5 +90,16 @@ pub(super) fn render_page(packed: &[u8]) -> Result<Json, CallError> {
 }
 
 pub(super) fn render_entry(packed: &[u8]) -> Result<Json, CallError> {
-    Json::of(&decode::<StoredPage>(packed)?.entries()?.first())
+    /// The board's size, and the member's index, name and standing. A page takes Redis longer to make.
+    #[derive(Deserialize)]
+    struct Submitted<'a>(i64, i64, &'a str, &'a str);
+
+    let page = if packed.first().is_some_and(|&byte| Marker::from_u8(byte) == Marker::FixArray(4)) {
+        let Submitted(total, first, member, standing) = decode(packed)?;
+        let (members, standings) = (vec![member], vec![standing]);
+        StoredPage { total, first, members, standings, ..StoredPage::default() }
+    } else {
+        decode(packed)?
+    };
+    Json::of(&page.entries()?.first())
 }

@@ -16,9 +16,14 @@ local util = require("store.util")
 local validate = require("store.validate")
 
 local ARRIVAL_DIGITS = require("boards.constants").ARRIVAL_DIGITS
-local STANDING_FORMAT = "%0" .. ARRIVAL_DIGITS .. "x%d%s %s"
 
-local format, match, sub = string.format, string.match, string.sub
+-- All but the last two digits of an arrival number, and by their value, those two.
+local HIGH_DIGITS, LOW_DIGITS = "%0" .. ARRIVAL_DIGITS - 2 .. "x", {}
+for byte = 0, 255 do
+  LOW_DIGITS[byte] = string.format("%02x", byte)
+end
+
+local digits, match, sub = util.digits, string.match, string.sub
 
 local Standings = {}
 Standings.__index = Standings
@@ -39,6 +44,10 @@ function Standings.of(board, number)
       ranking = keys.ranking .. suffix,
       members = keys.members .. suffix,
       composite = (board.subscore or board.ties or board.group_size) and composite or false,
+      -- The last arrival number that it has used, and how many it has reserved, up to which one.
+      arrival = 0,
+      reserved_count = 0,
+      reserved_until = 0,
     }, Standings)
   end
   return periods[number]
@@ -50,7 +59,7 @@ function Standings:parse(standing)
     return self.composite.parse(self, standing or "", ARRIVAL_DIGITS + 1)
   end
   local score, metadata = match(standing or "", "^(%-?%d+) (.*)", ARRIVAL_DIGITS + 1)
-  return tonumber(score) or validate.fail(self.members, "a standing has no score"), metadata
+  return score and score + 0 or validate.fail(self.members, "a standing has no score"), metadata
 end
 
 -- The member's name in the sorted set.
@@ -64,21 +73,21 @@ local function ranked_name(self, member, standing)
     .. member
 end
 
--- By board: the arrival numbers that this run has reserved, as {last used, last reserved, how many}.
-local reserved_arrivals = per_run.table()
-
--- Each reservation is twice the last, so a lone score takes one number and a thousand make ten commands.
-local function next_arrival(board)
-  local arrivals = reserved_arrivals()
-  local block = arrivals[board] or { 0, 0, 0.5 }
-  if block[1] == block[2] then
-    local size = 2 * block[3]
-    local last = call("HINCRBY", keys.board .. board.board, "arrivals", util.digits(size))
-    block = { last - size, last, size }
-    arrivals[board] = block
+-- The digits of a new arrival number. Each reservation is twice the last, so a lone score takes one number
+-- and a thousand make ten commands.
+local function next_arrival(self)
+  local arrival = self.arrival + 1
+  if arrival > self.reserved_until then
+    local count = math.max(2 * self.reserved_count, 1)
+    self.reserved_until = call("HINCRBY", keys.board .. self.board.board, "arrivals", digits(count))
+    arrival, self.reserved_count, self.high_digits = self.reserved_until - count + 1, count, false
   end
-  block[1] = block[1] + 1
-  return block[1]
+  local low = arrival % 256
+  if low == 0 or not self.high_digits then
+    self.high_digits = HIGH_DIGITS:format((arrival - low) / 256)
+  end
+  self.arrival = arrival
+  return self.high_digits .. LOW_DIGITS[low]
 end
 
 -- The member's standing, followed by what `parse` finds in it, or false.
@@ -90,42 +99,55 @@ function Standings:find(member)
   return standing, self:parse(standing)
 end
 
-local function add(self, name, score)
-  local sorted_by = self.composite and "0" or format("%d", self.board.order == "desc" and -score or score)
-  local added = call("ZADD", self.ranking, sorted_by, name)
-  self.count, self.last_group = self.count and self.count + added, nil
+-- The member's score in the sorted set, given the score and its digits.
+local function sorted_by(self, score, text)
+  if self.composite then
+    return "0"
+  elseif self.board.order ~= "desc" then
+    return text
+  end
+  return score > 0 and "-" .. text or digits(-score)
+end
+
+local function change_count(self, change)
+  self.count, self.last_group = self.count and self.count + change, false
 end
 
 function Standings:show(member, standing)
-  add(self, ranked_name(self, member, standing), (self:parse(standing)))
+  local score = self:parse(standing)
+  local name = ranked_name(self, member, standing)
+  change_count(self, call("ZADD", self.ranking, sorted_by(self, score, digits(score)), name))
 end
 
 -- Returns whether the member was shown.
 function Standings:hide(member, standing)
   local removed = call("ZREM", self.ranking, ranked_name(self, member, standing))
-  self.count, self.last_group = self.count and self.count - removed, nil
+  change_count(self, -removed)
   return removed == 1
 end
 
 -- Stores a member's result in place of the `old` standing. It is a new arrival only if it `has_moved` to
 -- another score or subscore. Returns the new standing, and the member's index.
 function Standings:put(member, old, has_moved, score, metadata, subscore, group)
-  local more = self.composite and self.composite.format(subscore, group) or ""
-  local standing
-  if has_moved then
-    standing = format(STANDING_FORMAT, next_arrival(self.board), score, more, metadata)
-  else
-    standing = format("%s%d%s %s", sub(old, 1, ARRIVAL_DIGITS), score, more, metadata)
-  end
-  local name = ranked_name(self, member, standing)
+  local ranking, is_composite, text = self.ranking, self.composite, digits(score)
+  local arrival = has_moved and next_arrival(self) or sub(old, 1, ARRIVAL_DIGITS)
+  local standing = arrival
+    .. text
+    .. (is_composite and composite.format(subscore, group) or "")
+    .. " "
+    .. metadata
+  local name = is_composite and ranked_name(self, member, standing) or arrival .. member
   if standing ~= old then
-    add(self, name, score)
+    local change = call("ZADD", ranking, sorted_by(self, score, text), name)
     if old and has_moved then
-      self:hide(member, old)
+      change = change - call("ZREM", ranking, ranked_name(self, member, old))
+    end
+    if change ~= 0 then
+      change_count(self, change)
     end
     call("HSET", self.members, member, standing)
   end
-  return standing, call("ZRANK", self.ranking, name)
+  return standing, call("ZRANK", ranking, name)
 end
 
 -- Gives a member's place to `new_name`, without the metadata. The member keeps a hidden standing.
@@ -140,12 +162,12 @@ end
 -- Redis frees the memory in the background, so a huge board does not stall it.
 function Standings:delete()
   local suffix = self.suffix
-  self.count, self.last_group, self.is_open = nil, nil, nil
+  self.count, self.last_group, self.is_open = nil, false, nil
   call("UNLINK", self.ranking, self.members, keys.seats .. suffix, keys.submissions .. suffix)
   call("UNLINK", keys.claims .. suffix, keys.winners .. suffix, keys.rewards .. suffix)
-  call("HDEL", keys.periods .. self.board.board, util.digits(self.number))
+  call("HDEL", keys.periods .. self.board.board, digits(self.number))
   -- A damaged key must not fail a score that has been stored.
-  pcall(call, "HDEL", keys.winner_lists .. self.board.board, util.digits(self.number))
+  pcall(call, "HDEL", keys.winner_lists .. self.board.board, digits(self.number))
 end
 
 -- What follows is what views.lua asks of a ranking.
@@ -161,7 +183,7 @@ function Standings:index_of(member)
 end
 
 function Standings:slice(first, last)
-  local members = call("ZRANGE", self.ranking, util.digits(first), util.digits(last))
+  local members = call("ZRANGE", self.ranking, digits(first), digits(last))
   local name_at = (self.composite and self.composite.key_length(self.board) or 0) + ARRIVAL_DIGITS + 1
   for position = 1, #members do
     members[position] = members[position]:sub(name_at)

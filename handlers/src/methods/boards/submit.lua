@@ -1,4 +1,4 @@
--- Applies a score. Returns the `StoredPage` of that one member.
+-- Applies a score. Returns the `Submitted` of page.rs, or on a composite board the page of that one member.
 --
 -- metadata: JSON text, or nil to keep the stored one. at: when the score was made, or nil for now.
 -- subscore: nil if it is not given.
@@ -11,6 +11,7 @@ local calendar = require("boards.calendar")
 local entry_rules = require("boards.entry_rules")
 local leagues = require("boards.leagues")
 local limits = require("limits")
+local per_run = require("store.per_run")
 local refuse = require("store.refuse")
 local retention = require("boards.retention")
 local validate = require("store.validate")
@@ -45,31 +46,46 @@ local function is_worse(order, new, old)
   return new ~= old and (new < old) == (order == "desc")
 end
 
+local function refuse_banned(name, member)
+  local is_own_ban = bans.has_own_ban(name, member)
+  refuse(
+    "Conflict",
+    "the member is banned from %s",
+    is_own_ban and "this board by BanMember" or "every board by BanUser"
+  )
+end
+
+-- By board, the period that a score with no `at` goes to. The clock stands still for the run.
+local current_periods = per_run.table()
+
 return function(name, member, score, metadata, at, subscore)
-  boards.refuse_if_levels(name)
-  local board = boards.existing(name)
-  if subscore and not board.subscore then
+  local board = boards.find(name)
+  local standings = not at and current_periods()[board]
+  if not standings then
+    boards.refuse_if_levels(name)
+    board = boards.existing(name)
+  end
+  if board.subscore then
+    subscore = subscore or 0
+  elseif subscore then
     refuse("ParameterNotMatch", "subscore: this board has no subscores")
   end
-  subscore = board.subscore and (subscore or 0)
-  local number = period_of(board, at)
-  if bans.is_banned(board, member) then
-    local is_own_ban = bans.has_own_ban(name, member)
-    refuse(
-      "Conflict",
-      "the member is banned from %s",
-      is_own_ban and "this board by BanMember" or "every board by BanUser"
-    )
+  if not standings then
+    standings = Standings.of(board, period_of(board, at))
+    current_periods()[board] = not at and standings
   end
-  local standings = Standings.of(board, number)
-  local earlier_periods = not (standings.is_open or calendar.require_open(board, number))
-    and retention.prepare_period(board, number)
+  if bans.is_banned(board, member) then
+    refuse_banned(name, member)
+  end
+  local earlier_periods = not (standings.is_open or calendar.require_open(board, standings.number))
+    and retention.prepare_period(board, standings.number)
   local count_submission = board.max_submissions and entry_rules.require_submission_left(standings, member)
 
   local old, old_score, old_metadata, old_subscore, group = standings:find(member)
-  if old and board.operator == "sum" then
+  local operator = old and board.operator
+  if operator == "sum" then
     score, subscore = sum_of(old_score, score), subscore and sum_of(old_subscore, subscore)
-  elseif old and board.operator == "best" then
+  elseif operator == "best" then
     local is_tied = score == old_score
     if
       is_worse(board.order, score, old_score)
@@ -79,12 +95,14 @@ return function(name, member, score, metadata, at, subscore)
     end
   end
   local is_new_seat = false
-  if board.group_size and not old then
+  if not old and board.group_size then
     group = leagues.group_of(standings, member)
     group, is_new_seat = group or leagues.next_group(standings), not group
   end
   -- Its size is read before the first write, which shows that the sorted set is not damaged.
-  standings:size()
+  if not standings.count then
+    standings:size()
+  end
 
   local has_moved = score ~= old_score or subscore ~= old_subscore
   local standing, index =
@@ -97,14 +115,14 @@ return function(name, member, score, metadata, at, subscore)
   end
   if earlier_periods then
     retention.drop_unkept(board, earlier_periods)
-    calendar.set_state(name, number, "open")
+    calendar.set_state(name, standings.number, "open")
   end
   standings.is_open = true
-  local page = {
-    total = standings.count,
-    first = index or validate.fail(standings.ranking, "it lacks a member who has a score"),
-    members = { member },
-    standings = { standing },
-  }
-  return standings.composite and standings.composite.add_ranks(standings, page) or page
+  if not index then
+    validate.fail(standings.ranking, "it lacks a member who has a score")
+  elseif not standings.composite then
+    return { standings.count, index, member, standing }
+  end
+  local page = { total = standings.count, first = index, members = { member }, standings = { standing } }
+  return standings.composite.add_ranks(standings, page)
 end

@@ -4,6 +4,7 @@
 local call = require("store.call")
 local envelopes = require("envelopes.envelopes")
 local keys = require("store.keys")
+local util = require("store.util")
 
 local PAGE_ROWS = 400
 
@@ -29,8 +30,7 @@ return function(id, cursor)
     first_share = first_share + PAGE_ROWS < share_count and first_share + PAGE_ROWS or -1
   end
   if scan_cursor >= 0 then
-    scan_cursor, grabs =
-      unpack(call("HSCAN", grabs_key, string.format("%d", scan_cursor), "COUNT", PAGE_ROWS))
+    scan_cursor, grabs = unpack(call("HSCAN", grabs_key, util.digits(scan_cursor), "COUNT", PAGE_ROWS))
     scan_cursor = scan_cursor ~= "0" and tonumber(scan_cursor) or -1
   end
 

@@ -10,7 +10,7 @@ local lists = require("envelopes.lists")
 local util = require("store.util")
 local validate = require("store.validate")
 
-local format, integer, name, time = string.format, validate.integer, validate.name, validate.time
+local digits, integer, name, time = util.digits, validate.integer, validate.name, validate.time
 local validate_state = validate.one_of({ open = true, emptied = true, closed = true, expired = true })
 
 local FIELDS = "amount grabbed_count remaining count refunded state split created_at expires_at sender_id "
@@ -51,7 +51,6 @@ function hash.load(id)
     revision = stored[14] and integer(stored[14], key, "revision") or nil,
     grabbed_count_before = grabbed_count,
     remaining_before = remaining,
-    has_changed = false,
   }
 end
 
@@ -71,22 +70,22 @@ end
 -- Has a finished envelope's keys leave Redis at this time, which may have passed.
 function hash.expire_at(id, gone_at)
   for _, prefix in ipairs({ keys.envelope, keys.grab_record, keys.grab_order }) do
-    call("PEXPIREAT", prefix .. id, util.digits(gone_at))
+    call("PEXPIREAT", prefix .. id, digits(gone_at))
   end
 end
 
 -- A grab changes a few fields, and only those are written.
 local function save_counts(envelope, ledger)
   local key = keys.envelope .. envelope.id
-  local grabbed_count, remaining = format("%d", envelope.grabbed_count), format("%d", envelope.remaining)
+  local grabbed_count, remaining = digits(envelope.grabbed_count), digits(envelope.remaining)
   if ledger then
-    local revision = format("%d", envelope.revision)
+    local revision = digits(envelope.revision)
     call("HSET", key, "grabbed_count", grabbed_count, "remaining", remaining, "revision", revision)
   else
     call("HSET", key, "grabbed_count", grabbed_count, "remaining", remaining)
   end
   if envelope.has_new_luckiest then
-    local cents = format("%d", envelope.luckiest_amount)
+    local cents = digits(envelope.luckiest_amount)
     call("HSET", key, "luckiest_id", envelope.luckiest_id, "luckiest_amount", cents)
   end
 end

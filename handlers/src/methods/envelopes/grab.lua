@@ -94,7 +94,7 @@ return function(id, user_id)
   reader.taken, reader.left = reader.taken + 1, reader.left - 1
   if envelope then
     count_grab(envelope, user_id, share)
-  elseif store_record.read().ledger then
+  elseif store_record.for_money().ledger then
     journal.add(GRABBED, id, user_id, nil, share)
   end
   return share

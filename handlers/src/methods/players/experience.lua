@@ -9,12 +9,13 @@ local limits = require("limits")
 local per_run = require("store.per_run")
 local ranking = require("players.ranking")
 local refuse = require("store.refuse")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local EXP_PER_LEVEL = 100
 local HIGHEST_LEVEL = require("players.constants").HIGHEST_LEVEL
 
-local format, integer = string.format, validate.integer
+local digits, integer = util.digits, validate.integer
 
 local experience = {}
 
@@ -35,7 +36,7 @@ end
 local function total_at(lv)
   local totals = read_totals()
   totals[lv] = totals[lv]
-    or integer(call("ZSCORE", keys.level_curve, format("%d", lv)), keys.level_curve, "a level")
+    or integer(call("ZSCORE", keys.level_curve, digits(lv)), keys.level_curve, "a level")
   return totals[lv]
 end
 
@@ -47,7 +48,7 @@ local function follow_curve(lv, exp)
   end
   local reached = top_level
   if exp < total_at(top_level) - total_at(from) then
-    local total = format("%d", total_at(from) + exp)
+    local total = digits(total_at(from) + exp)
     local found = call("ZREVRANGEBYSCORE", keys.level_curve, total, "-inf", "LIMIT", "0", "1")
     reached = integer(found[1], keys.level_curve, "a level")
   end
@@ -61,13 +62,13 @@ function experience.add(id, points)
   if not stored[2] then
     return false
   end
-  local top_level, exp = curve_top(), integer(stored[1] or 0, key, "exp") + points
+  local top_level, exp = curve_top(), integer(stored[1] or "0", key, "exp") + points
   if exp < -limits.EXACT_INTEGER then
     refuse("LimitExceeded", "the player's exp would pass the limit of -%d", limits.EXACT_INTEGER)
   elseif top_level > 0 and exp > limits.EXACT_INTEGER then
     refuse("LimitExceeded", "the player's exp would pass the limit of %d", limits.EXACT_INTEGER)
   elseif top_level == 0 and exp < EXP_PER_LEVEL then
-    call("HSET", key, "exp", format("%d", exp))
+    call("HSET", key, "exp", digits(exp))
     return 0
   end
 
@@ -85,7 +86,7 @@ function experience.add(id, points)
     end
     ranking.place(id, lv)
   end
-  call("HSET", key, "exp", format("%d", left), "lv", format("%d", lv))
+  call("HSET", key, "exp", digits(left), "lv", digits(lv))
   return lv - old_lv
 end
 

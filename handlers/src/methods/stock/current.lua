@@ -29,6 +29,8 @@ local allowance = per_run.value(function()
   return { left = EXPIRIES }
 end)
 
+local find_good = goods.find
+
 local current = {}
 
 -- Expires a hold that is held.
@@ -79,7 +81,7 @@ end
 
 -- The good, or false.
 function current.good(id)
-  local good = goods.find(id)
+  local good = find_good(id)
   if good and good.held > 0 and not good.is_settled then
     expire_due(good)
     good.is_settled = true

@@ -1,17 +1,17 @@
 -- Loads and saves a good's hash for the store's `records.lua`, which does each at most once in a run. A hash
 -- that the Redis recipe made has only `total` and `released`.
 --
--- A good has its `id`, `total`, `released` and `held`, and `stored`: some fields as they were read. If it has
--- any of `per_user_limit`, `opens_at` and `closes_at`, they are in its table `rules`.
+-- A good has its `id`, `total`, `released` and `held`. If it has any of `per_user_limit`, `opens_at` and
+-- `closes_at`, they are in its table `rules`.
 
 local call = require("store.call")
 local keys = require("store.keys")
 local util = require("store.util")
 local validate = require("store.validate")
 
-local format, integer = string.format, validate.integer
+local digits, integer = util.digits, validate.integer
 
--- The places in `stored`.
+-- A good is also a list of some fields as they were read, which saves making a second table for each good.
 local RELEASED, HELD, REVISION, LEDGER = 1, 2, 3, 4
 
 local hash = {
@@ -42,30 +42,21 @@ function hash.load(id)
       rules[name] = RULES[name](text, key, name)
     end
   end
-  return fields[1] ~= nil
-    and {
-      id = id,
-      key = key,
-      total = integer(total, key, "total"),
-      released = released,
-      held = held,
-      rules = rules,
-      stored = { released, held, revision, ledger },
-      has_changed = false,
-    }
+  if not fields[1] then
+    return false
+  end
+  total = integer(total, key, "total")
+  local good =
+    { released, held, revision, ledger, id = id, key = key, total = total, released = released, held = held }
+  if rules then
+    good.rules = rules
+  end
+  return good
 end
 
 -- A good that has no hash yet.
 function hash.new(id)
-  return {
-    id = id,
-    key = keys.good .. id,
-    total = 0,
-    released = 0,
-    held = 0,
-    stored = { 0, 0 },
-    is_new = true,
-  }
+  return { 0, 0, id = id, key = keys.good .. id, total = 0, released = 0, held = 0, is_new = true }
 end
 
 -- Stores every field, from a table that has them all side by side.
@@ -74,61 +65,61 @@ function hash.overwrite(id, fields)
   util.set_fields(keys.good .. id, names, fields)
 end
 
--- A sale changes one or two fields, and only those are written.
-local function save_counts(good, ledger, revision)
-  local key, stored, released = good.key, good.stored, format("%d", good.released)
-  if ledger then
-    call("HSET", key, "released", released, "revision", format("%d", revision))
-  else
-    call("HSET", key, "released", released)
-  end
-  if good.held ~= stored[HELD] then
-    call("HSET", key, "held", format("%d", good.held))
-  end
-  if ledger and ledger ~= stored[LEDGER] then
-    call("HSET", key, "ledger", ledger)
-  end
-end
-
 local NO_RULES = {}
 
+local function save_whole(good, ledger, revision)
+  local rules = good.rules or NO_RULES
+  hash.overwrite(good.id, {
+    total = good.total,
+    released = good.released,
+    held = good.held ~= 0 and good.held,
+    revision = revision or good[REVISION],
+    ledger = ledger or good[LEDGER],
+    per_user_limit = rules.per_user_limit,
+    opens_at = rules.opens_at,
+    closes_at = rules.closes_at,
+  })
+end
+
+local function row_of(good, revision)
+  local rules = good.rules
+  return {
+    good.id,
+    good.total,
+    good.released,
+    good.held,
+    rules and rules.per_user_limit or false,
+    rules and rules.opens_at or false,
+    rules and rules.closes_at or false,
+    revision,
+    good[RELEASED],
+    good[HELD],
+  }
+end
+
 function hash.save(good, ledger)
-  local stored, rules = good.stored, good.rules or NO_RULES
   -- The ledger's row gets the same revision, so an audit can tell when the row and the hash show the same
   -- state.
-  local revision = ledger and (stored[REVISION] or 0) + 1 or stored[REVISION]
-  if good.has_new_settings then
-    hash.overwrite(good.id, {
-      total = good.total,
-      released = good.released,
-      held = good.held ~= 0 and good.held,
-      revision = revision,
-      ledger = ledger or stored[LEDGER],
-      per_user_limit = rules.per_user_limit,
-      opens_at = rules.opens_at,
-      closes_at = rules.closes_at,
-    })
+  local key, revision = good.key, ledger and (good[REVISION] or 0) + 1
+  if good.has_new_settings or ledger and ledger ~= good[LEDGER] then
+    save_whole(good, ledger, revision)
   else
-    save_counts(good, ledger, revision)
+    -- A sale changes one or two fields, and only those are written.
+    if ledger then
+      call("HSET", key, "released", digits(good.released), "revision", digits(revision))
+    else
+      call("HSET", key, "released", digits(good.released))
+    end
+    if good.held ~= good[HELD] then
+      call("HSET", key, "held", digits(good.held))
+    end
   end
-  return ledger
-    and {
-      good.id,
-      good.total,
-      good.released,
-      good.held,
-      rules.per_user_limit or false,
-      rules.opens_at or false,
-      rules.closes_at or false,
-      revision,
-      stored[RELEASED],
-      stored[HELD],
-    }
+  return ledger and row_of(good, revision)
 end
 
 -- The ledger that has a row for the good as it was read, and the revision of that row.
 function hash.recorded_as(good)
-  return good.stored[LEDGER], good.stored[REVISION]
+  return good[LEDGER], good[REVISION]
 end
 
 return hash

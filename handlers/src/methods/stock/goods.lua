@@ -7,6 +7,7 @@ local hash = require("stock.good_hash")
 local keys = require("store.keys")
 local records = require("store.records")
 local refuse = require("store.refuse")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local goods = records(hash)
@@ -95,7 +96,7 @@ end
 -- limit, since a limit can be set later. This fails on a damaged count, so it must be a call's first write.
 function goods.count_for(good_id, user_id, units)
   local key = keys.buyers .. good_id
-  if call("HINCRBY", key, user_id, string.format("%d", units)) <= 0 then
+  if call("HINCRBY", key, user_id, util.digits(units)) <= 0 then
     call("HDEL", key, user_id)
   end
 end

@@ -12,14 +12,14 @@ local writer = require("store.writer")
 
 -- The store is new, or Redis has lost its data. Events must not go unrecorded because of that.
 local function create_record()
-  local known = batch.known_store()
+  local known = batch.node().store
   local record =
     { format = known.format, partitions = known.partitions, id = known.id, ledger = known.ledger }
-  record.placed_by_tag, record.server_id = known.placed_by_tag == 1 and 1, batch.server_id
+  record.placed_by_tag, record.server_id = known.placed_by_tag == 1 and 1, batch.node().server_id
   -- A journal that is still there shows that someone has deleted only the record.
   if call("EXISTS", keys.journal) == 0 then
-    batch.was_emptied = batch.is_store_open
-    record.went_back_at = batch.is_store_open and batch.now()
+    batch.was_emptied = batch.node().is_store_open
+    record.went_back_at = batch.node().is_store_open and batch.now()
     if known.ledger then
       record.last_seq, record.phase = 0, "healing"
     end
@@ -29,7 +29,7 @@ end
 
 local function admit_writes()
   writer.require_writable()
-  local record = store_record.read()
+  local record = store_record.for_writes()
   if not record.format then
     create_record()
   end
@@ -52,7 +52,7 @@ end
 local function admit_money()
   admit_writes()
   phase.require_serving()
-  local record, limit = store_record.read(), batch.backlog_limit
+  local record, limit = store_record.for_money(), batch.backlog_limit
   if record.ledger then
     if batch.ledger_refusal then
       refuse("Unavailable", "%s", batch.ledger_refusal)

@@ -1,4 +1,6 @@
 -- What the node sent for this run, and how far the run has come. `batch.open` sets every field afresh.
+--
+-- A field that has no value is false, since Lua is slow to put back one that has been nil.
 
 local call = require("store.call")
 local keys = require("store.keys")
@@ -9,60 +11,56 @@ local decode = cmsgpack.unpack
 local batch = {}
 
 -- Takes the values of `Writer::header`.
-local function set_header(values)
-  batch.prefix, batch.writer_id, batch.sequence, batch.server_id = values[1], values[2], values[3], values[4]
-  batch.retention_ms, batch.backlog_limit = values[5], values[6]
-  batch.packed_store, batch.placed_by_tag = values[7], values[8]
-  batch.is_store_open, batch.is_upgrade, batch.is_node = values[9], values[10], values[11]
-  batch.awaits_replicas, batch.has_ledger, batch.awaits_ledger = values[12], values[13], values[14]
-  -- Why this run must not add to the ledger's history, or nil.
-  batch.ledger_refusal = values[15]
+local function set_header(header)
+  local values = { decode(header) }
+  batch.prefix, batch.writer_id, batch.sequence = values[1], values[2], values[3]
+  batch.placed_by_tag, batch.retention_ms, batch.backlog_limit = values[4], values[5], values[6]
+  batch.awaits_replicas, batch.has_ledger, batch.awaits_ledger = values[7], values[8], values[9]
+  -- Why this run must not add to the ledger's history.
+  batch.ledger_refusal = values[10]
+  batch.packed_node = values[11]
 end
 
--- Takes the values of `Batch::pack`. Long lists come as runs of packed values, since a table that is made
--- from those has its size at once, and a decoded one must grow.
-local function set_contents(size, operations, commands, calls, requests, spans)
-  batch.size = size
-  -- For each operation: {its module's name, its effect, how many arguments it takes}.
-  batch.operations = operations
-  -- The commands that those may run, as permissions.lua reads them.
-  batch.commands = commands
-  -- For each call, in one flat list: its operation's position, and then its arguments.
-  batch.calls = calls and { decode(calls) }
+-- Takes the values of `Batch::pack`. Lists come as runs of packed values, since a table that is made from
+-- those has its size at once, and a decoded one must grow.
+local function set_contents(contents)
+  local size, commands, operations, calls, requests, spans = decode(contents)
+  -- `commands` are those that the batch may run, as permissions.lua reads them.
+  batch.size, batch.commands = size, commands
+  -- For each operation, in one flat list: its module's name, its effect, and how many arguments it takes.
+  batch.operations = { decode(operations) }
+  -- For each call, in one flat list: its operation's place in that list, and then its arguments.
+  batch.calls = { decode(calls) }
   -- For each call with an ordinary request id, in one flat list: its number, key, fingerprint and seconds.
-  -- Nil if there is none.
   batch.requests = requests and { decode(requests) }
-  -- The runs of calls with numbered request ids, as request_log.lua describes them. Nil if there is none.
+  -- The runs of calls with numbered request ids, as request_log.lua describes them.
   batch.spans = spans
-
-  -- The call that is running, where the next one starts in `calls`, and the events journaled so far.
-  batch.call_number, batch.next_position, batch.event_count = 0, 1, 0
-  -- By call's number. A failure is {code, message}, and `is_temporary` if it is not to be remembered.
-  batch.results, batch.failures = size and {}, size and {}
-  -- The numbers of the calls whose outcome is that of an earlier request. Nil if there is none.
-  batch.replayed = nil
-  batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = nil, nil, nil, nil
 end
 
+-- Begins a run, and forgets all of the one before it.
+--
 -- declared_key: a key of the partition that never exists. write_refusal: the error with which Redis has
 -- refused to run this batch as a write, or nil. is_full: whether that is only because its memory is full.
 function batch.open(declared_key, header, contents, write_refusal, is_full)
   per_run.forget_all()
-  batch.declared_key, batch.write_refusal, batch.is_full = declared_key, write_refusal, is_full
-  set_header({ decode(header) })
-  set_contents(decode(contents))
+  batch.declared_key, batch.write_refusal, batch.is_full = declared_key, write_refusal or false, is_full
+  set_header(header)
+  set_contents(contents)
   keys.use_prefix(batch.prefix)
+
+  -- The call that is running, where the next one starts in `calls`, and the events journaled so far.
+  batch.call_number, batch.next_position, batch.event_count = 0, 1, 0
+  -- By call's number. A failure is {code, message}, and `is_temporary` if it is not to be remembered.
+  batch.results, batch.failures = {}, {}
+  -- The numbers of the calls whose outcome is that of an earlier request.
+  batch.replayed = false
+  batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = false, false, false, false
 end
 
-function batch.close()
-  per_run.forget_all()
-  set_contents()
-end
-
--- The store's record as the node last saw it, which few runs need.
-function batch.known_store()
-  return decode(batch.packed_store)
-end
+-- The `Node` of writer.rs, which few runs need.
+batch.node = per_run.value(function()
+  return decode(batch.packed_node)
+end)
 
 -- Redis's clock in milliseconds. It stands still for the run.
 batch.now = per_run.value(function()

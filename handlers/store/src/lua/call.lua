@@ -8,7 +8,8 @@ local redis_pcall = redis.pcall
 
 return function(...)
   local reply = redis_pcall(...)
-  if type(reply) == "table" and reply.err then
+  -- Most writes answer 0 or 1, which is quicker to see than a type.
+  if reply ~= 0 and reply ~= 1 and type(reply) == "table" and reply.err then
     local command, key = ...
     refuse("Internal", "%s failed%s: %s", command, key and " on the key " .. key or "", reply.err)
   end

@@ -5,8 +5,9 @@ local batch = require("store.batch")
 local codes = require("codes")
 local store_record = require("store.store_record")
 
--- The places in an operation. Its function takes the place of its name once the operation is admitted.
-local NAME, FUNCTION, EFFECT, ARITY = 1, 1, 2, 3
+-- An operation's place in `batch.operations` has its name, and then its function once it is admitted. Its
+-- other values are this far behind.
+local EFFECT, ARITY, NEXT = 1, 2, 3
 
 local MAY_MOVE = { money = true, sometimes_money = true }
 
@@ -25,20 +26,16 @@ function calls.is_final(failure)
   return failure.code < codes.Unavailable and not failure.is_temporary
 end
 
-local function next_operation()
-  return batch.operations[batch.calls[batch.next_position]]
-end
-
 -- Whether the next call may move money, stock or a prize.
 function calls.may_next_move()
-  return MAY_MOVE[next_operation()[EFFECT]]
+  return MAY_MOVE[batch.operations[batch.calls[batch.next_position] + EFFECT]]
 end
 
 -- Whether any call may do so, and whether any is not a read.
 function calls.effects()
   local operations, may_move, may_write = batch.operations, false, false
-  for position = 1, #operations do
-    local effect = operations[position][EFFECT]
+  for place = 1, #operations, NEXT do
+    local effect = operations[place + EFFECT]
     may_move, may_write = may_move or MAY_MOVE[effect], may_write or effect ~= "read"
   end
   return may_move, may_write
@@ -47,7 +44,7 @@ end
 -- The name of the journal entry that the ledger must have before a movement is answered now, or false. The
 -- run's own entry counts only once the batch's last steps have made it.
 function calls.awaited_entry()
-  local is_readable, record = pcall(store_record.read)
+  local is_readable, record = pcall(store_record.for_money)
   return is_readable and (record.backlog or 0) > 0 and record.tip or false
 end
 
@@ -63,26 +60,29 @@ end
 -- Gives each operation its function, or one that refuses its calls.
 function calls.admit_operations()
   local operations = batch.operations
-  for position = 1, #operations do
-    local operation = operations[position]
-    local refusal = admission.refusal(operation[EFFECT])
-    operation[FUNCTION] = not refusal and require(operation[NAME]) or function()
+  for place = 1, #operations, NEXT do
+    local refusal = admission.refusal(operations[place + EFFECT])
+    operations[place] = not refusal and require(operations[place]) or function()
       error(refusal)
     end
   end
 end
 
 local function run_until_failure(last)
-  local list, operations, results, at = batch.calls, batch.operations, batch.results, batch.next_position
+  local list, results, at = batch.calls, batch.results, batch.next_position
+  local place, operation, arity
   for number = batch.call_number + 1, last do
-    local operation = operations[list[at]]
-    local following = at + operation[ARITY] + 1
+    if list[at] ~= place then
+      place = list[at]
+      operation, arity = batch.operations[place], batch.operations[place + ARITY]
+    end
+    local following = at + arity + 1
     batch.call_number, batch.next_position = number, following
-    if following <= at + 4 then
+    if arity <= 3 then
       -- A function ignores arguments that it does not take, and this is quicker than `unpack`.
-      results[number] = operation[FUNCTION](list[at + 1], list[at + 2], list[at + 3])
+      results[number] = operation(list[at + 1], list[at + 2], list[at + 3])
     else
-      results[number] = operation[FUNCTION](unpack(list, at + 1, following - 1))
+      results[number] = operation(unpack(list, at + 1, following - 1))
     end
     at = following
   end
@@ -100,8 +100,8 @@ end
 
 -- Passes over the next call, and gives it this result or this failure. Returns its number.
 function calls.skip(result, failure)
-  local number = batch.call_number + 1
-  batch.call_number, batch.next_position = number, batch.next_position + next_operation()[ARITY] + 1
+  local number, at = batch.call_number + 1, batch.next_position
+  batch.call_number, batch.next_position = number, at + batch.operations[batch.calls[at] + ARITY] + 1
   batch.results[number], batch.failures[number] = result, failure
   return number
 end
@@ -110,9 +110,9 @@ end
 function calls.last_write()
   local last, at = 0, 1
   for number = 1, batch.size do
-    local operation = batch.operations[batch.calls[at]]
-    last = operation[EFFECT] ~= "read" and number or last
-    at = at + operation[ARITY] + 1
+    local place = batch.calls[at]
+    last = batch.operations[place + EFFECT] ~= "read" and number or last
+    at = at + batch.operations[place + ARITY] + 1
   end
   return last
 end

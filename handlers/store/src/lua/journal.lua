@@ -24,7 +24,7 @@ local function append(entry)
   end
   call("XADD", keys.journal, "*", unpack(fields))
   if count > 0 then
-    store_record.write({ backlog = (store_record.read().backlog or 0) + count, tip = name })
+    store_record.write({ backlog = (store_record.for_money().backlog or 0) + count, tip = name })
   end
 end
 

@@ -6,17 +6,11 @@
 -- acknowledged: the number of this writer's last batch whose writes were acknowledged, or 0.
 
 local batch = require("store.batch")
-local call = require("store.call")
-local keys = require("store.keys")
 local store_record = require("store.store_record")
-
-local function has_batch(sequence)
-  local stored = call("GET", keys.writer .. batch.writer_id)
-  return stored and stored ~= "" and select(2, cmsgpack.unpack_one(stored)) >= sequence
-end
+local writer = require("store.writer")
 
 local function changes_for_new_server(record)
-  local changes, known = { server_id = batch.server_id, healer = false }, batch.known_store()
+  local changes, known = { server_id = batch.node().server_id, healer = false }, batch.node().store
   if record.ledger then
     changes.phase = (not record.phase or record.phase == "deposed") and "unchecked" or nil
   elseif known.ledger and known.id == record.id and not record.last_seq then
@@ -32,13 +26,13 @@ return function(replicas, is_promoted, has_given_up, acknowledged)
   if not record.format or store_record.why_other_format() then
     return { replicas = replicas, phase = "serving" }
   end
-  local is_new_server = record.server_id ~= batch.server_id
+  local is_new_server = record.server_id ~= batch.node().server_id
   local changes = is_new_server and changes_for_new_server(record) or {}
   if not (has_given_up or is_new_server and is_promoted) then
     replicas = math.max(replicas, record.replicas or 0)
   end
   changes.replicas = replicas ~= (record.replicas or 0) and replicas or nil
-  changes.went_back_at = acknowledged > 0 and not has_batch(acknowledged) and batch.now() or nil
+  changes.went_back_at = acknowledged > 0 and not writer.has_batch(acknowledged) and batch.now() or nil
   store_record.write(changes)
   return {
     replicas = replicas,

@@ -5,6 +5,7 @@
 
 local batch = require("store.batch")
 local keys = require("store.keys")
+local memo = require("store.memo")
 
 -- Each is {a command, its least number of arguments}.
 local COMMANDS = require("commands")
@@ -16,7 +17,7 @@ local permissions = {}
 
 -- Redis's check raises an error for a command that it lacks, as it does after rename-command.
 local function passes(...)
-  local is_known, is_allowed = pcall(check, ...)
+  local is_known, is_allowed = pcall(...)
   return is_known and is_allowed
 end
 
@@ -24,14 +25,42 @@ local function denied(what)
   return string.format("this Redis user may not %s: docs/storage.md has an ACL rule that works", what)
 end
 
--- `chosen` has a byte for each command, which is its position in `COMMANDS`.
-local function why_commands_denied(chosen)
-  local arguments, positions = { batch.declared_key, "0", "0", "0" }, { chosen:byte(1, -1) }
-  for index = 1, #positions do
-    local command = COMMANDS[positions[index]]
-    local is_known, is_allowed = pcall(check, command[1], unpack(arguments, 1, command[2]))
-    if not (is_known and is_allowed) then
-      return denied("run " .. command[1])
+-- A choice of commands has a byte for each, which is its position in `COMMANDS`. For each choice, this has
+-- the commands' names in a list for each least number of arguments.
+local names_by_arity = memo(function(choice)
+  local names = { [0] = {}, {}, {}, {}, {} }
+  for _, position in ipairs({ choice:byte(1, -1) }) do
+    table.insert(names[COMMANDS[position][2]], COMMANDS[position][1])
+  end
+  return names
+end)
+
+local function are_all_allowed(names, ...)
+  for position = 1, #names do
+    if not check(names[position], ...) then
+      return false
+    end
+  end
+  return true
+end
+
+-- Redis checks a command only if it is given enough arguments.
+local function is_choice_allowed(choice)
+  local names, key = names_by_arity[choice], batch.declared_key
+  return are_all_allowed(names[0])
+    and are_all_allowed(names[1], key)
+    and are_all_allowed(names[2], key, "0")
+    and are_all_allowed(names[3], key, "0", "0")
+    and (not names[4][1] or are_all_allowed(names[4], key, "0", "0", "0"))
+end
+
+local function why_commands_denied(choice)
+  if passes(is_choice_allowed, choice) then
+    return nil
+  end
+  for one in choice:gmatch(".") do
+    if not passes(is_choice_allowed, one) then
+      return denied("run " .. COMMANDS[one:byte()][1])
     end
   end
 end
@@ -44,7 +73,7 @@ end
 local function why_keys_denied()
   for family in pairs(KEY_STARTS) do
     -- SET with GET needs the right to read its key as well as to write it.
-    if not passes("SET", keys[family], "", "GET") then
+    if not passes(check, "SET", keys[family], "", "GET") then
       return denied("read and write the keys " .. keys[family] .. "*")
     end
   end
@@ -54,8 +83,8 @@ end
 function permissions.why_any_denied()
   return why_commands_denied(COMMANDS.used)
     or why_keys_denied()
-    or not passes("FUNCTION", "LOAD", "") and denied("run FUNCTION LOAD")
-    or batch.awaits_replicas and not passes("WAIT", "0", "0") and denied("run WAIT")
+    or not passes(check, "FUNCTION", "LOAD", "") and denied("run FUNCTION LOAD")
+    or batch.awaits_replicas and not passes(check, "WAIT", "0", "0") and denied("run WAIT")
     or nil
 end
 

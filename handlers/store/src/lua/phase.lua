@@ -20,8 +20,8 @@ end
 
 -- Nil if the partition is serving. A damaged record must not stop reads, so it counts as that too.
 local function current()
-  local is_readable, record = pcall(store_record.read)
-  return is_readable and (record.phase or not record.format and batch.known_store().ledger and "healing")
+  local is_readable, record = pcall(store_record.for_writes)
+  return is_readable and (record.phase or not record.format and batch.node().store.ledger and "healing")
     or nil
 end
 
@@ -34,7 +34,7 @@ end
 -- does a node on a backup that someone has chosen to import.
 function phase.require_current()
   local present = current()
-  return present and present ~= "restored" and batch.is_node and refuse_in(present)
+  return present and present ~= "restored" and batch.node().is_node and refuse_in(present)
 end
 
 return phase

@@ -7,7 +7,7 @@ local phase = require("store.phase")
 local store_record = require("store.store_record")
 
 -- Makes the access to one kind of record. `kind` has:
---   load        function(id): the record, with its `id` and `has_changed = false`, or false if there is none
+--   load        function(id): the record, with its `id`, or false if there is none
 --   save        function(record, ledger): stores it. With a ledger, it returns its row for `journal.lua`
 --   table_name  the ledger's table for it
 return function(kind)
@@ -23,7 +23,10 @@ return function(kind)
   local function save_all(changed)
     local ledger, rows = changed.ledger, {}
     for position = 1, #changed do
-      rows[position] = save(changed[position], ledger)
+      local row = save(changed[position], ledger)
+      if row then
+        rows[position] = row
+      end
     end
     if ledger then
       journal.add_snapshots(kind.table_name, rows)
@@ -32,7 +35,7 @@ return function(kind)
 
   -- A list of the records that have changed, which also has the store's `ledger`.
   local changed_records = per_run.value(function()
-    local changed = { ledger = store_record.read().ledger }
+    local changed = { ledger = store_record.for_money().ledger }
     batch.finally("records", function()
       save_all(changed)
     end)

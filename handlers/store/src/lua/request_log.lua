@@ -20,6 +20,7 @@ local keys = require("store.keys")
 local per_run = require("store.per_run")
 local request_ids = require("store.request_ids")
 local store_record = require("store.store_record")
+local util = require("store.util")
 local validate = require("store.validate")
 
 -- An id is the bytes of its ordinary key, and then its fingerprint.
@@ -39,7 +40,7 @@ local function store(logs)
     end
     if log.kept_until > log.was_kept_until then
       local condition = log.was_kept_until == 0 and "NX" or "GT"
-      call("PEXPIREAT", key, string.format("%d", log.kept_until), condition)
+      call("PEXPIREAT", key, util.digits(log.kept_until), condition)
     end
   end
 end
@@ -129,7 +130,7 @@ end
 
 -- Runs calls that may be retries, one by one.
 local function run_each(count, key, log, highest, seconds, ids)
-  local seconds_text = string.format("%d", seconds)
+  local seconds_text = util.digits(seconds)
   for index = 1, count do
     local request_key, fingerprint = ordinary_key(ids, index)
     local is_readable, outcome = pcall(search, key, log, ids, index)
@@ -182,7 +183,7 @@ end
 
 -- Returns the log, and whether an id may have a key that the log has not seen.
 local function prepare(key)
-  local ordinary_ids_until = store_record.read().ordinary_ids_until or 0
+  local ordinary_ids_until = store_record.for_numbered_ids().ordinary_ids_until or 0
   return open_logs()[key] or open(key), ordinary_ids_until > batch.now()
 end
 

@@ -1,8 +1,8 @@
 -- Runs a batch, at most once however often it is sent.
 --
--- Replies with packed values: the `Report` of attempt.rs, the notes, and then a result for every call. A note
--- is {call's number, code, message} for a failure, and has the code 0 for an outcome that is replayed. If the
--- run itself fails, the reply is a list that has the cause.
+-- Replies with packed values: the fields of the `Report` of attempt.rs, the notes, and then a result for
+-- every call. A note is {call's number, code, message} for a failure, and has the code 0 for an outcome that
+-- is replayed. If the run itself fails, the reply is a list that has the cause.
 
 local batch = require("store.batch")
 local calls = require("store.calls")
@@ -98,23 +98,24 @@ local function main(...)
   else
     outcomes, awaited_entry = run(may_move)
   end
-  local is_unconfirmable = earlier.replay and not writer.can_confirm_earlier_writes()
+  local is_unconfirmable = earlier.replay and not writer.can_confirm_earlier_writes() or false
   local own = batch.writer or NONE
-  return pack({
-    own.has_written or false,
-    is_unconfirmable or false,
-    own.is_damaged or false,
-    awaited_entry,
-    batch.was_emptied or false,
-    own.failure or batch.write_refusal or "",
-    batch.skipped_failure and calls.as_failure(batch.skipped_failure).message or "",
-  }) .. outcomes
+  local failure, skipped = own.failure or batch.write_refusal, batch.skipped_failure
+  local trouble = (failure or skipped or batch.was_emptied)
+      and {
+        is_unconfirmable,
+        own.is_damaged or false,
+        batch.was_emptied,
+        failure or "",
+        skipped and calls.as_failure(skipped).message or "",
+      }
+    or nil
+  return pack(own.has_written or false, awaited_entry, trouble) .. outcomes
 end
 
 -- The arguments are those of `batch.open`.
 return function(...)
   -- To the node, an error reply means that nothing ran. So none may escape from a run that has begun.
   local succeeded, reply = pcall(main, ...)
-  batch.close()
   return succeeded and reply or { calls.as_failure(reply).message }
 end

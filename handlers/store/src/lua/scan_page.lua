@@ -8,7 +8,7 @@ local batch = require("store.batch")
 local call = require("store.call")
 
 return function(start, cursor, count)
-  local prefix, process = batch.prefix, batch.server_id
+  local prefix, process = batch.prefix, batch.node().server_id
   local named, position = cursor:match("^(.*):(%d+)$")
   local found =
     call("SCAN", named == process and position or "0", "MATCH", prefix .. start .. "*", "COUNT", count)

@@ -5,6 +5,7 @@ local call = require("store.call")
 local keys = require("store.keys")
 local limits = require("limits")
 local per_run = require("store.per_run")
+local util = require("store.util")
 
 local integer = require("store.validate").integer
 
@@ -36,10 +37,13 @@ local FIELDS = {
 
 local store_record = {}
 
--- The fields that are set. A partition that is new, or whose Redis has lost its data, has no `format`.
+-- What this run has read of the record, or written. A field that is not set is nil.
+local known = per_run.table()
+
+-- The whole record. A partition that is new, or whose Redis has lost its data, has no `format`.
 store_record.read = per_run.value(function()
-  local key = keys.store
-  local stored, record = call("HGETALL", key), {}
+  local key, record = keys.store, known()
+  local stored = call("HGETALL", key)
   for position = 1, #stored, 2 do
     local name, text = stored[position], stored[position + 1]
     record[name] = FIELDS[name] and integer(text, key, name) or text
@@ -47,13 +51,34 @@ store_record.read = per_run.value(function()
   return record
 end)
 
+-- Makes a function like `read`, whose record need have only these fields. Redis's time for a read grows with
+-- its fields, and every batch of callers reads the record.
+local function reader_of(names)
+  return per_run.value(function()
+    local key, record = keys.store, known()
+    local stored = call("HMGET", key, unpack(names))
+    for position = 1, #names do
+      if stored[position] then
+        local name, text = names[position], stored[position]
+        record[name] = FIELDS[name] and integer(text, key, name) or text
+      end
+    end
+    return record
+  end)
+end
+
+store_record.for_writes =
+  reader_of({ "format", "upgrading_from", "placed_by_tag", "phase", "importing", "paused_until" })
+store_record.for_money = reader_of({ "ledger", "backlog", "tip", "last_seq" })
+store_record.for_numbered_ids = reader_of({ "ordinary_ids_until" })
+
 -- Sets the fields in the table `changes`, and deletes those that are false there.
 function store_record.write(changes)
-  local record, fields = store_record.read(), {}
+  local record, fields = known(), {}
   for name, value in pairs(changes) do
     assert(FIELDS[name] ~= nil, name)
     if value then
-      fields[#fields + 1], fields[#fields + 2] = name, FIELDS[name] and string.format("%d", value) or value
+      fields[#fields + 1], fields[#fields + 2] = name, FIELDS[name] and util.digits(value) or value
     else
       call("HDEL", keys.store, name)
     end
@@ -68,7 +93,7 @@ end
 
 -- Notes that the key of an ordinary request id, which may be that of a numbered one, lives until `time`.
 function store_record.keep_ordinary_ids_until(time)
-  if time > (store_record.read().ordinary_ids_until or 0) then
+  if time > (store_record.for_numbered_ids().ordinary_ids_until or 0) then
     store_record.write({ ordinary_ids_until = time })
   end
 end
@@ -76,17 +101,18 @@ end
 -- The stored record, or the node's copy if the partition has none.
 function store_record.or_known()
   local record = store_record.read()
-  return record.format and record or batch.known_store()
+  return record.format and record or batch.node().store
 end
 
 -- Why this release must not write to the partition, or nil if it has the format that the release serves.
 function store_record.why_other_format()
-  local record = store_record.or_known()
+  local record = store_record.for_writes()
+  record = record.format and record or batch.node().store
   local format = record.upgrading_from or record.format
   if record.format > limits.FORMAT then
     local message = "the store has format %d, and this release serves format %d: upgrade ranknode"
     return message:format(record.format, limits.FORMAT)
-  elseif format < limits.FORMAT and not batch.is_upgrade then
+  elseif format < limits.FORMAT and not batch.node().is_upgrade then
     local message = "the store has format %d, and this release serves format %d: run `ranknode upgrade`"
     return message:format(format, limits.FORMAT)
   end

@@ -9,9 +9,16 @@ local util = {}
 -- `unpack` fails near 8,000 values. This is even, so that pairs stay together.
 local CHUNK = 2000
 
+-- Most counts are small, and to look one up takes a tenth of the time to print or to parse it.
+local DIGITS_OF_SMALL, SMALL_BY_DIGITS = {}, {}
+for integer = 0, 1000 do
+  DIGITS_OF_SMALL[integer], SMALL_BY_DIGITS[tostring(integer)] = tostring(integer), integer
+end
+util.SMALL_BY_DIGITS = SMALL_BY_DIGITS
+
 -- An integer's digits. Lua prints only 14 of them, and some releases of Redis write 1e+08.
 function util.digits(integer)
-  return string.format("%d", integer)
+  return DIGITS_OF_SMALL[integer] or string.format("%d", integer)
 end
 
 -- Runs `command key items...` for a list of any length.

@@ -8,8 +8,9 @@ local call = require("store.call")
 local limits = require("limits")
 local per_run = require("store.per_run")
 local refuse = require("store.refuse")
+local util = require("store.util")
 
-local EXACT_INTEGER = limits.EXACT_INTEGER
+local EXACT_INTEGER, SMALL_BY_DIGITS = limits.EXACT_INTEGER, util.SMALL_BY_DIGITS
 
 local validate = {}
 
@@ -21,7 +22,11 @@ end
 -- Each of the following takes the stored text of `field` in `key`, or false, and returns its value.
 
 function validate.integer(text, key, field)
-  local value = tonumber(text)
+  local value = SMALL_BY_DIGITS[text]
+  if value then
+    return value
+  end
+  value = tonumber(text)
   if not (value and value % 1 == 0 and value <= EXACT_INTEGER and value >= -EXACT_INTEGER) then
     validate.fail(key, "%s is not an integer", field)
   end

@@ -9,25 +9,28 @@ local refuse = require("store.refuse")
 -- The key is kept far longer than any attempt can be under way.
 local KEPT_SECONDS = "3600"
 
+-- The key has a mark that no text starts with, the sequence number, and then what `remember` was given.
+local MARK, HEAD, HEAD_BYTES, REST = 0xc1, ">BI6", 7, ">I2s"
+local WHOLE = HEAD .. REST
+
 local writer = {}
 
--- Compares this batch with the one that `remember` has stored.
-local function compare(own)
-  local is_packed, offset, sequence, kept, entry = pcall(cmsgpack.unpack_limit, own.stored, 3)
-  if
-    not (is_packed and type(sequence) == "number" and type(kept) == "number" and type(entry) == "string")
-  then
-    own.is_damaged, own.failure = true, "the key " .. own.key .. " is damaged"
-  elseif sequence > batch.sequence then
-    own.is_stale = true
-  elseif sequence == batch.sequence then
-    own.replay = { kept, entry, own.stored:sub(offset + 1) }
+-- The sequence number in what the key holds. It is 0 for no key, and false for a damaged one.
+local function sequence_in(stored)
+  if type(stored) ~= "string" or #stored < HEAD_BYTES then
+    return stored == "" and 0
   end
+  local mark, sequence = struct.unpack(HEAD, stored)
+  return mark == MARK and sequence
+end
+
+-- Whether Redis has the batch with this sequence number, or a later one.
+function writer.has_batch(sequence)
+  return (sequence_in(call("GET", keys.writer .. batch.writer_id)) or 0) >= sequence
 end
 
 -- Finds out whether this run may write. A run that only reads need not. It returns a table of:
---   denial       why this Redis user may not make the batch's writes, or nil
---   failure      why the run cannot write, for that or another cause, or nil
+--   failure      why the run cannot write, or false
 --   has_written  whether the run has made a write that WAIT can wait for
 --   is_damaged   whether the key holds something else, so that the node must take a new writer id
 --   is_stale     whether the node gave up on this attempt, and has sent later batches
@@ -37,9 +40,15 @@ function writer.open()
   if not own then
     local key, denial = keys.writer .. batch.writer_id, permissions.why_batch_denied()
     local is_readable, stored = pcall(call, "GET", key)
-    own = { key = key, stored = stored or "", denial = denial, failure = denial or batch.write_refusal }
-    if (is_readable or not denial) and own.stored ~= "" then
-      compare(own)
+    own = { key = key, stored = stored or "", failure = denial or batch.write_refusal, has_written = false }
+    local sequence = sequence_in(own.stored)
+    if not sequence then
+      own.is_damaged, own.failure = is_readable or not denial, denial or "the key " .. key .. " is damaged"
+    elseif sequence > batch.sequence then
+      own.is_stale = true
+    elseif sequence == batch.sequence then
+      local kept, entry, outcomes_at = struct.unpack(REST, stored, HEAD_BYTES + 1)
+      own.replay = { kept, entry, stored:sub(outcomes_at) }
     end
     batch.writer = own
   end
@@ -57,7 +66,7 @@ end
 
 -- The same for the node's steps that must go on while Redis's memory is full, since they may free some.
 function writer.require_writable_even_if_full()
-  refuse_for(writer.open().denial or not batch.is_full and batch.write_refusal)
+  refuse_for(permissions.why_batch_denied() or not batch.is_full and batch.write_refusal)
 end
 
 -- Stores the packed `outcomes` of the first `kept` calls, and the journal `entry` that they wait for. A
@@ -65,7 +74,8 @@ end
 function writer.remember(kept, entry, outcomes)
   local own = batch.writer
   if not (own.failure or own.is_stale) then
-    call("SET", own.key, cmsgpack.pack(batch.sequence, kept, entry) .. outcomes, "EX", KEPT_SECONDS)
+    local stored = struct.pack(WHOLE, MARK, batch.sequence, kept, entry) .. outcomes
+    call("SET", own.key, stored, "EX", KEPT_SECONDS)
     own.has_written = true
   end
 end
@@ -76,7 +86,7 @@ function writer.can_confirm_earlier_writes()
   local own = writer.open()
   if not (own.failure and batch.awaits_replicas) then
     return true
-  elseif own.has_written == nil and not own.is_damaged then
+  elseif not own.has_written and sequence_in(own.stored) then
     -- This works if Redis's memory is full, and no other cause keeps it from writing.
     own.has_written = pcall(call, "SET", own.key, own.stored, "EX", KEPT_SECONDS)
   end

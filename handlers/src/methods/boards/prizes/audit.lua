@@ -7,6 +7,7 @@ local calendar = require("boards.calendar")
 local call = require("store.call")
 local keys = require("store.keys")
 local payouts = require("prizes.payouts")
+local util = require("store.util")
 local validate = require("store.validate")
 
 local PAGE_ROWS = 400
@@ -40,7 +41,7 @@ return function(id, cursor)
   local claimed, open_claims, next_page = cursor and 0 or dropped, 0, nil
   if number then
     local key = keys.claims .. calendar.key_suffix(id, number)
-    local page = call("HSCAN", key, string.format("%d", scan_cursor), "COUNT", PAGE_ROWS)
+    local page = call("HSCAN", key, util.digits(scan_cursor), "COUNT", PAGE_ROWS)
     for position = 2, #page[2], 2 do
       local prize = payouts.parse_prize(page[2][position], key)
       claimed = claimed + (prize.claimed_at and prize.amount or 0)

@@ -32,7 +32,6 @@ function hash.load(name)
     paid_before = paid,
     ledger = totals.ledger and validate.name(totals.ledger, key, "ledger") or nil,
     revision = totals.revision and validate.integer(totals.revision, key, "revision") or nil,
-    has_changed = false,
   }
 end
 
