@@ -103,11 +103,16 @@ pub(crate) async fn run(
 ) -> Result<Run, Failure> {
     let reply = library::run(connection, declared_key, header, contents).await?;
     let mut rest = &reply[..];
-    let report = take_report(&mut rest).ok_or_else(|| Failure::Crashed("its reply is malformed".into()))?;
+    let report =
+        take_report(&mut rest).ok_or_else(|| Failure::Crashed("its reply is malformed".into()))?;
     Ok(Run { results: reply.slice_ref(rest), report })
 }
 
 fn take_report(packed: &mut &[u8]) -> Option<Report> {
     let (has_written, awaited_entry) = (take(packed)?, take(packed)?);
-    Some(Report { has_written, awaited_entry, trouble: take::<Option<_>>(packed)?.unwrap_or_default() })
+    Some(Report {
+        has_written,
+        awaited_entry,
+        trouble: take::<Option<_>>(packed)?.unwrap_or_default(),
+    })
 }

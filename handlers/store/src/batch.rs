@@ -21,7 +21,8 @@ use crate::packing::{pack, pack_bytes, pack_list_length, take_value};
 use crate::request_key::{Span, fingerprint_of};
 
 /// The commands that keep request ids. Redis's check of a command takes time, so only a batch with ids has these.
-static ID_COMMANDS: LazyLock<Commands> = LazyLock::new(|| LIBRARY.commands_reachable_from("store.request_log"));
+static ID_COMMANDS: LazyLock<Commands> =
+    LazyLock::new(|| LIBRARY.commands_reachable_from("store.request_log"));
 
 pub(crate) struct Batch {
     jobs: Vec<Job>,
@@ -152,7 +153,8 @@ impl Batch {
         }
         let commands = operations.iter().map(|(definition, _)| definition.linkage().1);
         let has_ids = !(requests.is_empty() && spans.is_empty());
-        let commands = commands.fold(if has_ids { *ID_COMMANDS } else { Commands::default() }, Commands::union);
+        let commands = commands
+            .fold(if has_ids { *ID_COMMANDS } else { Commands::default() }, Commands::union);
         pack_bytes(&mut out, &commands.positions().collect::<Vec<_>>());
         pack_bytes(&mut out, &described);
         pack_bytes(&mut out, &calls);

@@ -1,17 +1,18 @@
-//! One connection to one Redis server, which never sends a command twice.
+//! One connection to one Redis server, which has one command in flight and never sends a command twice.
+//!
+//! Its owner does the I/O. The redis crate's own connections hand each command to a task, call any refused login
+//! a wrong password, and cannot tell that Redis has hung up before a write is sent whose outcome would be unknown.
 
 use std::io;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Fuse, FusedFuture};
 use ranknode_protocol::tls::{TlsConnector, TlsSettings};
-use redis::aio::MultiplexedConnection;
 use redis::{
-    AsyncConnectionConfig, Cmd, ErrorKind, FromRedisValue, RedisConnectionInfo, RedisResult, cmd,
-    parse_redis_value,
+    Cmd, ErrorKind, FromRedisValue, RedisConnectionInfo, RedisResult, cmd, from_redis_value,
+    parse_redis_value_async,
 };
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::timeout;
 
@@ -22,9 +23,6 @@ use crate::url::Address;
 /// How long Redis has to accept a connection, and to answer a command.
 const TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Several times Redis's longest refusal, which is that of its protected mode.
-const GREETING_REPLY_BYTES: u64 = 8 << 10;
-
 /// Opens connections, with TLS if the URL asks for it.
 #[derive(Clone)]
 pub(crate) struct Connector(Option<TlsConnector>);
@@ -32,10 +30,9 @@ pub(crate) struct Connector(Option<TlsConnector>);
 pub(crate) struct Connection {
     pub address: Address,
     pub opened_at: Instant,
-    commands: MultiplexedConnection,
-    /// Does the socket's I/O. The connection's owner polls it, which saves two task switches a command. It
-    /// also lets the owner see that Redis has hung up before it sends a write whose outcome would be unknown.
-    driver: Fuse<BoxFuture<'static, ()>>,
+    stream: Box<dyn Stream>,
+    /// Whether a command has had no reply. One that came late would be taken for that of the next command.
+    is_awaiting_reply: bool,
 }
 
 /// A socket to Redis, with or without TLS.
@@ -70,8 +67,13 @@ impl Connector {
         address: &Address,
         login: &RedisConnectionInfo,
     ) -> RedisResult<Connection> {
-        let mut stream = self.open_stream(address).await?;
-        match with_timeout(greet(&mut stream, login)).await {
+        let mut connection = Connection {
+            stream: self.open_stream(address).await?,
+            address: address.clone(),
+            opened_at: Instant::now(),
+            is_awaiting_reply: false,
+        };
+        match connection.query::<()>(&greeting(login)).await {
             Err(error)
                 if error
                     .detail()
@@ -90,7 +92,6 @@ impl Connector {
             }
             _ => {}
         }
-        let mut connection = Connection::over(stream, address).await?;
         if login.db() != 0 {
             connection.query::<()>(cmd("SELECT").arg(login.db())).await?;
         }
@@ -120,46 +121,24 @@ pub(crate) fn greeting(login: &RedisConnectionInfo) -> Cmd {
     }
 }
 
-/// The redis crate could log in by itself, but it calls any refusal a wrong password. It also drops a refusal
-/// that arrives before its first command has left, as that of a full Redis can.
-async fn greet(stream: &mut Box<dyn Stream>, login: &RedisConnectionInfo) -> RedisResult<()> {
-    stream.write_all(&greeting(login).get_packed_command()).await?;
-    stream.flush().await?;
-    let mut line = Vec::new();
-    BufReader::new(stream.take(GREETING_REPLY_BYTES)).read_until(b'\n', &mut line).await?;
-    parse_redis_value(&line)?.extract_error().map(drop)
-}
-
 impl Connection {
-    async fn over(stream: Box<dyn Stream>, address: &Address) -> RedisResult<Self> {
-        let config = AsyncConnectionConfig::new().set_response_timeout(None);
-        let no_login = RedisConnectionInfo::default().set_skip_set_lib_name();
-        let (commands, driver) =
-            MultiplexedConnection::new_with_config(&no_login, stream, config).await?;
-        Ok(Self {
-            address: address.clone(),
-            opened_at: Instant::now(),
-            commands,
-            driver: driver.boxed().fuse(),
-        })
-    }
-
-    /// Whether Redis is known to have hung up.
+    /// Whether it is known to be of no more use. Redis sends nothing unasked, except as it hangs up.
     pub fn is_closed(&mut self) -> bool {
-        self.driver.is_terminated() || (&mut self.driver).now_or_never().is_some()
+        self.is_awaiting_reply || self.stream.read(&mut [0]).now_or_never().is_some()
     }
 
     pub async fn query<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
-        let driver = async {
-            (&mut self.driver).await;
-            // The socket has closed. The query still ends, with a reply that came first or with an error.
-            std::future::pending().await
+        if std::mem::replace(&mut self.is_awaiting_reply, true) {
+            return Err(io::Error::from(io::ErrorKind::NotConnected).into());
+        }
+        let exchange = async {
+            self.stream.write_all(&command.get_packed_command()).await?;
+            self.stream.flush().await?;
+            parse_redis_value_async(&mut Default::default(), &mut self.stream).await
         };
-        let reply = command.query_async(&mut self.commands);
-        with_timeout(async {
-            tokio::select! { biased; reply = reply => reply, never = driver => never }
-        })
-        .await
+        let reply = with_timeout(exchange).await?;
+        self.is_awaiting_reply = false;
+        Ok(from_redis_value(reply.extract_error()?)?)
     }
 }
 

@@ -3,8 +3,11 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
+local codes = require("codes")
 local keys = require("store.keys")
+local limits = require("limits")
 local per_run = require("store.per_run")
+local permissions = require("store.permissions")
 local phase = require("store.phase")
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
@@ -12,7 +15,10 @@ local writer = require("store.writer")
 
 -- The store is new, or Redis has lost its data. Events must not go unrecorded because of that.
 local function create_record()
-  local known = batch.node().store
+  local known, denial = batch.node().store, permissions.why_any_denied()
+  if denial then
+    refuse("Unavailable", "%s", denial)
+  end
   local record =
     { format = known.format, partitions = known.partitions, id = known.id, ledger = known.ledger }
   record.placed_by_tag, record.server_id = known.placed_by_tag == 1 and 1, batch.node().server_id
@@ -28,13 +34,14 @@ local function create_record()
 end
 
 local function admit_writes()
-  writer.require_writable()
+  local own = writer.require_writable()
   local record = store_record.for_writes()
   if not record.format then
     create_record()
   end
-  local other_format = store_record.why_other_format()
-  if batch.writer.replay or batch.writer.is_stale then
+  local other_format = (record.upgrading_from or record.format ~= limits.FORMAT)
+    and store_record.why_other_format()
+  if own.replay or own.is_stale then
     refuse("Unavailable", "the batch has run before")
   elseif other_format then
     refuse("Unavailable", "%s", other_format)
@@ -50,7 +57,6 @@ local function admit_writes()
 end
 
 local function admit_money()
-  admit_writes()
   phase.require_serving()
   local record, limit = store_record.for_money(), batch.backlog_limit
   if record.ledger then
@@ -70,26 +76,32 @@ local function admit_money()
   end
 end
 
--- By an operation's effect, the check that it must pass before it runs.
-local CHECKS = { write = admit_writes, sometimes_money = admit_writes, money = admit_money }
+local function refusal_of(check)
+  local is_admitted, refusal = pcall(check)
+  if is_admitted then
+    return false
+  end
+  -- The batch's commands have been checked, but not those that decide on its admission.
+  local denial = refusal.code == codes.Internal and permissions.why_any_denied()
+  return denial and { code = codes.Unavailable, message = denial } or refusal
+end
 
--- By check.
-local refusals = per_run.table()
+local write_refusal = per_run.value(function()
+  return refusal_of(admit_writes)
+end)
+
+local money_refusal = per_run.value(function()
+  return write_refusal() or refusal_of(admit_money)
+end)
 
 local admission = {}
 
 -- The refusal that operations with this effect get in this run. False if they may run.
 function admission.refusal(effect)
-  local check = CHECKS[effect]
-  if not check then
-    return false
+  if effect == "money" then
+    return money_refusal()
   end
-  local known = refusals()
-  if known[check] == nil then
-    local is_admitted, refusal = pcall(check)
-    known[check] = not is_admitted and refusal
-  end
-  return known[check]
+  return (effect == "write" or effect == "sometimes_money") and write_refusal()
 end
 
 -- Raises that refusal, for an operation that only sometimes has `effect`.

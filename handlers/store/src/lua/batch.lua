@@ -10,15 +10,12 @@ local decode = cmsgpack.unpack
 
 local batch = {}
 
--- Takes the values of `Writer::header`.
+-- Takes the values of `Writer::header`. `ledger_refusal` is why the run must not add to the ledger's history.
+-- stylua: ignore
 local function set_header(header)
-  local values = { decode(header) }
-  batch.prefix, batch.writer_id, batch.sequence = values[1], values[2], values[3]
-  batch.placed_by_tag, batch.retention_ms, batch.backlog_limit = values[4], values[5], values[6]
-  batch.awaits_replicas, batch.has_ledger, batch.awaits_ledger = values[7], values[8], values[9]
-  -- Why this run must not add to the ledger's history.
-  batch.ledger_refusal = values[10]
-  batch.packed_node = values[11]
+  batch.prefix, batch.writer_id, batch.sequence, batch.placed_by_tag, batch.retention_ms, batch.backlog_limit,
+    batch.awaits_replicas, batch.has_ledger, batch.awaits_ledger, batch.ledger_refusal, batch.packed_node =
+    decode(header)
 end
 
 -- Takes the values of `Batch::pack`. Lists come as runs of packed values, since a table that is made from

@@ -5,25 +5,26 @@
 
 local per_run = {}
 
--- For each value that this run has made, the function that forgets it.
-local forgetters, count = {}, 0
+-- This run's values, each in the slot that it was given when its module was set up.
+local values, slot_count = {}, 0
 
 -- Returns a function that gives this run's value, and one that forgets the value. The first use in a run
 -- calls `make`, which must not return nil.
 function per_run.value(make)
-  local value
-  local function forget()
-    value = nil
-  end
-  return function()
+  slot_count = slot_count + 1
+  local slot = slot_count
+  local function get()
+    local value = values[slot]
     if value == nil then
       value = make()
-      count = count + 1
-      forgetters[count] = forget
+      values[slot] = value
     end
     return value
-  end,
-    forget
+  end
+  local function forget()
+    values[slot] = nil
+  end
+  return get, forget
 end
 
 local function new_table()
@@ -35,12 +36,11 @@ function per_run.table()
   return per_run.value(new_table)
 end
 
+local NONE = {}
+
 function per_run.forget_all()
-  for position = count, 1, -1 do
-    forgetters[position]()
-    forgetters[position] = nil
-  end
-  count = 0
+  -- This gives the table room for every slot at once.
+  values = { unpack(NONE, 1, slot_count) }
 end
 
 return per_run

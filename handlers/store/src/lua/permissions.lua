@@ -26,32 +26,36 @@ local function denied(what)
 end
 
 -- A choice of commands has a byte for each, which is its position in `COMMANDS`. For each choice, this has
--- the commands' names in a list for each least number of arguments.
+-- the commands' names in a list for each least number of arguments, from 0.
 local names_by_arity = memo(function(choice)
-  local names = { [0] = {}, {}, {}, {}, {} }
+  local names = { {}, {}, {}, {}, {} }
   for _, position in ipairs({ choice:byte(1, -1) }) do
-    table.insert(names[COMMANDS[position][2]], COMMANDS[position][1])
+    table.insert(names[COMMANDS[position][2] + 1], COMMANDS[position][1])
   end
   return names
 end)
 
-local function are_all_allowed(names, ...)
-  for position = 1, #names do
-    if not check(names[position], ...) then
-      return false
-    end
-  end
-  return true
-end
-
--- Redis checks a command only if it is given enough arguments.
+-- Redis checks a command only if it is given enough arguments. Every batch that writes comes here, and a loop
+-- for each number of arguments is far quicker than `unpack`.
 local function is_choice_allowed(choice)
-  local names, key = names_by_arity[choice], batch.declared_key
-  return are_all_allowed(names[0])
-    and are_all_allowed(names[1], key)
-    and are_all_allowed(names[2], key, "0")
-    and are_all_allowed(names[3], key, "0", "0")
-    and (not names[4][1] or are_all_allowed(names[4], key, "0", "0", "0"))
+  local key, is_allowed = batch.declared_key, true
+  local with_none, with_one, with_two, with_three, with_four = unpack(names_by_arity[choice])
+  for position = 1, #with_none do
+    is_allowed = is_allowed and check(with_none[position])
+  end
+  for position = 1, #with_one do
+    is_allowed = is_allowed and check(with_one[position], key)
+  end
+  for position = 1, #with_two do
+    is_allowed = is_allowed and check(with_two[position], key, "0")
+  end
+  for position = 1, #with_three do
+    is_allowed = is_allowed and check(with_three[position], key, "0", "0")
+  end
+  for position = 1, #with_four do
+    is_allowed = is_allowed and check(with_four[position], key, "0", "0", "0")
+  end
+  return is_allowed
 end
 
 local function why_commands_denied(choice)

@@ -34,8 +34,8 @@ local function pack_first(count)
   return pack(notes, unpack(batch.results, 1, count))
 end
 
--- Runs every call, and those with a request id at most once for that.
-local function run_calls()
+-- Runs the calls up to the last that has a request id, and each of those at most once for its id.
+local function run_calls_with_ids()
   local requests, spans, request_at, span_at = batch.requests or NONE, batch.spans or NONE, 1, 1
   while requests[request_at] or spans[span_at] do
     local number, span = requests[request_at], spans[span_at]
@@ -49,14 +49,16 @@ local function run_calls()
       request_at = request_at + 4
     end
   end
-  calls.run_through(batch.size)
 end
 
 -- This and `replay` return the outcomes, and the name of the journal entry that the movements wait for.
 local function run(may_move)
-  run_calls()
-  batch.take_last_steps()
   local size = batch.size
+  if batch.requests or batch.spans then
+    run_calls_with_ids()
+  end
+  calls.run_through(size)
+  batch.take_last_steps()
   local outcomes, entry = pack_first(size), may_move and batch.awaits_ledger and calls.awaited_entry() or ""
   -- A read that expires something has opened the writer too. If it finds that it has run before, it changes
   -- nothing, and what that run stored stays.

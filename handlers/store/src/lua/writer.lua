@@ -38,8 +38,9 @@ end
 function writer.open()
   local own = batch.writer
   if not own then
-    local key, denial = keys.writer .. batch.writer_id, permissions.why_batch_denied()
+    local key = keys.writer .. batch.writer_id
     local is_readable, stored = pcall(call, "GET", key)
+    local denial = permissions.why_batch_denied() or not is_readable and permissions.why_any_denied()
     own = { key = key, stored = stored or "", failure = denial or batch.write_refusal, has_written = false }
     local sequence = sequence_in(own.stored)
     if not sequence then
@@ -56,17 +57,19 @@ function writer.open()
 end
 
 local function refuse_for(cause)
-  return cause and refuse("Unavailable", "Redis takes no writes: %s", cause)
+  refuse("Unavailable", "Redis takes no writes: %s", cause)
 end
 
--- Refuses the present call if this run cannot write.
+-- Refuses the present call if this run cannot write. Returns what `writer.open` does.
 function writer.require_writable()
-  refuse_for(writer.open().failure)
+  local own = batch.writer or writer.open()
+  return own.failure and refuse_for(own.failure) or own
 end
 
 -- The same for the node's steps that must go on while Redis's memory is full, since they may free some.
 function writer.require_writable_even_if_full()
-  refuse_for(permissions.why_batch_denied() or not batch.is_full and batch.write_refusal)
+  local cause = permissions.why_batch_denied() or not batch.is_full and batch.write_refusal
+  return cause and refuse_for(cause)
 end
 
 -- Stores the packed `outcomes` of the first `kept` calls, and the journal `entry` that they wait for. A
