@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use redis::{RedisError, cmd};
+use redis::{RedisError, Value, cmd};
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 
@@ -101,18 +101,20 @@ pub(crate) async fn run(
     header: &[u8],
     contents: &[u8],
 ) -> Result<Run, Failure> {
-    let reply = library::run(connection, declared_key, header, contents).await?;
-    let mut rest = &reply[..];
-    let report =
-        take_report(&mut rest).ok_or_else(|| Failure::Crashed("its reply is malformed".into()))?;
-    Ok(Run { results: reply.slice_ref(rest), report })
+    match library::run(connection, declared_key, header, contents).await? {
+        Value::BulkString(cause) => Err(Failure::Crashed(String::from_utf8_lossy(&cause).into())),
+        reply => parse(reply).ok_or_else(|| Failure::Crashed("its reply is malformed".into())),
+    }
 }
 
-fn take_report(packed: &mut &[u8]) -> Option<Report> {
-    let (has_written, awaited_entry) = (take(packed)?, take(packed)?);
-    Some(Report {
-        has_written,
-        awaited_entry,
-        trouble: take::<Option<_>>(packed)?.unwrap_or_default(),
-    })
+fn parse(reply: Value) -> Option<Run> {
+    let Value::Array(parts) = reply else { return None };
+    let [Value::BulkString(report), Value::BulkString(results)] = <[Value; 2]>::try_from(parts).ok()?
+    else {
+        return None;
+    };
+    let fields = &mut &report[..];
+    let (has_written, awaited_entry) = (take(fields)?, take(fields)?);
+    let trouble = take::<Option<_>>(fields)?.unwrap_or_default();
+    Some(Run { results: results.into(), report: Report { has_written, awaited_entry, trouble } })
 }

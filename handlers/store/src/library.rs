@@ -1,6 +1,5 @@
 //! Calls the library in Redis, and loads it if Redis lacks it.
 
-use bytes::Bytes;
 use redis::{RedisError, RedisResult, Value, cmd};
 
 use crate::attempt::Failure;
@@ -43,29 +42,22 @@ impl Entry {
     }
 }
 
-/// Runs a batch, and returns the runner's packed reply.
+/// Runs a batch, and returns the runner's reply.
 pub(crate) async fn run(
     connection: &mut Connection,
     declared_key: &str,
     header: &[u8],
     contents: &[u8],
-) -> Result<Bytes, Failure> {
+) -> Result<Value, Failure> {
     let (mut entry, mut write_refusal, mut loading) = (Entry::Write, None, None);
     loop {
         let mut command = redis::Cmd::with_capacity(7, 128 + header.len() + contents.len());
         command.arg("FCALL").arg(entry.function_name()).arg(1).arg(declared_key);
-        let error =
-            match connection.query(command.arg(header).arg(contents).arg(&write_refusal)).await {
-                Ok(Value::BulkString(reply)) => return Ok(reply.into()),
-                Ok(other) => {
-                    let cause = redis::from_redis_value::<[Vec<u8>; 1]>(other)
-                        .map_or("its reply is malformed".into(), |[cause]| {
-                            String::from_utf8_lossy(&cause).into_owned()
-                        });
-                    return Err(Failure::Crashed(cause));
-                }
-                Err(error) => error,
-            };
+        command.arg(header).arg(contents).arg(&write_refusal);
+        let error = match connection.query(&command).await {
+            Ok(reply) => return Ok(reply),
+            Err(error) => error,
+        };
         if let Some(next) = Entry::after(&error).filter(|&next| next > entry) {
             (entry, write_refusal) = (next, Some(as_sent(&error)));
         } else if is_plain(&error, "Function not found") {

@@ -73,8 +73,8 @@ local function ranked_name(self, member, standing)
     .. member
 end
 
--- The digits of a new arrival number. Each reservation is twice the last, so a lone score takes one number
--- and a thousand make ten commands.
+-- The high and the low digits of a new arrival number. Each reservation is twice the last, so a lone score
+-- takes one number and a thousand make ten commands.
 local function next_arrival(self)
   local arrival = self.arrival + 1
   if arrival > self.reserved_until then
@@ -87,7 +87,7 @@ local function next_arrival(self)
     self.high_digits = HIGH_DIGITS:format((arrival - low) / 256)
   end
   self.arrival = arrival
-  return self.high_digits .. LOW_DIGITS[low]
+  return self.high_digits, LOW_DIGITS[low]
 end
 
 -- The member's standing, followed by what `parse` finds in it, or false.
@@ -130,13 +130,15 @@ end
 -- another score or subscore. Returns the new standing, and the member's index.
 function Standings:put(member, old, has_moved, score, metadata, subscore, group)
   local ranking, is_composite, text = self.ranking, self.composite, digits(score)
-  local arrival = has_moved and next_arrival(self) or sub(old, 1, ARRIVAL_DIGITS)
-  local standing = arrival
-    .. text
-    .. (is_composite and composite.format(subscore, group) or "")
-    .. " "
-    .. metadata
-  local name = is_composite and ranked_name(self, member, standing) or arrival .. member
+  local high, low
+  if has_moved then
+    high, low = next_arrival(self)
+  else
+    high, low = sub(old, 1, ARRIVAL_DIGITS), ""
+  end
+  local more = is_composite and composite.format(subscore, group) or ""
+  local standing = high .. low .. text .. more .. " " .. metadata
+  local name = is_composite and ranked_name(self, member, standing) or high .. low .. member
   if standing ~= old then
     local change = call("ZADD", ranking, sorted_by(self, score, text), name)
     if old and has_moved then

@@ -69,20 +69,16 @@ function calls.admit_operations()
 end
 
 local function run_until_failure(last)
-  local list, results, at = batch.calls, batch.results, batch.next_position
-  local place, operation, arity
+  local list, operations, results, at = batch.calls, batch.operations, batch.results, batch.next_position
   for number = batch.call_number + 1, last do
-    if list[at] ~= place then
-      place = list[at]
-      operation, arity = batch.operations[place], batch.operations[place + ARITY]
-    end
-    local following = at + arity + 1
+    local place = list[at]
+    local following = at + operations[place + ARITY] + 1
     batch.call_number, batch.next_position = number, following
-    if arity <= 3 then
+    if following <= at + 4 then
       -- A function ignores arguments that it does not take, and this is quicker than `unpack`.
-      results[number] = operation(list[at + 1], list[at + 2], list[at + 3])
+      results[number] = operations[place](list[at + 1], list[at + 2], list[at + 3])
     else
-      results[number] = operation(unpack(list, at + 1, following - 1))
+      results[number] = operations[place](unpack(list, at + 1, following - 1))
     end
     at = following
   end
@@ -92,9 +88,10 @@ end
 function calls.run_through(last)
   while batch.call_number < last do
     local succeeded, raised = pcall(run_until_failure, last)
-    if not succeeded then
-      batch.failures[batch.call_number] = calls.as_failure(raised)
+    if succeeded then
+      return
     end
+    batch.failures[batch.call_number] = calls.as_failure(raised)
   end
 end
 

@@ -13,24 +13,26 @@ local writer = require("store.writer")
 
 local request_ids = {}
 
--- By key, the packed `outcomes` of this run. And in one flat list, their keys and their seconds to keep.
+-- Whether any of the batch's ordinary requests is a retry. That is rare, and one command shows it.
+local function has_retries()
+  local requests, listed = batch.requests or {}, {}
+  for position = 1, #requests / 4 do
+    listed[position] = requests[4 * position - 2]
+  end
+  return listed[1] and select(2, pcall(call, "EXISTS", unpack(listed))) ~= 0
+end
+
+-- The requests that get their outcome in this run. `outcomes` has those by key, packed. `listed` has their
+-- keys and their seconds to keep, in one flat list.
 local new_requests = per_run.value(function()
-  local new = { outcomes = {} }
+  local outcomes, listed = {}, {}
   batch.finally("outcomes", function()
-    for position = 1, #new, 2 do
-      call("SET", new[position], new.outcomes[new[position]], "EX", new[position + 1])
+    for position = 1, #listed, 2 do
+      local key = listed[position]
+      call("SET", key, outcomes[key], "EX", listed[position + 1])
     end
   end)
-  return new
-end)
-
--- One command shows whether any of the batch's requests is a retry, which is rare.
-local has_retries = per_run.value(function()
-  local listed = {}
-  for position = 1, #batch.requests / 4 do
-    listed[position] = batch.requests[4 * position - 2]
-  end
-  return select(2, pcall(call, "EXISTS", unpack(listed))) ~= 0
+  return { outcomes = outcomes, listed = listed, has_retries = has_retries() }
 end)
 
 -- Returns the result or the failure that is packed in `outcome`, or refuses the retry. An outcome has the
@@ -67,16 +69,18 @@ function request_ids.replay(key, outcome, fingerprint)
 end
 
 -- Runs the next call, whose request has no outcome yet. Returns whether it has one now.
-local function run_new(key, fingerprint, seconds)
-  local number, earlier_events, could_move = batch.call_number + 1, batch.event_count, calls.may_next_move()
+local function run_new(new, key, fingerprint, seconds)
+  local number, earlier_events = batch.call_number + 1, batch.event_count
+  local could_move = batch.awaits_ledger and calls.may_next_move()
   calls.run_through(number)
   local failure = batch.failures[number]
   if failure and not calls.is_final(failure) then
     return false
   end
   local outcome = cmsgpack.pack(fingerprint, not failure, failure or batch.results[number])
-  local new = new_requests()
-  new.outcomes[key], new[#new + 1], new[#new + 2] = outcome, key, seconds
+  local listed = new.listed
+  local count = #listed
+  new.outcomes[key], listed[count + 1], listed[count + 2] = outcome, key, seconds
   if calls.is_journaled(could_move, earlier_events) then
     journal.add_request(number, key, outcome, seconds)
   end
@@ -86,7 +90,8 @@ end
 -- Runs the next call unless `key` has its outcome, and stores that for `seconds`, which is text. Returns
 -- whether it stores one.
 function request_ids.run(key, fingerprint, seconds)
-  local is_readable, outcome = true, new_requests().outcomes[key]
+  local new = new_requests()
+  local is_readable, outcome = true, new.outcomes[key]
   if not outcome then
     is_readable, outcome = pcall(call, "GET", key)
   end
@@ -95,17 +100,18 @@ function request_ids.run(key, fingerprint, seconds)
   elseif outcome then
     request_ids.replay(key, outcome, fingerprint)
   else
-    return run_new(key, fingerprint, seconds)
+    return run_new(new, key, fingerprint, seconds)
   end
   return false
 end
 
 -- The same, for one of `batch.requests`.
 function request_ids.run_listed(key, fingerprint, seconds)
-  if has_retries() or new_requests().outcomes[key] then
+  local new = new_requests()
+  if new.has_retries or new.outcomes[key] then
     return request_ids.run(key, fingerprint, seconds)
   end
-  return run_new(key, fingerprint, seconds)
+  return run_new(new, key, fingerprint, seconds)
 end
 
 return request_ids

@@ -1,8 +1,8 @@
 -- Runs a batch, at most once however often it is sent.
 --
--- Replies with packed values: the fields of the `Report` of attempt.rs, the notes, and then a result for
--- every call. A note is {call's number, code, message} for a failure, and has the code 0 for an outcome that
--- is replayed. If the run itself fails, the reply is a list that has the cause.
+-- Replies with the fields of the `Report` of attempt.rs and with the outcomes, each as packed values. The
+-- outcomes are the notes, and then a result for every call. A note is {call's number, code, message} for a
+-- failure, and has the code 0 for an outcome that is replayed. A run that fails replies with the cause.
 
 local batch = require("store.batch")
 local calls = require("store.calls")
@@ -44,7 +44,9 @@ local function run_calls_with_ids()
       request_log.run(unpack(span))
       span_at = span_at + 1
     else
-      calls.run_through(number - 1)
+      if batch.call_number < number - 1 then
+        calls.run_through(number - 1)
+      end
       request_ids.run_listed(requests[request_at + 1], requests[request_at + 2], requests[request_at + 3])
       request_at = request_at + 4
     end
@@ -112,12 +114,12 @@ local function main(...)
         skipped and calls.as_failure(skipped).message or "",
       }
     or nil
-  return pack(own.has_written or false, awaited_entry, trouble) .. outcomes
+  return { pack(own.has_written or false, awaited_entry, trouble), outcomes }
 end
 
 -- The arguments are those of `batch.open`.
 return function(...)
   -- To the node, an error reply means that nothing ran. So none may escape from a run that has begun.
   local succeeded, reply = pcall(main, ...)
-  return succeeded and reply or { calls.as_failure(reply).message }
+  return succeeded and reply or calls.as_failure(reply).message
 end

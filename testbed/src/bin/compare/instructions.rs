@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rand::rngs::StdRng;
@@ -74,18 +75,31 @@ fn count_direct(script: Direct, setting: Setting, load: Load) -> String {
 /// The first profile that callgrind is asked for.
 const PROFILE: &str = "callgrind.out.1";
 
-/// All that Redis's process does during `work`, for each call. That includes the node's sweeps and surveys.
+/// How long an idle Redis is watched.
+const IDLE_TIME: Duration = Duration::from_secs(3);
+
+/// All that Redis's process does during `work`, for each call, less what it does in as long a time without calls.
+///
+/// Callgrind slows the calls some fifty times, but not the timers of Redis and of the node.
 fn count(redis: &Redis, load: Load, work: impl FnOnce()) -> String {
     let tell = |words: &[&str]| {
         let mut command = Command::new("vgdb");
         Run::of(command.arg(format!("--pid={}", redis.process.id())).args(words), "").succeeded()
     };
+    let finish = |profile: &str, started: Instant| {
+        tell(&["dump"]);
+        let (seconds, text) = (started.elapsed().as_secs_f64(), fs::read_to_string(redis.process.path(profile)).unwrap());
+        let total = text.lines().find_map(|line| line.strip_prefix("totals: ")).unwrap();
+        (total.parse::<f64>().unwrap(), seconds)
+    };
     tell(&["instrumentation", "on"]);
+    let started = Instant::now();
     work();
-    tell(&["dump"]);
-    let profile = fs::read_to_string(redis.process.path(PROFILE)).unwrap();
-    let total = profile.lines().find_map(|line| line.strip_prefix("totals: ")).unwrap();
-    crate::figure(total.parse::<f64>().unwrap() / f64::from(load.calls))
+    let (busy, busy_seconds) = finish(PROFILE, started);
+    let started = Instant::now();
+    thread::sleep(IDLE_TIME);
+    let (idle, idle_seconds) = finish("callgrind.out.2", started);
+    crate::figure((busy - idle / idle_seconds * busy_seconds) / f64::from(load.calls))
 }
 
 impl Workload {

@@ -54,8 +54,7 @@ impl Setting {
             "--instr-atstart=no",
             "--callgrind-out-file=callgrind.out",
         ];
-        // Callgrind slows Redis some fifty times, so its upkeep at the usual rate would count too much.
-        Redis::under(&tool, &format!("{}\nhz 1", self.redis_settings()))
+        Redis::under(&tool, &self.redis_settings())
     }
 
     pub fn describe(self) -> String {
