@@ -140,6 +140,14 @@ impl Redis {
         self.query(Cmd::new().arg(command.split(' ').collect::<Vec<_>>()))
     }
 
+    /// Deletes the libraries and runs `command` in one step, so that no node can load its own in between.
+    pub fn flush_functions_and(&self, command: &str) {
+        let mut both = redis::pipe();
+        both.atomic().cmd("FUNCTION").arg("FLUSH");
+        both.add_command(Cmd::new().arg(command.split(' ').collect::<Vec<_>>()).clone());
+        both.exec(&mut self.connection()).unwrap();
+    }
+
     /// Runs any command.
     pub fn query<T: FromRedisValue>(&self, command: &Cmd) -> RedisResult<T> {
         query(self.port, command)

@@ -109,7 +109,8 @@ pub(crate) async fn run(
 
 fn parse(reply: Value) -> Option<Run> {
     let Value::Array(parts) = reply else { return None };
-    let [Value::BulkString(report), Value::BulkString(results)] = <[Value; 2]>::try_from(parts).ok()?
+    let [Value::BulkString(report), Value::BulkString(results)] =
+        <[Value; 2]>::try_from(parts).ok()?
     else {
         return None;
     };

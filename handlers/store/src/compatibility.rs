@@ -23,6 +23,8 @@ impl Store {
         let has = |start| info.lines().any(|line| line.starts_with(start));
         let cause = if has("dragonfly_version:") {
             "is Dragonfly, whose scripts cannot use keys that they do not declare: use Redis or Valkey"
+        } else if lacks_functions(&mut connection).await {
+            "has no command FCALL: use Redis 7.0 or later, or Valkey"
         } else if !config.url.is_cluster()
             && !has("cluster_enabled:1")
             && is_sharded(&mut connection, config).await
@@ -45,6 +47,13 @@ pub(crate) fn require_usable_hosts(hosts: &[Address]) -> Result<(), Error> {
     let cause =
         "ElastiCache Serverless always evicts, and hides its replicas: use a cluster of nodes";
     if hosts.iter().any(is_serverless) { Err(Error::Setup(cause.to_owned())) } else { Ok(()) }
+}
+
+async fn lacks_functions(connection: &mut Connection) -> bool {
+    let reply = connection.query::<()>(&cmd("FCALL")).await;
+    reply.is_err_and(|error| {
+        error.detail().is_some_and(|detail| detail.starts_with("unknown command"))
+    })
 }
 
 /// Whether it refuses a read of two keys that a Cluster would put in different slots.

@@ -49,7 +49,8 @@ pub(crate) async fn run(
     header: &[u8],
     contents: &[u8],
 ) -> Result<Value, Failure> {
-    let (mut entry, mut write_refusal, mut loading) = (Entry::Write, None, None);
+    let (mut entry, mut write_refusal) = (Entry::Write, None);
+    let mut loading: Option<RedisResult<()>> = None;
     loop {
         let mut command = redis::Cmd::with_capacity(7, 128 + header.len() + contents.len());
         command.arg("FCALL").arg(entry.function_name()).arg(1).arg(declared_key);
@@ -60,17 +61,15 @@ pub(crate) async fn run(
         };
         if let Some(next) = Entry::after(&error).filter(|&next| next > entry) {
             (entry, write_refusal) = (next, Some(as_sent(&error)));
-        } else if is_plain(&error, "Function not found") {
-            // If another node has just loaded it, the load fails and the next call does not.
-            match loading.take() {
-                None => loading = Some(load(connection).await),
-                Some(Err(error)) if error.code().is_some() => {
-                    return Err(Failure::NotLoaded(error));
-                }
-                Some(outcome) => return Err(Failure::NotRun(outcome.err().unwrap_or(error))),
+        } else if error.detail() == Some("Function not found") {
+            if let Some(loaded) = loading {
+                return Err(loaded.map_or_else(Failure::NotLoaded, |()| Failure::NotRun(error)));
             }
-        } else if is_plain(&error, "unknown command") {
-            return Err(Failure::NotLoaded(error));
+            // If another node has just loaded it, Redis refuses this load and runs the next call.
+            match load(connection).await {
+                Err(error) if error.code().is_none() => return Err(Failure::NotRun(error)),
+                loaded => loading = Some(loaded),
+            }
         } else if REFUSALS.split(' ').any(|code| error.code() == Some(code)) {
             return Err(Failure::NotRun(error));
         } else {
@@ -81,11 +80,6 @@ pub(crate) async fn run(
 
 async fn load(connection: &mut Connection) -> RedisResult<()> {
     connection.query(cmd("FUNCTION").arg("LOAD").arg(&LIBRARY.source)).await
-}
-
-/// Whether it is an error of Redis's that has no code of its own, and starts with these words.
-fn is_plain(error: &RedisError, start: &str) -> bool {
-    error.code() == Some("ERR") && error.detail().is_some_and(|detail| detail.starts_with(start))
 }
 
 /// An error of Redis's in Redis's own words.

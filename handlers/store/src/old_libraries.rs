@@ -16,7 +16,7 @@ use crate::modules::LIBRARY;
 use crate::url::Address;
 
 /// A library is deleted if it has had no run for this long.
-const INTERVAL: Duration = Duration::from_secs(30);
+const INTERVAL: Duration = Duration::from_secs(15);
 
 /// By the name of a library, how many runs it has had.
 type RunCounts = HashMap<String, u64>;

@@ -70,12 +70,14 @@ impl Wording<'_> {
             }
             Failure::NotLoaded(error) => {
                 let advice = match error.code() {
-                    Some("ERR") => "; it must be Redis 7.0 or later, or Valkey, with FUNCTION and FCALL",
+                    Some("ERR") => "; ranknode needs the commands FUNCTION and FCALL",
                     Some("NOPERM") => "; docs/storage.md has an ACL rule that works",
                     _ => "; not even reads work until it takes writes again",
                 };
                 let (server, cause) = (self.server(), as_sent(error));
-                format!("{server} lacks ranknode's Lua library, and will not load it: {cause:.100}{advice}")
+                format!(
+                    "{server} lacks ranknode's Lua library, and will not load it: {cause:.100}{advice}"
+                )
             }
             Failure::Unconfirmed(_, replicas) => {
                 format!("{replicas} of {needed} Redis replicas confirmed the write")

@@ -12,7 +12,7 @@ fn suite(flags: &str) -> Run {
 
 /// A run with Redis keeping what it acknowledged, and one with it going back in time.
 fn survives(topology: &str) {
-    let report = suite(&format!("--topology {topology} --faults 16 --rollbacks 1")).succeeded();
+    let report = suite(&format!("--topology {topology} --faults 18 --rollbacks 1")).succeeded();
     assert_eq!(report.matches("; 0 problems\n").count(), 2, "{report}");
 }
 

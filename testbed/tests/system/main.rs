@@ -35,6 +35,7 @@ mod lifecycle;
 mod limits;
 mod lists;
 mod live_backups;
+mod lua_library;
 mod misplaced_input;
 mod monitoring;
 mod numbered_ids;

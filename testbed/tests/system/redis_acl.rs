@@ -3,7 +3,7 @@
 use ranknode_testbed::{Engine, Node, Redis, Sql, http_get, ranknode, wait_until};
 use serde_json::json;
 
-use crate::{request, while_events_wait, writes};
+use crate::{assert_refused, node_with, numbered, request, while_events_wait, writes};
 
 /// Runs the `ACL SETUSER` of a page of the docs.
 fn add_user(redis: &Redis, page: &str) {
@@ -49,6 +49,7 @@ fn a_node_does_not_start_without_a_command_or_a_key_that_it_needs() {
     for (change, named) in [
         ("-time", "may not run TIME"),
         ("-xadd", "may not run XADD"),
+        ("-function|load", "docs/storage.md has an ACL rule"),
         ("resetkeys ~ranknode:*", "may not read and write the keys "),
     ] {
         let (redis, url) = redis_with_documented_user();
@@ -77,6 +78,40 @@ fn a_command_that_is_denied_later_stops_sales_and_fails_the_check() {
         sql.rows("SELECT kind, amount FROM events ORDER BY seq"),
         ["stock_set|5", "reserved|5"]
     );
+}
+
+#[test]
+fn whichever_command_is_denied_later_a_write_succeeds_whole_or_gets_8_and_changes_nothing() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let node = node_with(&redis, &sql, &["--demo-players"]);
+    let mut wire = node.wire();
+    wire.ok("SetStock", json!(["g", 1_000]));
+    let (mut levels, mut sales) = (1, 0);
+    let commands =
+        "get set hget hmget hgetall hset hincrby exists zcard zadd time xlen xadd getrange append";
+    for (number, command) in (0..).step_by(4).zip(commands.split(' ')) {
+        redis.run::<()>(&format!("ACL SETUSER default -{command}"));
+        let (exp, sale) = (json!([1, 100]), json!(["g", 1]));
+        for (request, is_sale) in [
+            (request("AddPlayerExp", exp.clone()), false),
+            (numbered(number, "AddPlayerExp", exp), false),
+            (request("Reserve", sale.clone()), true),
+            (numbered(number + 1, "Reserve", sale), true),
+        ] {
+            let reply = wire.exchange(&request);
+            match reply["errorcode"].as_i64().unwrap() {
+                0 if is_sale => sales += 1,
+                0 => levels += 1,
+                _ => assert_refused(&reply, 8, ""),
+            }
+        }
+        redis.run::<()>("ACL SETUSER default +@all");
+        sales += wire.retry(&request("Reserve", json!(["g", 1])))["data"][0].as_i64().unwrap();
+        assert_eq!(wire.ok("GetStock", json!(["g"]))["released"], sales, "without {command}");
+        assert_eq!(wire.ok("GetPlayer", json!([1]))["lv"], levels, "without {command}");
+        let arrivals: i64 = redis.run("HLEN ranknode:level-arrivals");
+        assert_eq!(arrivals, levels - 1, "without {command}");
+    }
 }
 
 #[test]

@@ -90,14 +90,6 @@ fn reads_go_on_while_redis_is_full_or_read_only() {
 }
 
 #[test]
-fn a_grab_succeeds_after_the_scripts_are_flushed() {
-    let (redis, _node, mut wire) = one_node();
-    wire.ok("CreateEnvelope", json!(["e", 100, 1]));
-    redis.run::<()>("SCRIPT FLUSH");
-    assert_eq!(wire.ok("Grab", json!(["u", "e"])), 100);
-}
-
-#[test]
 fn while_redis_is_frozen_the_calls_of_a_pipeline_do_not_each_wait_for_it() {
     let (redis, _node, mut wire) = one_node();
     redis.process.signal(Signal::STOP);

@@ -3,7 +3,6 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
-local codes = require("codes")
 local keys = require("store.keys")
 local limits = require("limits")
 local per_run = require("store.per_run")
@@ -78,12 +77,7 @@ end
 
 local function refusal_of(check)
   local is_admitted, refusal = pcall(check)
-  if is_admitted then
-    return false
-  end
-  -- The batch's commands have been checked, but not those that decide on its admission.
-  local denial = refusal.code == codes.Internal and permissions.why_any_denied()
-  return denial and { code = codes.Unavailable, message = denial } or refusal
+  return not is_admitted and permissions.explain(refusal)
 end
 
 local write_refusal = per_run.value(function()

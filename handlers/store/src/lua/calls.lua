@@ -3,6 +3,7 @@
 local admission = require("store.admission")
 local batch = require("store.batch")
 local codes = require("codes")
+local permissions = require("store.permissions")
 local store_record = require("store.store_record")
 
 -- An operation's place in `batch.operations` has its name, and then its function once it is admitted. Its
@@ -101,6 +102,11 @@ function calls.skip(result, failure)
   batch.call_number, batch.next_position = number, at + batch.operations[batch.calls[at] + ARITY] + 1
   batch.results[number], batch.failures[number] = result, failure
   return number
+end
+
+-- Passes over the next call, since `raised` has kept it from being run.
+function calls.fail_next(raised)
+  calls.skip(nil, permissions.explain(calls.as_failure(raised)))
 end
 
 -- The number of the last call that is not a read.

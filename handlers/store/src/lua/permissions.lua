@@ -4,8 +4,10 @@
 -- open connection, so every run that writes checks the commands first.
 
 local batch = require("store.batch")
+local codes = require("codes")
 local keys = require("store.keys")
 local memo = require("store.memo")
+local per_run = require("store.per_run")
 
 -- Each is {a command, its least number of arguments}.
 local COMMANDS = require("commands")
@@ -84,12 +86,19 @@ local function why_keys_denied()
 end
 
 -- Covers every command of the library, the keys, and the commands that the node itself sends.
-function permissions.why_any_denied()
+permissions.why_any_denied = per_run.value(function()
   return why_commands_denied(COMMANDS.used)
     or why_keys_denied()
     or not passes(check, "FUNCTION", "LOAD", "") and denied("run FUNCTION LOAD")
     or batch.awaits_replicas and not passes(check, "WAIT", "0", "0") and denied("run WAIT")
-    or nil
+    or false
+end)
+
+-- Takes the failure of something that precedes a call's writes, and whose commands were not checked. If a
+-- denial may be its cause, it returns a refusal that names the denial, and otherwise the failure.
+function permissions.explain(failure)
+  local denial = failure.code == codes.Internal and permissions.why_any_denied()
+  return denial and { code = codes.Unavailable, message = denial } or failure
 end
 
 -- Why this user cannot run the command with these arguments, or nil. Trying it would leave a denial in

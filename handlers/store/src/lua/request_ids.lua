@@ -64,7 +64,7 @@ function request_ids.replay(key, outcome, fingerprint)
     batch.replayed = batch.replayed or {}
     table.insert(batch.replayed, calls.skip(result, failure))
   else
-    calls.skip(nil, calls.as_failure(result))
+    calls.fail_next(result)
   end
 end
 
@@ -96,7 +96,7 @@ function request_ids.run(key, fingerprint, seconds)
     is_readable, outcome = pcall(call, "GET", key)
   end
   if not is_readable then
-    calls.skip(nil, calls.as_failure(outcome))
+    calls.fail_next(outcome)
   elseif outcome then
     request_ids.replay(key, outcome, fingerprint)
   else

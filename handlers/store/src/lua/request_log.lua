@@ -135,7 +135,7 @@ local function run_each(count, key, log, highest, seconds, ids)
     local request_key, fingerprint = ordinary_key(ids, index)
     local is_readable, outcome = pcall(search, key, log, ids, index)
     if not is_readable then
-      calls.skip(nil, calls.as_failure(outcome))
+      calls.fail_next(outcome)
     elseif outcome then
       request_ids.replay(key, outcome, fingerprint)
     elseif request_ids.run(request_key, fingerprint, seconds_text) then
@@ -193,7 +193,7 @@ function request_log.run(first, last, key, lowest, highest, seconds, ids)
   local count, is_ready, log, may_have_keys = last - first + 1, pcall(prepare, key)
   if not is_ready then
     for _ = 1, count do
-      calls.skip(nil, calls.as_failure(log))
+      calls.fail_next(log)
     end
   elseif lowest > log.highest and not (may_have_keys and has_ordinary_key(count, ids)) then
     run_new(first, last, key, log, highest, seconds, ids)

@@ -88,7 +88,10 @@ fn count(redis: &Redis, load: Load, work: impl FnOnce()) -> String {
     };
     let finish = |profile: &str, started: Instant| {
         tell(&["dump"]);
-        let (seconds, text) = (started.elapsed().as_secs_f64(), fs::read_to_string(redis.process.path(profile)).unwrap());
+        let (seconds, text) = (
+            started.elapsed().as_secs_f64(),
+            fs::read_to_string(redis.process.path(profile)).unwrap(),
+        );
         let total = text.lines().find_map(|line| line.strip_prefix("totals: ")).unwrap();
         (total.parse::<f64>().unwrap(), seconds)
     };

@@ -18,12 +18,13 @@ pub enum Fault {
     FreezeNode,
     LoseNodeReplies,
     DelayNodeReplies,
-    FlushScripts,
+    FlushFunctions,
     CutRedisConnections,
     RestartRedis,
     FreezeMaster,
     DamageKeys,
     FillMemory,
+    FillMemoryWithoutLibrary,
     RequireMoreReplicas,
     DenyCommand,
     LoseRedisReplies,
@@ -32,6 +33,7 @@ pub enum Fault {
     MoveEndpoint,
     CrashMaster,
     SwitchMaster,
+    FailOverWithoutLibrary,
     MoveSlot,
     TakeSqlAway,
 }
@@ -45,21 +47,24 @@ impl Fault {
             FreezeNode,
             LoseNodeReplies,
             DelayNodeReplies,
-            FlushScripts,
+            FlushFunctions,
             CutRedisConnections,
             RestartRedis,
             FreezeMaster,
             DamageKeys,
             FillMemory,
+            FillMemoryWithoutLibrary,
             RequireMoreReplicas,
             DenyCommand,
             TakeSqlAway,
         ];
         faults.extend(match rig.store {
             Store::Single(..) => &[LoseRedisReplies, DelayRedisReplies, HoldBackBatch][..],
-            Store::Endpoint(_) => &[LoseRedisReplies, HoldBackBatch, MoveEndpoint],
-            Store::Sentinel(_) => &[CrashMaster, SwitchMaster],
-            Store::Cluster(_) => &[CrashMaster, SwitchMaster, MoveSlot],
+            Store::Endpoint(_) => {
+                &[LoseRedisReplies, HoldBackBatch, MoveEndpoint, FailOverWithoutLibrary]
+            }
+            Store::Sentinel(_) => &[CrashMaster, SwitchMaster, FailOverWithoutLibrary],
+            Store::Cluster(_) => &[CrashMaster, SwitchMaster, FailOverWithoutLibrary, MoveSlot],
         });
         faults
     }
@@ -82,11 +87,17 @@ impl Fault {
                 sleep(outage);
                 rig.bring_sql_back();
             }
-            (Self::FlushScripts, store) => store.master(slot).run("SCRIPT FLUSH"),
+            (Self::FlushFunctions, store) => store.master(slot).run("FUNCTION FLUSH"),
             (Self::CutRedisConnections, store) => store.master(slot).run("CLIENT KILL TYPE normal"),
             (Self::FreezeMaster, store) => freeze(&store.master(slot).process, outage),
             (Self::DamageKeys, store) => damage::some_keys(store.master(slot), outage, random),
             (Self::FillMemory, store) => raise_setting(store.master(slot), "maxmemory", 1, outage),
+            (Self::FillMemoryWithoutLibrary, store) => {
+                let master = store.master(slot);
+                master.flush_functions_and("CONFIG SET maxmemory 1");
+                sleep(outage);
+                master.run::<()>("CONFIG SET maxmemory 0");
+            }
             (Self::RequireMoreReplicas, store) => {
                 raise_setting(store.master(slot), "min-replicas-to-write", 2, outage);
             }
@@ -124,6 +135,18 @@ impl Fault {
             (Self::SwitchMaster, Store::Sentinel(sentinels)) => sentinels.switch_master(),
             (Self::CrashMaster, Store::Cluster(cluster)) => cluster.crash_master_of(slot),
             (Self::SwitchMaster, Store::Cluster(cluster)) => cluster.switch_master_of(slot),
+            (Self::FailOverWithoutLibrary, Store::Endpoint(endpoint)) => {
+                flush_replica(&endpoint.servers[1]);
+                move_endpoint(endpoint, outage);
+            }
+            (Self::FailOverWithoutLibrary, Store::Sentinel(sentinels)) => {
+                flush_replica(&sentinels.servers[1 - sentinels.master()]);
+                sentinels.crash_master();
+            }
+            (Self::FailOverWithoutLibrary, Store::Cluster(cluster)) => {
+                flush_replica(&cluster.servers[cluster.replica_of(slot)]);
+                cluster.crash_master_of(slot);
+            }
             (Self::MoveSlot, Store::Cluster(cluster)) => cluster.move_slot(slot),
             _ => unreachable!("{self:?} is not possible here"),
         }
@@ -166,6 +189,12 @@ fn raise_setting(redis: &Redis, setting: &str, value: u32, outage: Duration) {
     redis.run::<()>(&format!("CONFIG SET {setting} {value}"));
     sleep(outage);
     redis.run::<()>(&format!("CONFIG SET {setting} 0"));
+}
+
+/// Deletes a replica's libraries, and leaves its master's.
+fn flush_replica(replica: &Redis) {
+    replica.run::<()>("CONFIG SET replica-read-only no");
+    replica.flush_functions_and("CONFIG SET replica-read-only yes");
 }
 
 /// The old master first takes writes that no replica gets, then refuses writes while callers retry those,
