@@ -18,7 +18,7 @@ use futures_util::future::join_all;
 use ranknode_protocol::{CallError, ErrorCode};
 use ranknode_store::modules::Module;
 use ranknode_store::{
-    Effect, Error, Operation, Store, key_families, lua, lua_constants, lua_libraries,
+    Effect, Error, Operation, Store, key_families, lua, lua_constants, lua_modules,
 };
 use serde::Serialize;
 use tokio::time::{sleep, timeout_at};
@@ -40,7 +40,7 @@ key_families! {
 }
 
 lua_constants!("constants", { PSEUDONYM_START = PSEUDONYM_START, FINISHED = "finished" });
-lua_libraries!("pseudonyms");
+lua_modules!("pseudonyms");
 
 // The walk loads the subjects' modules by number, which the linker cannot follow. It is therefore declared as
 // maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it may write.

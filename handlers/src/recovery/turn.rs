@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use ranknode_store::{Effect, Error, Operation, Step, StoreRecord, lua, lua_libraries, new_uuid};
+use ranknode_store::{Effect, Error, Operation, Step, StoreRecord, lua, lua_modules, new_uuid};
 use serde_bytes::ByteBuf;
 
 use super::replay::Work;
@@ -18,7 +18,7 @@ const LEASE: Duration = Duration::from_secs(2);
 /// The rows of restored records that may be on their way to Redis.
 const ROWS_IN_FLIGHT: i64 = 2_000;
 
-lua_libraries!("take_step");
+lua_modules!("take_step");
 
 static BEGIN: Operation<Option<String>> = Operation::internal(lua!("begin"), Effect::Maintenance);
 static RENEW: Operation<bool> = Operation::internal(lua!("renew"), Effect::Maintenance);

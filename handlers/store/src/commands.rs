@@ -41,11 +41,14 @@ impl Commands {
                 && word.bytes().all(|byte| byte.is_ascii_uppercase())
                 && !OTHER_WORDS.split(' ').any(|other| other == *word)
         };
-        let only = |word| match ALL.iter().position(|&(command, _)| command == word) {
+        source.split('"').filter(is_command).map(Self::only).fold(Self::default(), Self::union)
+    }
+
+    pub fn only(name: &str) -> Self {
+        match ALL.iter().position(|&(command, _)| command == name) {
             Some(position) => Self(1 << position),
-            None => panic!("the Lua has the word {word}, which commands.rs does not list"),
-        };
-        source.split('"').filter(is_command).map(only).fold(Self::default(), Self::union)
+            None => panic!("the Lua has the word {name}, which commands.rs does not list"),
+        }
     }
 
     pub fn union(self, other: Self) -> Self {

@@ -52,7 +52,7 @@ macro_rules! lua {
 
 /// Adds Lua files that are not operations.
 #[macro_export]
-macro_rules! lua_libraries {
+macro_rules! lua_modules {
     ($($name:literal),+) => {
         $(const _: $crate::modules::Module = $crate::lua!($name);)+
     };

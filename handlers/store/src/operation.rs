@@ -21,9 +21,6 @@ use crate::placing::tag_of;
 use crate::queue::{BATCH_WORK, VALUES_PER_WORK};
 use crate::request_key::RequestKey;
 
-/// What the runner itself does after a batch's first write, unless the batch has request ids.
-const WRITER_COMMANDS: &str = r#""SET""#;
-
 /// Turns a result from Lua into the JSON that a caller gets.
 pub(crate) type Render = fn(&[u8]) -> Result<Json, CallError>;
 
@@ -136,7 +133,8 @@ impl Definition {
                 Effect::Maintenance => LIBRARY.all_commands(),
                 _ => LIBRARY.commands_reachable_from(&name),
             };
-            (name, commands.union(Commands::used_in(WRITER_COMMANDS)))
+            // The runner ends every batch that writes by storing its outcomes.
+            (name, commands.union(Commands::only("SET")))
         })
     }
 

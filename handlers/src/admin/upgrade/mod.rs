@@ -19,7 +19,7 @@ mod merges;
 use std::fmt;
 
 use ranknode_store::{
-    Effect, Error, FORMAT, Operation, Placing, Store, StoreConfig, key_families, lua, lua_libraries,
+    Effect, Error, FORMAT, Operation, Placing, Store, StoreConfig, key_families, lua, lua_modules,
 };
 
 use super::lists;
@@ -32,7 +32,7 @@ key_families! {
     upgrade_is_final: "ranknode:upgrade:is-final", String, Local;
 }
 
-lua_libraries!("require_shut_out");
+lua_modules!("require_shut_out");
 
 // As writes, these are refused during an export or an import, each of which must see one format.
 static SHUT_OUT: Operation<bool> = Operation::internal(lua!("shut_out"), Effect::Write);

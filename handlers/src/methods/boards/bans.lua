@@ -3,11 +3,13 @@
 local call = require("store.call")
 local keys = require("store.keys")
 local per_run = require("store.per_run")
+local refuse = require("store.refuse")
+local shortcuts = require("boards.shortcuts")
 
 local bans = {}
 
 -- By board, whether it or `BanUser` has any bans. Most have none, which spares each score two commands.
-local boards_with_bans, forget = per_run.table()
+local boards_with_bans, forget_kinds = per_run.table()
 
 function bans.is_user_banned(user_id)
   return call("SISMEMBER", keys.user_bans, user_id) == 1
@@ -17,19 +19,30 @@ function bans.has_own_ban(name, member)
   return call("SISMEMBER", keys.bans .. name, member) == 1
 end
 
-function bans.is_banned(board, member)
+-- {whether the board has bans of its own, whether `BanUser` has any}, or false if neither has.
+function bans.kinds_on(board)
   local has_bans = boards_with_bans()
-  local known = has_bans[board]
-  if known == nil then
+  if has_bans[board] == nil then
     local own, any_user = keys.bans .. board.board, keys.user_bans
-    known = call("EXISTS", own, any_user) > 0 and { call("SCARD", own) > 0, call("SCARD", any_user) > 0 }
-    has_bans[board] = known
+    has_bans[board] = call("EXISTS", own, any_user) > 0
+      and { call("SCARD", own) > 0, call("SCARD", any_user) > 0 }
   end
-  return known
-    and (known[1] and bans.has_own_ban(board.board, member) or known[2] and bans.is_user_banned(member))
+  return has_bans[board]
+end
+
+-- Refuses the present call if the member is banned from the board, which has these `kinds` of bans.
+function bans.require_admitted(name, member, kinds)
+  if kinds[1] and bans.has_own_ban(name, member) then
+    refuse("Conflict", "the member is banned from this board by BanMember")
+  elseif kinds[2] and bans.is_user_banned(member) then
+    refuse("Conflict", "the member is banned from every board by BanUser")
+  end
 end
 
 -- To be called when a ban is made or lifted.
-bans.forget = forget
+function bans.forget()
+  forget_kinds()
+  shortcuts.forget()
+end
 
 return bans

@@ -6,6 +6,7 @@ local keys = require("store.keys")
 local per_run = require("store.per_run")
 local refuse = require("store.refuse")
 local rewards = require("prizes.rewards")
+local shortcuts = require("boards.shortcuts")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -77,6 +78,7 @@ end
 -- To be called when a board is made, changed or deleted.
 function boards.forget(name)
   found()[name] = nil
+  shortcuts.forget()
 end
 
 -- Stores these fields of a board, and deletes those that are false. Returns the board as it then is.

@@ -12,7 +12,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Score};
 use ranknode_protocol::types::{Entry, Page, PeriodOptions, RangeOptions, ScoreOptions};
 use ranknode_store::modules::Module;
-use ranknode_store::{Effect, Operation, Step, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
 use crate::methods::players;
 use crate::rpc::{Answer, Call};
@@ -31,9 +31,9 @@ const LIST_WORK: i64 = 256;
 /// The work of a step that moves a member.
 const SCORE_WORK: i64 = 3;
 
-lua_libraries!("ban_changes", "bans", "board_options", "boards", "calendar", "composite", "dates");
-lua_libraries!("entry_rules", "leagues", "levels", "period_names", "retention", "schedule");
-lua_libraries!("standings", "views");
+lua_modules!("ban_changes", "bans", "board_options", "boards", "calendar", "composite", "dates");
+lua_modules!("entry_rules", "leagues", "levels", "period_names", "retention", "schedule");
+lua_modules!("shortcuts", "standings", "views");
 
 const ERASE: Module = lua!("erase");
 

@@ -16,6 +16,7 @@ local util = require("store.util")
 local validate = require("store.validate")
 
 local ARRIVAL_DIGITS = require("boards.constants").ARRIVAL_DIGITS
+local SCORE_START = ARRIVAL_DIGITS + 1
 
 -- All but the last two digits of an arrival number, and by their value, those two.
 local HIGH_DIGITS, LOW_DIGITS = "%0" .. ARRIVAL_DIGITS - 2 .. "x", {}
@@ -56,9 +57,9 @@ end
 -- The score, metadata, subscore and group of a standing.
 function Standings:parse(standing)
   if self.composite then
-    return self.composite.parse(self, standing or "", ARRIVAL_DIGITS + 1)
+    return composite.parse(self, standing or "", SCORE_START)
   end
-  local score, metadata = match(standing or "", "^(%-?%d+) (.*)", ARRIVAL_DIGITS + 1)
+  local score, metadata = match(standing or "", "^(%-?%d+) (.*)", SCORE_START)
   return score and score + 0 or validate.fail(self.members, "a standing has no score"), metadata
 end
 

@@ -11,10 +11,11 @@ local calendar = require("boards.calendar")
 local entry_rules = require("boards.entry_rules")
 local leagues = require("boards.leagues")
 local limits = require("limits")
-local per_run = require("store.per_run")
 local refuse = require("store.refuse")
 local retention = require("boards.retention")
 local validate = require("store.validate")
+
+local find_shortcuts = require("boards.shortcuts").find
 
 -- A game server's clock may be this far ahead of Redis's. Its `at` then counts as now.
 local CLOCK_SKEW_MS = 5 * 60 * 1000
@@ -46,37 +47,26 @@ local function is_worse(order, new, old)
   return new ~= old and (new < old) == (order == "desc")
 end
 
-local function refuse_banned(name, member)
-  local is_own_ban = bans.has_own_ban(name, member)
-  refuse(
-    "Conflict",
-    "the member is banned from %s",
-    is_own_ban and "this board by BanMember" or "every board by BanUser"
-  )
-end
-
--- By board, the period that a score with no `at` goes to. The clock stands still for the run.
-local current_periods = per_run.table()
-
-return function(name, member, score, metadata, at, subscore)
-  local board = boards.find(name)
-  local standings = not at and current_periods()[board]
-  if not standings then
-    boards.refuse_if_levels(name)
-    board = boards.existing(name)
-  end
-  if board.subscore then
-    subscore = subscore or 0
-  elseif subscore then
+-- The `Standings` that a score goes to, with the board's `ban_kinds`.
+local function standings_for(name, at, subscore)
+  boards.refuse_if_levels(name)
+  local board = boards.existing(name)
+  if subscore and not board.subscore then
     refuse("ParameterNotMatch", "subscore: this board has no subscores")
   end
-  if not standings then
-    standings = Standings.of(board, period_of(board, at))
-    current_periods()[board] = not at and standings
+  local standings = Standings.of(board, period_of(board, at))
+  standings.ban_kinds = bans.kinds_on(board)
+  find_shortcuts()[name] = not at and standings
+  return standings
+end
+
+return function(name, member, score, metadata, at, subscore)
+  local standings = not (at or subscore) and find_shortcuts()[name] or standings_for(name, at, subscore)
+  local board = standings.board
+  if standings.ban_kinds then
+    bans.require_admitted(name, member, standings.ban_kinds)
   end
-  if bans.is_banned(board, member) then
-    refuse_banned(name, member)
-  end
+  subscore = board.subscore and (subscore or 0)
   local earlier_periods = not (standings.is_open or calendar.require_open(board, standings.number))
     and retention.prepare_period(board, standings.number)
   local count_submission = board.max_submissions and entry_rules.require_submission_left(standings, member)

@@ -3,7 +3,7 @@
 use ranknode_macros::method;
 use ranknode_protocol::types::EnvelopeState::{Closed, Emptied, Expired, Open};
 use ranknode_protocol::types::{Envelope, EnvelopePage, ListEnvelopesOptions};
-use ranknode_store::{Effect, Operation, Sweep, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, Sweep, lua, lua_modules};
 use serde_bytes::ByteBuf;
 
 use super::keys::TIME_DIGITS;
@@ -11,7 +11,7 @@ use crate::admin::lists::Listed;
 use crate::rpc::paging::{Direction, Paging, ReadRecords, bad_cursor};
 use crate::rpc::{Answer, Call, answer};
 
-lua_libraries!("lists");
+lua_modules!("lists");
 
 static FIND: Operation<Vec<ByteBuf>> = Operation::internal(lua!("find"), Effect::Read);
 static LIST: ReadRecords<Envelope> = Operation::internal(lua!("list"), Effect::Read);

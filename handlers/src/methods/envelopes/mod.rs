@@ -10,7 +10,7 @@ mod split;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Positive, Seconds};
 use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, Split};
-use ranknode_store::{Effect, Operation, Sweep, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, Sweep, lua, lua_modules};
 use serde::{Deserialize, Serialize};
 
 use crate::rpc::{Answer, Call};
@@ -18,7 +18,7 @@ use split::Bounds;
 
 const DEFAULT_LIFE_SECONDS: i64 = 24 * 3_600;
 
-lua_libraries!("envelope_hash", "envelopes");
+lua_modules!("envelope_hash", "envelopes");
 
 static CREATE: Operation<Envelope> = Operation::new(lua!("create"), Effect::Money);
 static GRAB: Operation<i64> = Operation::new(lua!("grab"), Effect::Money);

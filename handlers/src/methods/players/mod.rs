@@ -9,7 +9,7 @@ use ranknode_protocol::params::{Exp, PlayerId, PlayerName, Positive};
 use ranknode_protocol::types::{Gain, Player, PlayerOptions};
 use ranknode_protocol::{CallError, ErrorCode, Json, limits};
 use ranknode_store::{
-    Effect, Error, Operation, Step, Store, decode, lua, lua_constants, lua_libraries,
+    Effect, Error, Operation, Step, Store, decode, lua, lua_constants, lua_modules,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub(crate) const PARTITION: u16 = 0;
 /// A level curve seldom has more steps than this.
 const USUAL_STEPS: i64 = 500;
 
-lua_libraries!("experience", "level_bans", "player", "ranking");
+lua_modules!("experience", "level_bans", "player", "ranking");
 lua_constants!("constants", { HIGHEST_LEVEL = limits::LEVEL });
 
 inventory::submit!(Eraser { lua: lua!("erase"), table: None });

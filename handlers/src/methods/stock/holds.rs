@@ -3,14 +3,14 @@
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Name, Positive, Seconds};
 use ranknode_protocol::types::{Hold, HoldOptions, Holds, RefundOptions};
-use ranknode_store::{Effect, Operation, Sweep, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, Sweep, lua, lua_modules};
 
 use super::CHANGE_WORK;
 use crate::rpc::{Answer, Call};
 
 const DEFAULT_LIFE_SECONDS: i64 = 15 * 60;
 
-lua_libraries!("current", "hold_hash", "holds");
+lua_modules!("current", "hold_hash", "holds");
 
 static HOLD: Operation<Hold> = Operation::new(lua!("hold"), Effect::Money);
 static CONFIRM: Operation<Hold> = Operation::new(lua!("confirm"), Effect::Money);

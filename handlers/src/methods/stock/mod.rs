@@ -11,14 +11,14 @@ mod list;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Change, Name, Quantity};
 use ranknode_protocol::types::{ReserveOptions, Stock, StockOptions};
-use ranknode_store::{Effect, Operation, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, lua, lua_modules};
 
 use crate::rpc::{Answer, Call};
 
 /// The work of a step that changes a good's settings, or one hold.
 const CHANGE_WORK: i64 = 4;
 
-lua_libraries!("good_hash", "goods");
+lua_modules!("good_hash", "goods");
 
 declare_subject!(audit::Good);
 

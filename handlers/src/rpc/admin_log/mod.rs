@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use ranknode_protocol::types::{AdminCallPage, MethodInfo};
 use ranknode_protocol::{CallError, Request};
-use ranknode_store::{Effect, Operation, key_families, lua, lua_constants, lua_libraries};
+use ranknode_store::{Effect, Operation, key_families, lua, lua_constants, lua_modules};
 
 use super::Call;
 use super::caller::Caller;
@@ -27,7 +27,7 @@ key_families! {
 }
 
 lua_constants!("constants", { KEPT_CALLS = KEPT_CALLS });
-lua_libraries!("blocks");
+lua_modules!("blocks");
 inventory::submit!(Eraser { lua: lua!("erase"), table: None });
 
 static APPEND: Operation<i64> = Operation::internal(lua!("append"), Effect::Write);

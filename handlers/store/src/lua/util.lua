@@ -4,6 +4,8 @@ local call = require("store.call")
 local limits = require("limits")
 local refuse = require("store.refuse")
 
+local format = string.format
+
 local util = {}
 
 -- `unpack` fails near 8,000 values. This is even, so that pairs stay together.
@@ -18,7 +20,7 @@ util.SMALL_BY_DIGITS = SMALL_BY_DIGITS
 
 -- An integer's digits. Lua prints only 14 of them, and some releases of Redis write 1e+08.
 function util.digits(integer)
-  return DIGITS_OF_SMALL[integer] or string.format("%d", integer)
+  return DIGITS_OF_SMALL[integer] or format("%d", integer)
 end
 
 -- Runs `command key items...` for a list of any length.

@@ -11,7 +11,7 @@ use ranknode_protocol::params::Name;
 use ranknode_protocol::types::{Claim, ListRewardsOptions, PeriodOptions, Reward, RewardPage};
 use ranknode_protocol::{CallError, ErrorCode, limits};
 use ranknode_store::modules::Module;
-use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_libraries};
+use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 use tokio::time::timeout_at;
 
 use super::calendar::PeriodNumber;
@@ -25,7 +25,7 @@ const CLAIM_WORK: i64 = 6;
 /// How long after its arrival a call that finalizes goes on recording winners.
 const RECORDING_TIME: Duration = Duration::from_secs(6);
 
-lua_libraries!("payouts", "rewards", "winner_lists", "winners");
+lua_modules!("payouts", "rewards", "winner_lists", "winners");
 
 const RECORD: Module = lua!("record");
 

@@ -5,7 +5,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Name, Seconds};
 use ranknode_protocol::types::{Cart, CartItem, HoldOptions};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::{Effect, Layout, Operation, Placing, lua, lua_constants, lua_libraries};
+use ranknode_store::{Effect, Layout, Operation, Placing, lua, lua_constants, lua_modules};
 
 use super::CHANGE_WORK;
 use super::holds::life_seconds;
@@ -16,7 +16,7 @@ use crate::rpc::{Answer, Call};
 const CART_WORK: i64 = 8 * CHANGE_WORK;
 
 lua_constants!("limits", { ITEMS = limits::CART_ITEMS });
-lua_libraries!("cart_hash", "carts", "heal");
+lua_modules!("cart_hash", "carts", "heal");
 
 static HOLD: Operation<Cart> = Operation::new(lua!("hold"), Effect::Money);
 static CONFIRM: Operation<Cart> = Operation::new(lua!("confirm"), Effect::Money);
