@@ -48,7 +48,7 @@ impl Service {
             upkeep.spawn(watch.keep_looking());
         }
         upkeep.spawn(store.clone().keep_record_fresh());
-        upkeep.spawn(store.clone().keep_deleting_old_libraries());
+        upkeep.spawn(store.clone().keep_deleting_unused_libraries());
         for partition in store.partitions() {
             upkeep.spawn(store.clone().keep_sweeping(partition));
             if let Some(ledger) = &ledger {

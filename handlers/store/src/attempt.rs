@@ -10,6 +10,7 @@ use serde_bytes::ByteBuf;
 use crate::connection::Connection;
 use crate::library;
 use crate::packing::take;
+use crate::shared::Shared;
 
 /// What the runner answers.
 pub(crate) struct Run {
@@ -96,12 +97,13 @@ impl Run {
 
 /// Runs a batch's `header` and `contents`.
 pub(crate) async fn run(
+    shared: &Shared,
     connection: &mut Connection,
     declared_key: &str,
     header: &[u8],
     contents: &[u8],
 ) -> Result<Run, Failure> {
-    match library::run(connection, declared_key, header, contents).await? {
+    match library::run(shared, connection, declared_key, header, contents).await? {
         Value::BulkString(cause) => Err(Failure::Crashed(String::from_utf8_lossy(&cause).into())),
         reply => parse(reply).ok_or_else(|| Failure::Crashed("its reply is malformed".into())),
     }

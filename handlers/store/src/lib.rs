@@ -22,7 +22,6 @@ mod link;
 mod linker;
 mod log;
 pub mod modules;
-mod old_libraries;
 mod open;
 mod operation;
 mod packing;
@@ -47,6 +46,7 @@ mod sweep;
 #[cfg(test)]
 mod test_operations;
 mod topology;
+mod unused_libraries;
 mod url;
 mod wording;
 mod writer;

@@ -1,10 +1,13 @@
 //! Calls the library in Redis, and loads it if Redis lacks it.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use redis::{RedisError, RedisResult, Value, cmd};
 
 use crate::attempt::Failure;
 use crate::connection::Connection;
 use crate::modules::LIBRARY;
+use crate::shared::Shared;
 
 /// The errors with which Redis, or the runner, turns a batch away before it has run. Any other may come from a
 /// proxy that has forwarded it.
@@ -44,6 +47,7 @@ impl Entry {
 
 /// Runs a batch, and returns the runner's reply.
 pub(crate) async fn run(
+    shared: &Shared,
     connection: &mut Connection,
     declared_key: &str,
     header: &[u8],
@@ -69,6 +73,9 @@ pub(crate) async fn run(
             match load(connection).await {
                 Err(error) if error.code().is_none() => return Err(Failure::NotRun(error)),
                 loaded => loading = Some(loaded),
+            }
+            if matches!(loading, Some(Ok(()))) {
+                shared.has_loaded_library.store(true, Relaxed);
             }
         } else if REFUSALS.split(' ').any(|code| error.code() == Some(code)) {
             return Err(Failure::NotRun(error));

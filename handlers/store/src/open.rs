@@ -32,7 +32,13 @@ impl Store {
     pub(crate) async fn find_record(&self) -> Result<Option<StoreRecord>, Error> {
         match self.find_record_elsewhere().await {
             Some(record) => Ok(Some(record)),
-            None => Ok(self.ask(PEEK.within(0)).await?),
+            None => {
+                let found = self.ask(PEEK.within(0)).await;
+                if found.is_err() {
+                    self.withdraw_library().await;
+                }
+                Ok(found?)
+            }
         }
     }
 

@@ -22,6 +22,8 @@ pub(crate) struct Shared {
     pub is_upgrade: AtomicBool,
     /// Whether this process serves the store, and is not a job that only visits it.
     pub is_node: AtomicBool,
+    /// Whether this process has had to load the library into any master.
+    pub has_loaded_library: AtomicBool,
     pub recorder: RwLock<Option<Arc<dyn Recorder>>>,
     /// When the last rewrite of a private Redis's file began. It is locked during one.
     pub file_rewritten_at: tokio::sync::Mutex<Option<Instant>>,
@@ -39,6 +41,7 @@ impl Shared {
             is_open: AtomicBool::new(false),
             is_upgrade: AtomicBool::new(false),
             is_node: AtomicBool::new(false),
+            has_loaded_library: AtomicBool::new(false),
             recorder: RwLock::default(),
             file_rewritten_at: None.into(),
             batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),

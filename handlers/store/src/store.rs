@@ -40,6 +40,7 @@ impl Store {
         if first.find_record().await?.is_none()
             && first.find_key(|key| KeyFamily::of(key).is_some()).await?.is_none()
         {
+            first.withdraw_library().await;
             return Err(Error::Setup(format!(
                 "there is no store at {}: give the node's --redis and --namespace",
                 first.config().url

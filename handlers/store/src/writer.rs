@@ -221,7 +221,7 @@ impl Writer {
         payload: &Payload,
     ) -> Result<Run, Failure> {
         let header = self.header(payload);
-        attempt::run(connection, &self.declared_key, &header, &payload.contents).await
+        attempt::run(&self.shared, connection, &self.declared_key, &header, &payload.contents).await
     }
 
     /// The connection is kept only if Redis answered, so any other failure leads to a new one.

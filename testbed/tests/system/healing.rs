@@ -47,12 +47,12 @@ pub fn money_keys(redis: &Redis) -> BTreeMap<String, Vec<String>> {
 fn a_sale_outlives_half_of_the_append_only_file() {
     let mut node = Node::start(&[]);
     node.wire().ok("SetStock", json!(["g", 1_000]));
-    let mut wire = node.wire();
-    assert_eq!((0..200).map(|_| sell(&mut wire, 1)).sum::<i64>(), 200);
-    node.process.end_with(Signal::TERM);
     let file = node.process.path("ranknode-data/appendonlydir/appendonly.aof.1.incr.aof");
     let file = fs::File::options().write(true).open(file).unwrap();
-    file.set_len(file.metadata().unwrap().len() / 2).unwrap();
+    let (mut wire, before_sales) = (node.wire(), file.metadata().unwrap().len());
+    assert_eq!((0..200).map(|_| sell(&mut wire, 1)).sum::<i64>(), 200);
+    node.process.end_with(Signal::TERM);
+    file.set_len(before_sales.midpoint(file.metadata().unwrap().len())).unwrap();
 
     node.restart();
     assert_eq!(sell(&mut node.wire(), 1_000), 800);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ranknode_testbed::{Endpoint, Engine, Node, Redis, Sql, wait_until};
+use ranknode_testbed::{Endpoint, Engine, Node, Redis, Sql, ranknode, wait_until};
 use redis::{Value, cmd, from_redis_value_ref};
 use serde_json::json;
 
@@ -105,6 +105,19 @@ fn a_redis_that_will_not_load_the_library_is_named_as_the_cause_until_it_does() 
         redis.run::<()>(cure);
         assert_eq!(wire.ok("GetPlayer", json!([1]))["exp"], 0);
     }
+}
+
+#[test]
+fn a_job_that_finds_no_store_leaves_no_library_of_its_own_and_takes_none_from_a_node() {
+    let redis = Redis::start();
+    let libraries_after_audit = || {
+        ranknode(&["audit", "--redis", &redis.url(), "--namespace", "typo"])
+            .failed_with("no store");
+        redis.run::<Vec<Value>>("FUNCTION LIST").len()
+    };
+    assert_eq!(libraries_after_audit(), 0);
+    drop(Node::on(&redis.url()));
+    assert_eq!(libraries_after_audit(), 1);
 }
 
 #[test]

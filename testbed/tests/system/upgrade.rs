@@ -36,7 +36,14 @@ fn assert_upgrades(recording: Recording, redis: &Redis, sql: &Sql) {
 fn a_node_or_a_job_on_an_older_shared_store_names_the_upgrade_and_changes_nothing() {
     for recording in [FORMAT_1, FORMAT_2] {
         let (redis, sql) = recording.store();
-        let (writes, before) = (redis.info("rdb_changes_since_last_save"), tables(&sql));
+        let everything = || {
+            let mut keys: Vec<String> = redis.run("KEYS *");
+            keys.sort();
+            let dump = |key| redis.query::<Vec<u8>>(redis::cmd("DUMP").arg(key)).unwrap();
+            let values: Vec<_> = keys.iter().map(dump).collect();
+            (keys, values, redis.run::<Vec<redis::Value>>("FUNCTION LIST"), tables(&sql))
+        };
+        let before = everything();
         let import = format!("import {}", Recording("format-1").path("backup.jsonl").display());
         start(&["--redis", &redis.url()]).failed_with("run `ranknode upgrade`");
         start(&["--redis", &redis.url(), "--ledger", &sql.url])
@@ -44,7 +51,7 @@ fn a_node_or_a_job_on_an_older_shared_store_names_the_upgrade_and_changes_nothin
         for words in ["audit", "export", "recover", "replace-ledger", &import] {
             job(words, &redis, &sql).failed_with("run `ranknode upgrade`");
         }
-        assert_eq!((redis.info("rdb_changes_since_last_save"), tables(&sql)), (writes, before));
+        assert!(everything() == before);
     }
 }
 

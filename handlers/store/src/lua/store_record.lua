@@ -37,7 +37,8 @@ local FIELDS = {
 
 local store_record = {}
 
--- What this run has read of the record, or written. A field that is not set is nil.
+-- What this run has read of the record, or written. A field that is not set is nil. Every reader
+-- gets this one table, and only `write` may change it.
 local known = per_run.table()
 
 -- The whole record. A partition that is new, or whose Redis has lost its data, has no `format`.

@@ -1,12 +1,14 @@
-//! Deletes the libraries of other builds once no node uses them.
+//! Deletes the libraries that no node uses.
 //!
 //! Every node runs a few batches a second, even with no callers, and a library counts its runs. So one whose
 //! count stands still has no node. That needs no key, and holds across namespaces and databases, which share
 //! their libraries. A node that was only cut off loads its library again.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use redis::{RedisResult, Value, cmd, from_redis_value_ref};
 use tokio::time::sleep;
 
@@ -23,7 +25,7 @@ type RunCounts = HashMap<String, u64>;
 
 impl Store {
     /// Looks at every master's libraries from time to time, for as long as the node lives.
-    pub async fn keep_deleting_old_libraries(self) {
+    pub async fn keep_deleting_unused_libraries(self) {
         let mut earlier = HashMap::new();
         loop {
             let mut latest = HashMap::new();
@@ -35,6 +37,18 @@ impl Store {
             }
             earlier = latest;
             sleep(INTERVAL).await;
+        }
+    }
+
+    /// Takes the library back out of a Redis that has turned out not to have a store that this process can use.
+    pub(crate) async fn withdraw_library(&self) {
+        let (topology, login) = (&self.shared.topology, &self.config().url.login);
+        if self.shared.has_loaded_library.load(Relaxed) {
+            let delete = async |master| {
+                let mut connection = topology.connector.connect(&master, login).await?;
+                connection.query::<()>(cmd("FUNCTION").arg("DELETE").arg(&LIBRARY.name)).await
+            };
+            join_all(topology.masters().into_iter().map(delete)).await;
         }
     }
 
