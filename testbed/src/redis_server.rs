@@ -72,9 +72,15 @@ impl Redis {
     pub fn restart(&mut self) {
         self.process.kill();
         // The kill can cut a write short. This is the repair that docs/storage.md gives operators.
-        let mut repair = Command::new("redis-check-aof");
-        repair.arg("--fix").arg(self.process.path("appendonlydir/appendonly.aof.manifest"));
-        Run::within(PATIENCE, &mut repair, "y\n");
+        let manifest =
+            fs::read_to_string(self.process.path("appendonlydir/appendonly.aof.manifest"));
+        let last_line =
+            manifest.iter().flat_map(|text| text.lines()).rfind(|line| line.contains(" type i"));
+        if let Some(file) = last_line.and_then(|line| line.split(' ').nth(1)) {
+            let mut repair = Command::new("redis-check-aof");
+            repair.arg("--fix").arg(self.process.path("appendonlydir").join(file));
+            Run::within(PATIENCE, &mut repair, "y\n");
+        }
         self.restart_unrepaired();
     }
 
