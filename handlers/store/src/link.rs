@@ -117,6 +117,10 @@ impl Link {
         let opinion = topology.opinion();
         let earlier_id = self.server.id.clone();
         match ServerInfo::ask(connection).await? {
+            // The loading may end before the next command, which would then run on a file that is never rewritten.
+            Some(server) if server.is_loading => {
+                return Err((ErrorKind::Client, "it is loading its data").into());
+            }
             Some(server) => self.server = server,
             // For all that is known, each new connection reaches a new Redis.
             None if self.surveyed_at.is_none() => {

@@ -16,6 +16,8 @@ pub(crate) struct ServerInfo {
     ///
     /// `master_replid` would too, but it also changes when a first replica or an export attaches.
     pub id: String,
+    /// Whether it is still reading its files. Until it has, it says that it has no append-only file.
+    pub is_loading: bool,
     pub is_cluster: bool,
     pub is_replica: bool,
     /// Whether it is handing over to a replica, by `FAILOVER`.
@@ -66,6 +68,7 @@ impl ServerInfo {
         let replicas = fields.iter().filter(|(name, _)| name.starts_with("slave"));
         Some(Self {
             id: format!("{:.16}-{earlier_master:.16}", fields.get("run_id")?),
+            is_loading: field("loading") == "1",
             is_cluster: field("cluster_enabled") == "1",
             is_replica: field("role") == "slave",
             is_handing_over: !matches!(field("master_failover_state"), "" | "no-failover"),

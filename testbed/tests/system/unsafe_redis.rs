@@ -86,6 +86,18 @@ fn half_of_a_write_in_a_torn_append_only_file_never_comes_back() {
 }
 
 #[test]
+fn what_redis_says_while_it_loads_is_not_taken_for_its_settings() {
+    let redis = Redis::start();
+    let proxy = Proxy::to(&redis.address());
+    let node = Node::on(&format!("redis://{}", proxy.address));
+    // Redis says this if its loading ends just after the question, and its file would then never be rewritten.
+    let info = "run_id:abc\r\nmaxmemory_policy:noeviction\r\nloading:1\r\naof_enabled:0\r\n";
+    proxy.answer_in_place("\nINFO\r", &format!("${}\r\n{info}\r\n", info.len()));
+    wait_until("calls to stop", || node.process.log().contains("it is loading its data"));
+    node.wire().refused("AddPlayerExp", json!([1, 1]), 8, "loading");
+}
+
+#[test]
 fn an_error_from_a_proxy_before_redis_is_an_unknown_outcome() {
     let redis = Redis::start();
     let proxy = Proxy::to(&redis.address());
