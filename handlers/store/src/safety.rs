@@ -18,6 +18,7 @@ impl Store {
             if let Ok(server) = ServerInfo::ask_at(&topology.connector, &master, login).await
                 && let Some(refusal) = refusal(&master, server.as_ref(), had_replica)
             {
+                store.withdraw_library().await;
                 return Err(Error::Setup(refusal));
             }
         }

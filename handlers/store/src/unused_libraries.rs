@@ -40,7 +40,7 @@ impl Store {
         }
     }
 
-    /// Takes the library back out of a Redis that has turned out not to have a store that this process can use.
+    /// Takes the library back out of a Redis that this process has found it cannot use.
     pub(crate) async fn withdraw_library(&self) {
         let (topology, login) = (&self.shared.topology, &self.config().url.login);
         if self.shared.has_loaded_library.load(Relaxed) {

@@ -19,6 +19,7 @@ fn a_redis_that_keeps_nothing_or_evicts_is_refused_until_its_cure_is_pasted() {
         refusal.failed_with("--allow-unsafe-redis");
         assert!(refusal.err.contains(cause), "{refusal:?}");
         assert_eq!(redis.run::<i64>("DBSIZE"), 0);
+        assert_eq!(redis.run::<Vec<redis::Value>>("FUNCTION LIST"), []);
         Node::start(&["--redis", &redis.url(), "--allow-unsafe-redis"])
             .wire()
             .ok("SetPlayer", json!([1, "at risk"]));
