@@ -69,7 +69,7 @@ fn count_direct(script: Direct, setting: Setting, load: Load) -> String {
         // This gives most members a score, as they have on our board.
         Direct::send(&words);
     }
-    count(&redis, load, || drop(Direct::send(&words)))
+    count(&redis, load, || _ = Direct::send(&words))
 }
 
 /// The first profile that callgrind is asked for.
