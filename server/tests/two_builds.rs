@@ -61,3 +61,16 @@ fn both_serve_at_once_and_a_library_is_deleted_only_when_its_nodes_are_gone() {
     let statistics: String = redis.run("INFO commandstats");
     assert!(!statistics.contains("function|load"), "a library that was in use has been deleted");
 }
+
+#[test]
+fn no_library_is_deleted_from_a_redis_that_is_too_full_to_load_it_again() {
+    let (redis, runtime) = (Redis::start(), Runtime::new().unwrap());
+    drop(Node::on(&redis.url()));
+    Wire::connect(&start_second_build(&runtime, &redis.url())).ok("AddPlayerExp", json!([1, 7]));
+    redis.run::<()>("CONFIG SET maxmemory 1");
+    // The second look would delete it, and the third shows that the second is over.
+    wait_until("a third look at the libraries", || {
+        redis.run::<String>("INFO commandstats").contains("function|list:calls=3,")
+    });
+    assert_eq!(Node::on(&redis.url()).wire().ok("GetPlayer", json!([1]))["exp"], 7);
+}

@@ -42,8 +42,9 @@ key_families! {
 lua_constants!("constants", { PSEUDONYM_START = PSEUDONYM_START, FINISHED = "finished" });
 lua_modules!("pseudonyms");
 
-// The walk loads the subjects' modules by number, which the linker cannot follow. It is therefore declared as
-// maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it may write.
+// The walk loads the subjects' modules by names that it is given, which the linker cannot follow. It is therefore
+// declared as maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it
+// may write.
 static WALK: Operation<bool> = Operation::internal(lua!("walk"), Effect::Maintenance);
 static IS_DRAINED: Operation<bool> = Operation::internal(lua!("is_drained"), Effect::Write);
 static DROP_PROGRESS: Operation<bool> = Operation::internal(lua!("drop_progress"), Effect::Write);

@@ -1,7 +1,5 @@
 //! Calls the library in Redis, and loads it if Redis lacks it.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use redis::{RedisError, RedisResult, Value, cmd};
 
 use crate::attempt::Failure;
@@ -75,7 +73,7 @@ pub(crate) async fn run(
                 loaded => loading = Some(loaded),
             }
             if matches!(loading, Some(Ok(()))) {
-                shared.has_loaded_library.store(true, Relaxed);
+                shared.library_loaded_into.lock().insert(connection.address.clone());
             }
         } else if REFUSALS.split(' ').any(|code| error.code() == Some(code)) {
             return Err(Failure::NotRun(error));

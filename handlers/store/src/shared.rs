@@ -1,14 +1,16 @@
 //! What a store shares with the dispatchers and writers of all its partitions.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 
 use crate::log::ThrottledLog;
 use crate::topology::Topology;
+use crate::url::Address;
 use crate::{Error, Recorder, RuntimeThread, StoreConfig, StoreRecord};
 
 pub(crate) struct Shared {
@@ -22,8 +24,8 @@ pub(crate) struct Shared {
     pub is_upgrade: AtomicBool,
     /// Whether this process serves the store, and is not a job that only visits it.
     pub is_node: AtomicBool,
-    /// Whether this process has had to load the library into any master.
-    pub has_loaded_library: AtomicBool,
+    /// The masters into which this process has had to load the library.
+    pub library_loaded_into: Mutex<HashSet<Address>>,
     pub recorder: RwLock<Option<Arc<dyn Recorder>>>,
     /// When the last rewrite of a private Redis's file began. It is locked during one.
     pub file_rewritten_at: tokio::sync::Mutex<Option<Instant>>,
@@ -41,7 +43,7 @@ impl Shared {
             is_open: AtomicBool::new(false),
             is_upgrade: AtomicBool::new(false),
             is_node: AtomicBool::new(false),
-            has_loaded_library: AtomicBool::new(false),
+            library_loaded_into: Mutex::default(),
             recorder: RwLock::default(),
             file_rewritten_at: None.into(),
             batch_sizes: Histogram::new(exponential_buckets(1.0, 2.0, 11)),

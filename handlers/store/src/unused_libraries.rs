@@ -5,7 +5,6 @@
 //! their libraries. A node that was only cut off loads its library again.
 
 use std::collections::HashMap;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -42,14 +41,14 @@ impl Store {
 
     /// Takes the library back out of a Redis that this process has found it cannot use.
     pub(crate) async fn withdraw_library(&self) {
-        let (topology, login) = (&self.shared.topology, &self.config().url.login);
-        if self.shared.has_loaded_library.load(Relaxed) {
-            let delete = async |master| {
-                let mut connection = topology.connector.connect(&master, login).await?;
-                connection.query::<()>(cmd("FUNCTION").arg("DELETE").arg(&LIBRARY.name)).await
-            };
-            join_all(topology.masters().into_iter().map(delete)).await;
-        }
+        let (connector, login) = (&self.shared.topology.connector, &self.config().url.login);
+        let delete = async |master| {
+            let mut connection = connector.connect(&master, login).await?;
+            connection.query::<()>(cmd("FUNCTION").arg("DELETE").arg(&LIBRARY.name)).await
+        };
+        // Where the library was there before, it belongs to other nodes of this build.
+        let masters = std::mem::take(&mut *self.shared.library_loaded_into.lock());
+        join_all(masters.into_iter().map(delete)).await;
     }
 
     /// Deletes those that still have their `earlier` counts, and returns the counts of the others.

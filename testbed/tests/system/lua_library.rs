@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ranknode_testbed::{Endpoint, Engine, Node, Redis, Sql, ranknode, wait_until};
+use ranknode_testbed::{Cluster, Endpoint, Engine, Node, Redis, Sql, ranknode, wait_until};
 use redis::{Value, cmd, from_redis_value_ref};
 use serde_json::json;
 
@@ -118,6 +118,24 @@ fn a_job_that_finds_no_store_leaves_no_library_of_its_own_and_takes_none_from_a_
     assert_eq!(libraries_after_audit(), 0);
     drop(Node::on(&redis.url()));
     assert_eq!(libraries_after_audit(), 1);
+}
+
+#[test]
+fn such_a_job_leaves_the_library_on_the_one_master_that_a_store_uses() {
+    let cluster = Cluster::start();
+    let masters_with_library = || {
+        let masters = cluster.servers.iter().filter(|server| server.is_master());
+        masters.filter(|master| !master.run::<Vec<Value>>("FUNCTION LIST").is_empty()).count()
+    };
+    drop(Node::start(&["--redis", &cluster.url(), "--partitions", "1"]));
+    for master in cluster.servers.iter().filter(|server| server.is_master()) {
+        if master.run::<i64>("DBSIZE") == 0 {
+            master.run::<()>("FUNCTION FLUSH");
+        }
+    }
+    assert_eq!(masters_with_library(), 1);
+    ranknode(&["audit", "--redis", &cluster.url(), "--namespace", "typo"]).failed_with("no store");
+    assert_eq!(masters_with_library(), 1);
 }
 
 #[test]

@@ -50,10 +50,8 @@ register("_write", {}, false)
 register("_upkeep", { "allow-oom" }, true)
 register("_read", { "no-writes" }, false)
 
-redis.register_function({
-  function_name = NAME .. "_runs",
-  flags = { "no-writes" },
-  callback = function()
-    return run_count
-  end,
-})
+-- This writes nothing, but lacks the flag that says so. Redis therefore refuses it whenever it would refuse
+-- to load the library again, and so no node deletes a library at such a time.
+redis.register_function(NAME .. "_runs", function()
+  return run_count
+end)
