@@ -26,6 +26,7 @@ mod open;
 mod operation;
 mod packing;
 mod partition;
+mod payload;
 mod phase;
 mod placing;
 mod queue;

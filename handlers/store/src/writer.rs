@@ -5,23 +5,21 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use redis::ErrorKind;
-use serde::Serialize;
 use tokio::time::{sleep, timeout_at};
 
 use crate::attempt::{self, Failure, Run};
 use crate::batch::{Batch, Outcome};
 use crate::connection::Connection;
 use crate::link::{Link, Noted};
-use crate::packing::{pack, pack_bytes};
 use crate::partition::Lane;
+use crate::payload::Payload;
 use crate::shared::Shared;
-use crate::wording::{LACKS_LEDGER, USE_CLUSTER, Wording};
-use crate::{Phase, StoreRecord, keys};
+use crate::wording::{USE_CLUSTER, Wording};
+use crate::{Phase, keys};
 
 /// The pauses between attempts.
 const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -69,27 +67,6 @@ pub(crate) struct Writer {
     /// When the replicas last failed to confirm a batch in their full time, or `None` if they have confirmed
     /// one since.
     replicas_missed_at: Option<Instant>,
-}
-
-/// A batch as it is sent.
-struct Payload {
-    writer_id: String,
-    sequence: u64,
-    contents: Vec<u8>,
-    needs_replicas: bool,
-    /// The id of the first Redis on which it may have run.
-    first_server: Option<String>,
-}
-
-/// The part of a header that few runs need, and that Lua therefore unpacks apart.
-#[derive(Serialize)]
-struct Node<'a> {
-    /// The store's record as the node last saw it.
-    store: &'a StoreRecord,
-    server_id: &'a str,
-    is_store_open: bool,
-    is_upgrade: bool,
-    is_node: bool,
 }
 
 impl Writer {
@@ -169,58 +146,12 @@ impl Writer {
         }
     }
 
-    /// The header that `batch.lua` unpacks. Each attempt has its own, since it says what the node knows now.
-    fn header(&self, payload: &Payload) -> Vec<u8> {
-        let (shared, mut header, mut node) =
-            (&self.shared, Vec::with_capacity(512), Vec::with_capacity(384));
-        let store = shared.record.read();
-        pack(&mut header, &self.key_prefix);
-        pack(&mut header, &payload.writer_id);
-        pack(&mut header, &payload.sequence);
-        pack(&mut header, &store.placed_by_tag);
-        let known = Node {
-            store: &store,
-            server_id: &self.link.server.id,
-            is_store_open: shared.is_open.load(Relaxed),
-            is_upgrade: shared.is_upgrade.load(Relaxed),
-            is_node: shared.is_node.load(Relaxed),
-        };
-        pack(&mut node, &known);
-        drop(store);
-        pack(&mut header, &(shared.config.retention.as_millis() as u64));
-        pack(&mut header, &shared.config.backlog_limit);
-        pack(&mut header, &(self.link.needed_replicas() > 0));
-        pack(&mut header, &shared.recorder.read().is_some());
-        pack(&mut header, &shared.config.awaits_ledger());
-        match self.ledger_refusal(payload) {
-            Some(cause) => pack(&mut header, &cause),
-            None => pack(&mut header, &false),
-        }
-        pack_bytes(&mut header, &node);
-        header
-    }
-
-    /// Why this attempt must not add to the ledger's history, if the store has a ledger.
-    fn ledger_refusal(&self, payload: &Payload) -> Option<String> {
-        let Some(recorder) = &*self.shared.recorder.read() else {
-            return Some(LACKS_LEDGER.to_owned());
-        };
-        if !self.link.is_noted() {
-            Some("this Redis is yet to be compared with the ledger: try again".to_owned())
-        } else if payload.first_server.as_ref().is_some_and(|id| *id != self.link.server.id) {
-            // The first run may have reached the ledger, and a call with no request id would then move twice.
-            Some("Redis has restarted or failed over during the call".to_owned())
-        } else {
-            recorder.why_away(self.partition).filter(|_| self.shared.config.awaits_ledger())
-        }
-    }
-
     async fn run(
         &mut self,
         connection: &mut Connection,
         payload: &Payload,
     ) -> Result<Run, Failure> {
-        let header = self.header(payload);
+        let header = payload.header(&self.shared, &self.link, self.partition, &self.key_prefix);
         attempt::run(&self.shared, connection, &self.declared_key, &header, &payload.contents).await
     }
 

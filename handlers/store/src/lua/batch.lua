@@ -10,7 +10,8 @@ local decode = cmsgpack.unpack
 
 local batch = {}
 
--- Takes the values of `Writer::header`. `ledger_refusal` is why the run must not add to the ledger's history.
+-- Takes the values of `Payload::header`. `ledger_refusal` is why the run must not add to the ledger's
+-- history.
 -- stylua: ignore
 local function set_header(header)
   batch.prefix, batch.writer_id, batch.sequence, batch.placed_by_tag, batch.retention_ms, batch.backlog_limit,
@@ -54,7 +55,7 @@ function batch.open(declared_key, header, contents, write_refusal, is_full)
   batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = false, false, false, false
 end
 
--- The `Node` of writer.rs, which few runs need.
+-- The `Node` of payload.rs, which few runs need.
 batch.node = per_run.value(function()
   return decode(batch.packed_node)
 end)
