@@ -2,509 +2,271 @@
 
 package ranknode
 
-import "context"
-
-var readOnlyMethods = setOf(
-	"ListAdminCalls",
-	"GetRange",
-	"GetAround",
-	"GetRanks",
-	"IsMemberBanned",
-	"GetStandings",
-	"ListRewards",
-	"PreviewPeriods",
-	"GetBoard",
-	"ListBoards",
-	"ListPeriods",
-	"GetEnvelope",
-	"GetGrab",
-	"ListGrabs",
-	"ListEnvelopes",
-	"ReadEvents",
-	"ListEvents",
-	"Ping",
-	"ListMethods",
-	"GetAccess",
-	"GetCallStats",
-	"Status",
-	"GetLevelCurve",
-	"GetPlayerByLvRank",
-	"GetPlayer",
-	"GetStock",
-	"GetCart",
-	"GetHold",
-	"ListHolds",
-	"ListStock",
-	"IsUserBanned",
-)
-
-// ListAdminCalls lists the store's last 100,000 admin writes, newest first, with who made
-// each and how it ended.
-//
-// A page can be short, or even empty, so go on until `next` is `null`.
-func (c *Client) ListAdminCalls(ctx context.Context, options ...ListAdminCallsOptions) (AdminCallPage, error) {
-	return callAs[AdminCallPage](ctx, c, "ListAdminCalls", withOptions([]any{}, options))
+// SubmitScoreCall makes a call of SubmitScore, which submits a score, which the board's
+// operator applies. Returns the member's entry.
+func SubmitScoreCall(board string, member string, score int64, options ...ScoreOptions) *Call[Entry] {
+	return NewCall[Entry]("SubmitScore", withOptions([]any{board, member, score}, options)...)
 }
 
-// SubmitScore submits a score, which the board's operator applies. Returns the member's
-// entry.
-//
-// Ties go to the first to reach the score, and a call that changes no score changes no rank.
-// A banned member, a time outside the board's, one submission too many, and a period that is
-// final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-// later one is errorcode 3.
-func (c *Client) SubmitScore(ctx context.Context, board string, member string, score int64, options ...ScoreOptions) (Entry, error) {
-	return callAs[Entry](ctx, c, "SubmitScore", withOptions([]any{board, member, score}, options))
+// GetRangeCall makes a call of GetRange, which returns up to `count` entries from index
+// `start`, where 0 is the leader. A league needs `group`.
+func GetRangeCall(board string, start int64, count int64, options ...RangeOptions) *Call[Page] {
+	return NewCall[Page]("GetRange", withOptions([]any{board, start, count}, options)...)
 }
 
-// GetRange returns up to `count` entries from index `start`, where 0 is the leader. A league
-// needs `group`.
-func (c *Client) GetRange(ctx context.Context, board string, start int64, count int64, options ...RangeOptions) (Page, error) {
-	return callAs[Page](ctx, c, "GetRange", withOptions([]any{board, start, count}, options))
+// GetAroundCall makes a call of GetAround, which returns `count` entries with the member in
+// the middle, or as near it as the board's ends allow.
+func GetAroundCall(board string, member string, count int64, options ...PeriodOptions) *Call[Page] {
+	return NewCall[Page]("GetAround", withOptions([]any{board, member, count}, options)...)
 }
 
-// GetAround returns `count` entries with the member in the middle, or as near it as the
-// board's ends allow.
-//
-// In a league they are of the member's group. There are no entries if the member has no
-// rank.
-func (c *Client) GetAround(ctx context.Context, board string, member string, count int64, options ...PeriodOptions) (Page, error) {
-	return callAs[Page](ctx, c, "GetAround", withOptions([]any{board, member, count}, options))
+// GetRanksCall makes a call of GetRanks, which returns the entries of these members in rank
+// order, leaving out those with no rank.
+func GetRanksCall(board string, members []string, options ...PeriodOptions) *Call[Page] {
+	return NewCall[Page]("GetRanks", withOptions([]any{board, neverNil(members)}, options)...)
 }
 
-// GetRanks returns the entries of these members in rank order, leaving out those with no
-// rank.
-//
-// In a league they are sorted by group, and then by rank.
-func (c *Client) GetRanks(ctx context.Context, board string, members []string, options ...PeriodOptions) (Page, error) {
-	return callAs[Page](ctx, c, "GetRanks", withOptions([]any{board, neverNil(members)}, options))
+// RemoveScoreCall makes a call of RemoveScore, which removes a member's score from one
+// period. Returns `false` if there was none.
+func RemoveScoreCall(board string, member string, options ...PeriodOptions) *Call[bool] {
+	return NewCall[bool]("RemoveScore", withOptions([]any{board, member}, options)...)
 }
 
-// RemoveScore removes a member's score from one period. Returns `false` if there was none.
-func (c *Client) RemoveScore(ctx context.Context, board string, member string, options ...PeriodOptions) (bool, error) {
-	return callAs[bool](ctx, c, "RemoveScore", withOptions([]any{board, member}, options))
+// BanMemberCall makes a call of BanMember, which bans a member from a board, or lifts the
+// ban. Returns `false` if that was so already.
+func BanMemberCall(board string, member string, banned bool) *Call[bool] {
+	return NewCall[bool]("BanMember", []any{board, member, banned}...)
 }
 
-// BanMember bans a member from a board, or lifts the ban. Returns `false` if that was so
-// already.
-//
-// A ban hides the member from every period that is not final, and refuses their scores.
-// Lifting it gives back their places. On `lv` it also hides the player from
-// `GetPlayerByLvRank`.
-func (c *Client) BanMember(ctx context.Context, board string, member string, banned bool) (bool, error) {
-	return callAs[bool](ctx, c, "BanMember", []any{board, member, banned})
+// IsMemberBannedCall makes a call of IsMemberBanned, which returns whether `BanMember` has
+// banned a member from a board. `IsUserBanned` tells of the other kind of ban.
+func IsMemberBannedCall(board string, member string) *Call[bool] {
+	return NewCall[bool]("IsMemberBanned", []any{board, member}...)
 }
 
-// IsMemberBanned returns whether `BanMember` has banned a member from a board.
-// `IsUserBanned` tells of the other kind of ban.
-func (c *Client) IsMemberBanned(ctx context.Context, board string, member string) (bool, error) {
-	return callAs[bool](ctx, c, "IsMemberBanned", []any{board, member})
+// ClaimRewardCall makes a call of ClaimReward, which claims a member's prize for a final
+// period. Returns the claim, or `null` if no prize is due.
+func ClaimRewardCall(board string, member string, options ...PeriodOptions) *Call[*Claim] {
+	return NewCall[*Claim]("ClaimReward", withOptions([]any{board, member}, options)...)
 }
 
-// GetStandings returns a member's entry in the current period of each board on which they
-// rank, by board.
-//
-// A board that does not exist is passed over. It reads 200 boards of one partition at a
-// time, so over more than that it is not one snapshot.
-func (c *Client) GetStandings(ctx context.Context, member string, options ...StandingsOptions) ([]Standing, error) {
-	return callAs[[]Standing](ctx, c, "GetStandings", withOptions([]any{member}, options))
+// ListRewardsCall makes a call of ListRewards, which lists the winners of a final period by
+// rank, each with their prize and the time of any claim.
+func ListRewardsCall(board string, options ...ListRewardsOptions) *Call[RewardPage] {
+	return NewCall[RewardPage]("ListRewards", withOptions([]any{board}, options)...)
 }
 
-// ClaimReward claims a member's prize for a final period. Returns the claim, or `null` if no
-// prize is due.
-//
-// Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-// needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-// Claims leave with their period or board.
-func (c *Client) ClaimReward(ctx context.Context, board string, member string, options ...PeriodOptions) (*Claim, error) {
-	return callAs[*Claim](ctx, c, "ClaimReward", withOptions([]any{board, member}, options))
+// CreateBoardCall makes a call of CreateBoard, which makes a leaderboard, and returns it.
+func CreateBoardCall(board string, options ...BoardOptions) *Call[Board] {
+	return NewCall[Board]("CreateBoard", withOptions([]any{board}, options)...)
 }
 
-// ListRewards lists the winners of a final period by rank, each with their prize and the
-// time of any claim.
-//
-// In a league they are listed group by group. A board with periods needs `period`, and what
-// is not final conflicts.
-func (c *Client) ListRewards(ctx context.Context, board string, options ...ListRewardsOptions) (RewardPage, error) {
-	return callAs[RewardPage](ctx, c, "ListRewards", withOptions([]any{board}, options))
+// PreviewPeriodsCall makes a call of PreviewPeriods, which lists up to `count` periods that
+// a board with these options would have, from its current one.
+func PreviewPeriodsCall(count int64, options ...BoardOptions) *Call[[]Period] {
+	return NewCall[[]Period]("PreviewPeriods", withOptions([]any{count}, options)...)
 }
 
-// CreateBoard makes a leaderboard, and returns it.
-//
-// The same call again changes nothing. Options other than those that the board now has
-// conflict. A partition has at most 10,000 boards.
-func (c *Client) CreateBoard(ctx context.Context, board string, options ...BoardOptions) (Board, error) {
-	return callAs[Board](ctx, c, "CreateBoard", withOptions([]any{board}, options))
+// GetBoardCall makes a call of GetBoard, which returns a board, or `null`.
+func GetBoardCall(board string) *Call[*Board] {
+	return NewCall[*Board]("GetBoard", []any{board}...)
 }
 
-// PreviewPeriods lists up to `count` periods that a board with these options would have,
-// from its current one.
-//
-// It stores nothing, and refuses options that do not go together as `CreateBoard` does.
-func (c *Client) PreviewPeriods(ctx context.Context, count int64, options ...BoardOptions) ([]Period, error) {
-	return callAs[[]Period](ctx, c, "PreviewPeriods", withOptions([]any{count}, options))
+// UpdateBoardCall makes a call of UpdateBoard, which changes some rules of a board, and
+// returns it.
+func UpdateBoardCall(board string, options ...BoardChanges) *Call[Board] {
+	return NewCall[Board]("UpdateBoard", withOptions([]any{board}, options)...)
 }
 
-// GetBoard returns a board, or `null`.
-func (c *Client) GetBoard(ctx context.Context, board string) (*Board, error) {
-	return callAs[*Board](ctx, c, "GetBoard", []any{board})
+// DeleteBoardCall makes a call of DeleteBoard, which deletes a board with all its periods,
+// bans and claims. Returns `false` if there was none.
+func DeleteBoardCall(board string) *Call[bool] {
+	return NewCall[bool]("DeleteBoard", []any{board}...)
 }
 
-// UpdateBoard changes some rules of a board, and returns it.
-//
-// A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-// final, or if a period after it has scores. So does one that would drop stored periods,
-// unless the call gives `keep`.
-func (c *Client) UpdateBoard(ctx context.Context, board string, options ...BoardChanges) (Board, error) {
-	return callAs[Board](ctx, c, "UpdateBoard", withOptions([]any{board}, options))
+// ListPeriodsCall makes a call of ListPeriods, which lists a board's current period, and the
+// kept ones that have had a score or are final, newest first.
+func ListPeriodsCall(board string) *Call[[]Period] {
+	return NewCall[[]Period]("ListPeriods", []any{board}...)
 }
 
-// ListBoards lists the boards by name, the built-in `lv` among them.
-//
-// On a Cluster it reads each partition apart, so it is not one snapshot.
-func (c *Client) ListBoards(ctx context.Context) ([]Board, error) {
-	return callAs[[]Board](ctx, c, "ListBoards", []any{})
+// CreateEnvelopeCall makes a call of CreateEnvelope, which puts `amount` cents in an
+// envelope of `count` shares, each at least 1 cent. Returns the envelope.
+func CreateEnvelopeCall(envelopeID string, amount int64, count int64, options ...EnvelopeOptions) *Call[Envelope] {
+	return NewCall[Envelope]("CreateEnvelope", withOptions([]any{envelopeID, amount, count}, options)...)
 }
 
-// DeleteBoard deletes a board with all its periods, bans and claims. Returns `false` if
-// there was none.
-func (c *Client) DeleteBoard(ctx context.Context, board string) (bool, error) {
-	return callAs[bool](ctx, c, "DeleteBoard", []any{board})
+// GrabCall makes a call of Grab, which takes one share of an envelope for a user, and
+// returns it in cents.
+func GrabCall(userID string, envelopeID string) *Call[int64] {
+	return NewCall[int64]("Grab", []any{userID, envelopeID}...)
 }
 
-// ListPeriods lists a board's current period, and the kept ones that have had a score or are
-// final, newest first.
-func (c *Client) ListPeriods(ctx context.Context, board string) ([]Period, error) {
-	return callAs[[]Period](ctx, c, "ListPeriods", []any{board})
+// GetEnvelopeCall makes a call of GetEnvelope, which returns an envelope, or `null`.
+func GetEnvelopeCall(envelopeID string) *Call[*Envelope] {
+	return NewCall[*Envelope]("GetEnvelope", []any{envelopeID}...)
 }
 
-// FinalizePeriod makes a period that has ended final, and returns it.
-//
-// No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-// winner gets a `reward_due` event before the reply. If there are too many for one call, it
-// gets errorcode 9: call it again.
-func (c *Client) FinalizePeriod(ctx context.Context, board string, period string) (Period, error) {
-	return callAs[Period](ctx, c, "FinalizePeriod", []any{board, period})
+// CloseEnvelopeCall makes a call of CloseEnvelope, which closes an open envelope and refunds
+// what is left, once. Returns the envelope as it then is.
+func CloseEnvelopeCall(envelopeID string) *Call[Envelope] {
+	return NewCall[Envelope]("CloseEnvelope", []any{envelopeID}...)
 }
 
-// FinalizeBoard ends a board now if it has not ended, and makes all of it final. Returns the
-// board.
-//
-// Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
-func (c *Client) FinalizeBoard(ctx context.Context, board string) (Board, error) {
-	return callAs[Board](ctx, c, "FinalizeBoard", []any{board})
+// GetGrabCall makes a call of GetGrab, which returns a user's share of an envelope, or
+// `null`.
+func GetGrabCall(userID string, envelopeID string) *Call[*Grab] {
+	return NewCall[*Grab]("GetGrab", []any{userID, envelopeID}...)
 }
 
-// CreateEnvelope puts `amount` cents in an envelope of `count` shares, each at least 1 cent.
-// Returns the envelope.
-//
-// The same call again changes nothing, and other parameters for the same id conflict. A
-// finished envelope is forgotten after the retention time, 7 days by default, and from then
-// on its id makes a new one.
-func (c *Client) CreateEnvelope(ctx context.Context, envelopeID string, amount int64, count int64, options ...EnvelopeOptions) (Envelope, error) {
-	return callAs[Envelope](ctx, c, "CreateEnvelope", withOptions([]any{envelopeID, amount, count}, options))
+// ListGrabsCall makes a call of ListGrabs, which lists up to `count` grabs of an envelope
+// from index `start`, in the order that they were made.
+func ListGrabsCall(envelopeID string, start int64, count int64) *Call[Grabs] {
+	return NewCall[Grabs]("ListGrabs", []any{envelopeID, start, count}...)
 }
 
-// Grab takes one share of an envelope for a user, and returns it in cents.
-//
-// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-// closed, expired or unknown.
-func (c *Client) Grab(ctx context.Context, userID string, envelopeID string) (int64, error) {
-	return callAs[int64](ctx, c, "Grab", []any{userID, envelopeID})
+// AddPlayerExpCall makes a call of AddPlayerExp, which adds experience to a player, who
+// gains a level for every 100, or as the level curve says.
+func AddPlayerExpCall(playerID int64, exp int64) *Call[bool] {
+	return NewCall[bool]("AddPlayerExp", []any{playerID, exp}...)
 }
 
-// GetEnvelope returns an envelope, or `null`.
-func (c *Client) GetEnvelope(ctx context.Context, envelopeID string) (*Envelope, error) {
-	return callAs[*Envelope](ctx, c, "GetEnvelope", []any{envelopeID})
+// GainExpCall makes a call of GainExp, which adds experience as `AddPlayerExp` does, and
+// returns what it did. An unknown player is errorcode 4.
+func GainExpCall(playerID int64, exp int64) *Call[Gain] {
+	return NewCall[Gain]("GainExp", []any{playerID, exp}...)
 }
 
-// CloseEnvelope closes an open envelope and refunds what is left, once. Returns the envelope
-// as it then is.
-func (c *Client) CloseEnvelope(ctx context.Context, envelopeID string) (Envelope, error) {
-	return callAs[Envelope](ctx, c, "CloseEnvelope", []any{envelopeID})
+// SetLevelCurveCall makes a call of SetLevelCurve, which sets the exp from each level to the
+// next, starting at level 1. Returns the steps.
+func SetLevelCurveCall(steps []int64) *Call[[]int64] {
+	return NewCall[[]int64]("SetLevelCurve", []any{steps}...)
 }
 
-// GetGrab returns a user's share of an envelope, or `null`.
-func (c *Client) GetGrab(ctx context.Context, userID string, envelopeID string) (*Grab, error) {
-	return callAs[*Grab](ctx, c, "GetGrab", []any{userID, envelopeID})
+// GetLevelCurveCall makes a call of GetLevelCurve, which returns the steps of the level
+// curve, or `null` if every level takes 100.
+func GetLevelCurveCall() *Call[[]int64] {
+	return NewCall[[]int64]("GetLevelCurve", []any{}...)
 }
 
-// ListGrabs lists up to `count` grabs of an envelope from index `start`, in the order that
-// they were made.
-func (c *Client) ListGrabs(ctx context.Context, envelopeID string, start int64, count int64) (Grabs, error) {
-	return callAs[Grabs](ctx, c, "ListGrabs", []any{envelopeID, start, count})
+// GetPlayerByLvRankCall makes a call of GetPlayerByLvRank, which lists ranked players as one
+// snapshot: the highest level first, then the first to reach it.
+func GetPlayerByLvRankCall(start int64, count int64) *Call[[]Player] {
+	return NewCall[[]Player]("GetPlayerByLvRank", []any{start, count}...)
 }
 
-// ListEnvelopes lists the envelopes that are in Redis, newest first, a page at a time.
-//
-// A page can be short if some have just ended, so go on until `next` is `null`.
-func (c *Client) ListEnvelopes(ctx context.Context, options ...ListEnvelopesOptions) (EnvelopePage, error) {
-	return callAs[EnvelopePage](ctx, c, "ListEnvelopes", withOptions([]any{}, options))
+// SetPlayerCall makes a call of SetPlayer, which creates a player, at level 1 and online, or
+// updates what is given. Returns the player.
+func SetPlayerCall(playerID int64, playerName string, options ...PlayerOptions) *Call[Player] {
+	return NewCall[Player]("SetPlayer", withOptions([]any{playerID, playerName}, options)...)
 }
 
-// ReadEvents reads up to `count` events of the ledger in commit order, from cursor `null` or
-// an earlier `next`.
-//
-// No event is ever skipped. At the end there are no events, and `next` stays good for later
-// ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-// `count` is. While it waits, so do the replies to later calls on its connection.
-func (c *Client) ReadEvents(ctx context.Context, cursor *string, count int64, options ...ReadEventsOptions) (Events, error) {
-	return callAs[Events](ctx, c, "ReadEvents", withOptions([]any{cursor, count}, options))
+// GetPlayerCall makes a call of GetPlayer, which returns a player, or `null`.
+func GetPlayerCall(playerID int64) *Call[*Player] {
+	return NewCall[*Player]("GetPlayer", []any{playerID}...)
 }
 
-// ListEvents lists the ledger's events that match, newest first.
-//
-// With several filters a page can be short, or even empty, so go on until `next` is `null`.
-func (c *Client) ListEvents(ctx context.Context, options ...ListEventsOptions) (EventPage, error) {
-	return callAs[EventPage](ctx, c, "ListEvents", withOptions([]any{}, options))
+// DeletePlayerCall makes a call of DeletePlayer, which deletes a player, from the ranking
+// too. Returns `false` if there was none.
+func DeletePlayerCall(playerID int64) *Call[bool] {
+	return NewCall[bool]("DeletePlayer", []any{playerID}...)
 }
 
-// Ping returns `"pong"`, without asking Redis.
-func (c *Client) Ping(ctx context.Context) (string, error) {
-	return callAs[string](ctx, c, "Ping", []any{})
+// SetStockCall makes a call of SetStock, which puts a good on sale, or changes its total or
+// its rules. Returns the stock.
+func SetStockCall(goodID string, total int64, options ...StockOptions) *Call[Stock] {
+	return NewCall[Stock]("SetStock", withOptions([]any{goodID, total}, options)...)
 }
 
-// ListMethods describes every method: its docs, its role, and JSON Schemas of its parameters
-// and its result.
-func (c *Client) ListMethods(ctx context.Context) ([]MethodInfo, error) {
-	return callAs[[]MethodInfo](ctx, c, "ListMethods", []any{})
+// AddStockCall makes a call of AddStock, which adds units to a good's total, or takes some
+// from it if they are negative. Returns the stock.
+func AddStockCall(goodID string, units int64) *Call[Stock] {
+	return NewCall[Stock]("AddStock", []any{goodID, units}...)
 }
 
-// GetAccess returns this caller's role, and the methods that it may call.
-func (c *Client) GetAccess(ctx context.Context) (Access, error) {
-	return callAs[Access](ctx, c, "GetAccess", []any{})
+// GetStockCall makes a call of GetStock, which returns a good's stock, or `null`.
+func GetStockCall(goodID string) *Call[*Stock] {
+	return NewCall[*Stock]("GetStock", []any{goodID}...)
 }
 
-// GetCallStats counts the calls that this node has answered since it started, by method,
-// errorcode and latency.
-func (c *Client) GetCallStats(ctx context.Context) (CallStats, error) {
-	return callAs[CallStats](ctx, c, "GetCallStats", []any{})
+// ReserveCall makes a call of Reserve, which sells `quantity` units of a good, all or none.
+// Returns `quantity`, or 0 if it cannot be had.
+func ReserveCall(goodID string, quantity int64, options ...ReserveOptions) *Call[int64] {
+	return NewCall[int64]("Reserve", withOptions([]any{goodID, quantity}, options)...)
 }
 
-// Status reports the node's version, its store, its queue depth and the ledger's backlog.
-//
-// It answers while Redis is away, too.
-func (c *Client) Status(ctx context.Context) (Status, error) {
-	return callAs[Status](ctx, c, "Status", []any{})
+// HoldCartCall makes a call of HoldCart, which sets aside every item or none, until they are
+// confirmed or cancelled, or their time runs out. Returns the cart.
+func HoldCartCall(cartID string, items []CartItem, options ...HoldOptions) *Call[Cart] {
+	return NewCall[Cart]("HoldCart", withOptions([]any{cartID, neverNil(items)}, options)...)
 }
 
-// AddPlayerExp adds experience to a player, who gains a level for every 100, or as the level
-// curve says.
-//
-// Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
-// can take a player's exp below 0, but never takes a level. A player joins the ranking at
-// the first level-up.
-func (c *Client) AddPlayerExp(ctx context.Context, playerID int64, exp int64) (bool, error) {
-	return callAs[bool](ctx, c, "AddPlayerExp", []any{playerID, exp})
+// ConfirmCartCall makes a call of ConfirmCart, which sells all of a cart if it is held.
+// Returns the cart as it then is, so a late call gets `expired`.
+func ConfirmCartCall(cartID string) *Call[Cart] {
+	return NewCall[Cart]("ConfirmCart", []any{cartID}...)
 }
 
-// GainExp adds experience as `AddPlayerExp` does, and returns what it did. An unknown player
-// is errorcode 4.
-func (c *Client) GainExp(ctx context.Context, playerID int64, exp int64) (Gain, error) {
-	return callAs[Gain](ctx, c, "GainExp", []any{playerID, exp})
+// CancelCartCall makes a call of CancelCart, which frees all of a cart if it is held.
+// Returns the cart as it then is.
+func CancelCartCall(cartID string) *Call[Cart] {
+	return NewCall[Cart]("CancelCart", []any{cartID}...)
 }
 
-// SetLevelCurve sets the exp from each level to the next, starting at level 1. Returns the
-// steps.
-//
-// Past the last step, exp grows and the level does not. `null` means 100 for every level.
-// Levels already reached are kept, and the new curve applies to a player's stored exp when
-// the player next gains some.
-func (c *Client) SetLevelCurve(ctx context.Context, steps []int64) ([]int64, error) {
-	return callAs[[]int64](ctx, c, "SetLevelCurve", []any{steps})
+// ExtendCartCall makes a call of ExtendCart, which extends a held cart, so that it lasts at
+// least `ttl_seconds` from now. Returns the cart as it then is.
+func ExtendCartCall(cartID string, ttlSeconds int64) *Call[Cart] {
+	return NewCall[Cart]("ExtendCart", []any{cartID, ttlSeconds}...)
 }
 
-// GetLevelCurve returns the steps of the level curve, or `null` if every level takes 100.
-func (c *Client) GetLevelCurve(ctx context.Context) ([]int64, error) {
-	return callAs[[]int64](ctx, c, "GetLevelCurve", []any{})
+// GetCartCall makes a call of GetCart, which returns a cart, or `null`.
+func GetCartCall(cartID string) *Call[*Cart] {
+	return NewCall[*Cart]("GetCart", []any{cartID}...)
 }
 
-// GetPlayerByLvRank lists ranked players as one snapshot: the highest level first, then the
-// first to reach it.
-//
-// The window is Redis's `start` to `start + count - 1`, where a negative index counts from
-// the end. So `0, 0` is everyone.
-func (c *Client) GetPlayerByLvRank(ctx context.Context, start int64, count int64) ([]Player, error) {
-	return callAs[[]Player](ctx, c, "GetPlayerByLvRank", []any{start, count})
+// HoldCall makes a call of Hold, which sets units aside until they are confirmed or
+// cancelled, or their time runs out. Returns the hold.
+func HoldCall(goodID string, holdID string, quantity int64, options ...HoldOptions) *Call[Hold] {
+	return NewCall[Hold]("Hold", withOptions([]any{goodID, holdID, quantity}, options)...)
 }
 
-// SetPlayer creates a player, at level 1 and online, or updates what is given. Returns the
-// player.
-//
-// A new level moves the player in the ranking, behind those already at it. Level 1 is
-// unranked.
-func (c *Client) SetPlayer(ctx context.Context, playerID int64, playerName string, options ...PlayerOptions) (Player, error) {
-	return callAs[Player](ctx, c, "SetPlayer", withOptions([]any{playerID, playerName}, options))
+// ConfirmHoldCall makes a call of ConfirmHold, which sells a hold's units if it is held.
+// Returns the hold as it then is, so a late call gets `expired`.
+func ConfirmHoldCall(goodID string, holdID string) *Call[Hold] {
+	return NewCall[Hold]("ConfirmHold", []any{goodID, holdID}...)
 }
 
-// GetPlayer returns a player, or `null`.
-func (c *Client) GetPlayer(ctx context.Context, playerID int64) (*Player, error) {
-	return callAs[*Player](ctx, c, "GetPlayer", []any{playerID})
+// CancelHoldCall makes a call of CancelHold, which frees a hold's units if it is held.
+// Returns the hold as it then is.
+func CancelHoldCall(goodID string, holdID string) *Call[Hold] {
+	return NewCall[Hold]("CancelHold", []any{goodID, holdID}...)
 }
 
-// DeletePlayer deletes a player, from the ranking too. Returns `false` if there was none.
-func (c *Client) DeletePlayer(ctx context.Context, playerID int64) (bool, error) {
-	return callAs[bool](ctx, c, "DeletePlayer", []any{playerID})
+// ExtendHoldCall makes a call of ExtendHold, which extends a held hold, so that it lasts at
+// least `ttl_seconds` from now. Returns the hold as it then is.
+func ExtendHoldCall(goodID string, holdID string, ttlSeconds int64) *Call[Hold] {
+	return NewCall[Hold]("ExtendHold", []any{goodID, holdID, ttlSeconds}...)
 }
 
-// SetStock puts a good on sale, or changes its total or its rules. Returns the stock.
-//
-// Sales are kept, so a total below what is sold and held conflicts. An option that is left
-// out stays as it is, and `null` removes it.
-func (c *Client) SetStock(ctx context.Context, goodID string, total int64, options ...StockOptions) (Stock, error) {
-	return callAs[Stock](ctx, c, "SetStock", withOptions([]any{goodID, total}, options))
+// RefundHoldCall makes a call of RefundHold, which puts units of a confirmed hold, order or
+// item of a cart back on sale. Returns the hold as it then is.
+func RefundHoldCall(goodID string, holdID string, options ...RefundOptions) *Call[Hold] {
+	return NewCall[Hold]("RefundHold", withOptions([]any{goodID, holdID}, options)...)
 }
 
-// AddStock adds units to a good's total, or takes some from it if they are negative. Returns
-// the stock.
-//
-// Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-// sold and held conflicts.
-func (c *Client) AddStock(ctx context.Context, goodID string, units int64) (Stock, error) {
-	return callAs[Stock](ctx, c, "AddStock", []any{goodID, units})
+// GetHoldCall makes a call of GetHold, which returns a hold, or `null`.
+func GetHoldCall(goodID string, holdID string) *Call[*Hold] {
+	return NewCall[*Hold]("GetHold", []any{goodID, holdID}...)
 }
 
-// GetStock returns a good's stock, or `null`.
-//
-// An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-// once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
-// writes of stock are refused.
-func (c *Client) GetStock(ctx context.Context, goodID string) (*Stock, error) {
-	return callAs[*Stock](ctx, c, "GetStock", []any{goodID})
+// ListHoldsCall makes a call of ListHolds, which lists up to `count` of a good's held holds
+// from index `start`, the first to expire first.
+func ListHoldsCall(goodID string, start int64, count int64) *Call[Holds] {
+	return NewCall[Holds]("ListHolds", []any{goodID, start, count}...)
 }
 
-// Reserve sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it
-// cannot be had.
-//
-// It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-// its limit.
-//
-// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-// all of the order is refunded. Another quantity or user for that id conflicts.
-func (c *Client) Reserve(ctx context.Context, goodID string, quantity int64, options ...ReserveOptions) (int64, error) {
-	return callAs[int64](ctx, c, "Reserve", withOptions([]any{goodID, quantity}, options))
-}
-
-// HoldCart sets aside every item or none, until they are confirmed or cancelled, or their
-// time runs out. Returns the cart.
-//
-// It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
-// `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-// and nothing is stored. The same call again returns the cart's present state, and other
-// items or another user for the same id conflict.
-//
-// On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
-// `{shop}sword`.
-func (c *Client) HoldCart(ctx context.Context, cartID string, items []CartItem, options ...HoldOptions) (Cart, error) {
-	return callAs[Cart](ctx, c, "HoldCart", withOptions([]any{cartID, neverNil(items)}, options))
-}
-
-// ConfirmCart sells all of a cart if it is held. Returns the cart as it then is, so a late
-// call gets `expired`.
-func (c *Client) ConfirmCart(ctx context.Context, cartID string) (Cart, error) {
-	return callAs[Cart](ctx, c, "ConfirmCart", []any{cartID})
-}
-
-// CancelCart frees all of a cart if it is held. Returns the cart as it then is.
-//
-// A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
-func (c *Client) CancelCart(ctx context.Context, cartID string) (Cart, error) {
-	return callAs[Cart](ctx, c, "CancelCart", []any{cartID})
-}
-
-// ExtendCart extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns
-// the cart as it then is.
-func (c *Client) ExtendCart(ctx context.Context, cartID string, ttlSeconds int64) (Cart, error) {
-	return callAs[Cart](ctx, c, "ExtendCart", []any{cartID, ttlSeconds})
-}
-
-// GetCart returns a cart, or `null`.
-func (c *Client) GetCart(ctx context.Context, cartID string) (*Cart, error) {
-	return callAs[*Cart](ctx, c, "GetCart", []any{cartID})
-}
-
-// Hold sets units aside until they are confirmed or cancelled, or their time runs out.
-// Returns the hold.
-//
-// If they cannot be had its state is `refused`, and nothing is stored. The same call again
-// returns the hold's present state, and another quantity or user for the same id conflicts.
-func (c *Client) Hold(ctx context.Context, goodID string, holdID string, quantity int64, options ...HoldOptions) (Hold, error) {
-	return callAs[Hold](ctx, c, "Hold", withOptions([]any{goodID, holdID, quantity}, options))
-}
-
-// ConfirmHold sells a hold's units if it is held. Returns the hold as it then is, so a late
-// call gets `expired`.
-func (c *Client) ConfirmHold(ctx context.Context, goodID string, holdID string) (Hold, error) {
-	return callAs[Hold](ctx, c, "ConfirmHold", []any{goodID, holdID})
-}
-
-// CancelHold frees a hold's units if it is held. Returns the hold as it then is.
-//
-// A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
-func (c *Client) CancelHold(ctx context.Context, goodID string, holdID string) (Hold, error) {
-	return callAs[Hold](ctx, c, "CancelHold", []any{goodID, holdID})
-}
-
-// ExtendHold extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns
-// the hold as it then is.
-func (c *Client) ExtendHold(ctx context.Context, goodID string, holdID string, ttlSeconds int64) (Hold, error) {
-	return callAs[Hold](ctx, c, "ExtendHold", []any{goodID, holdID, ttlSeconds})
-}
-
-// RefundHold puts units of a confirmed hold, order or item of a cart back on sale. Returns
-// the hold as it then is.
-//
-// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-// only with its request id.
-//
-// A hold that is no longer held is forgotten after the retention time, 7 days by default.
-// From then on it cannot be refunded, and its id makes a new hold.
-func (c *Client) RefundHold(ctx context.Context, goodID string, holdID string, options ...RefundOptions) (Hold, error) {
-	return callAs[Hold](ctx, c, "RefundHold", withOptions([]any{goodID, holdID}, options))
-}
-
-// GetHold returns a hold, or `null`.
-func (c *Client) GetHold(ctx context.Context, goodID string, holdID string) (*Hold, error) {
-	return callAs[*Hold](ctx, c, "GetHold", []any{goodID, holdID})
-}
-
-// ListHolds lists up to `count` of a good's held holds from index `start`, the first to
-// expire first.
-//
-// The items of carts are among them. An unknown good has none.
-func (c *Client) ListHolds(ctx context.Context, goodID string, start int64, count int64) (Holds, error) {
-	return callAs[Holds](ctx, c, "ListHolds", []any{goodID, start, count})
-}
-
-// ListStock lists the goods by the bytes of their ids, a page at a time.
-//
-// A good that another program made in Redis is listed after `SetStock`, `AddStock` or
-// `ranknode upgrade`.
-func (c *Client) ListStock(ctx context.Context, options ...ListStockOptions) (StockPage, error) {
-	return callAs[StockPage](ctx, c, "ListStock", withOptions([]any{}, options))
-}
-
-// BanUser bans a user from every board, future ones too, or lifts that ban. Returns `false`
-// if it was so already.
-//
-// It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-// board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-// it again.
-func (c *Client) BanUser(ctx context.Context, userID string, banned bool) (bool, error) {
-	return callAs[bool](ctx, c, "BanUser", []any{userID, banned})
-}
-
-// IsUserBanned returns whether `BanUser` has banned a user from every board.
-func (c *Client) IsUserBanned(ctx context.Context, userID string) (bool, error) {
-	return callAs[bool](ctx, c, "IsUserBanned", []any{userID})
-}
-
-// EraseUser erases a user, about a second's work at a time. Call it again, with a fresh
-// request id, until `done`.
-//
-// It deletes the player and the open scores. Elsewhere, the ledger included, one random
-// pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-// conflicts while the user has a held hold, or has sent or grabbed an open envelope.
-func (c *Client) EraseUser(ctx context.Context, userID string) (Erasure, error) {
-	return callAs[Erasure](ctx, c, "EraseUser", []any{userID})
+// IsUserBannedCall makes a call of IsUserBanned, which returns whether `BanUser` has banned
+// a user from every board.
+func IsUserBannedCall(userID string) *Call[bool] {
+	return NewCall[bool]("IsUserBanned", []any{userID}...)
 }

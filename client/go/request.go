@@ -69,6 +69,10 @@ func textsIn(values []any) (texts []string) {
 			for _, item := range value {
 				texts = append(texts, item.GoodID)
 			}
+		case []wireCall:
+			for _, call := range value {
+				texts = append(texts, textsIn(call.Params)...)
+			}
 		case optionFields:
 			for _, option := range value {
 				if text, isText := option.(*string); isText {

@@ -623,6 +623,9 @@ type MethodInfo struct {
 
 	// The group of methods that it is in, such as `boards`.
 	Subject string `json:"subject"`
+
+	// Whether `Atomic` takes it.
+	Atomic bool `json:"atomic"`
 }
 
 // MethodStats is the calls of one method.

@@ -9,7 +9,9 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use bytes::BytesMut;
 use ranknode_protocol::params::Name;
-use ranknode_protocol::{CallError, ErrorCode, Json, NumberedId, Request, limits};
+use ranknode_protocol::{
+    AtomicCalls, CallError, CallList, ErrorCode, Json, NumberedId, Request, TypedCall, limits,
+};
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep, timeout};
@@ -100,6 +102,29 @@ impl Client {
     /// Makes any call, and returns its value.
     pub async fn call(&self, request: Request) -> Result<Json, Error> {
         self.pipeline([request]).await.remove(0)
+    }
+
+    /// Makes a call from [`calls`](crate::calls), or from the file that your own node has generated.
+    pub async fn run<T: DeserializeOwned>(&self, call: TypedCall<T>) -> Result<T, Error> {
+        self.call_as(call.into()).await
+    }
+
+    /// Makes a tuple or a `Vec` of 1 to 100 such calls in order, all or none, and returns their values.
+    ///
+    /// ```no_run
+    /// # async fn example(client: ranknode_client::Client) -> Result<(), ranknode_client::Error> {
+    /// use ranknode_client::calls;
+    ///
+    /// let gift = calls::reserve("daily-gift", 1, Default::default());
+    /// let (units, gain) = client.atomic((gift, calls::gain_exp(4, 50))).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub async fn atomic<L>(&self, calls: L) -> Result<L::Values, Error>
+    where
+        L: CallList<Request, Values: DeserializeOwned>,
+    {
+        self.call_as(AtomicCalls::from_iter(calls.into_items()).into_request()).await
     }
 
     /// Makes a call whose value is a `T`.

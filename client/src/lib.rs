@@ -24,13 +24,13 @@
 //! - `cli` builds the binary `ranknode-cli`, and turns on `consul`.
 
 mod builder;
-mod calls;
 mod client;
 mod connection;
 #[cfg(feature = "consul")]
 mod consul;
 mod dialer;
 mod error;
+mod methods;
 mod paired_calls;
 mod pool;
 
@@ -38,5 +38,7 @@ pub use builder::ClientBuilder;
 pub use client::{Client, Outcome};
 pub use dialer::Stream;
 pub use error::Error;
-pub use ranknode_protocol::params::{Metadata, Name};
-pub use ranknode_protocol::{CallError, ErrorCode, Json, Request, Time, types};
+pub use ranknode_protocol::params::{Metadata, Name, PlayerId};
+pub use ranknode_protocol::{
+    CallError, CallList, ErrorCode, Json, Request, Time, TypedCall, calls, types,
+};

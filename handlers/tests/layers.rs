@@ -1,5 +1,6 @@
 //! Imports run one way between the crate's layers, and the layers below `methods` name no subject.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -36,5 +37,24 @@ fn no_layer_uses_one_above_it() {
                 assert!(!code.iter().any(|line| line.contains(import)), "{path} has {import}");
             }
         }
+    }
+}
+
+#[test]
+fn the_files_of_rpc_do_not_import_each_other_in_a_circle() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/rpc");
+    let mut imports = BTreeMap::<String, String>::new();
+    for (path, text) in sources(&folder).into_iter().filter(|(path, _)| path.ends_with(".rs")) {
+        let module = Path::new(&path).strip_prefix(&folder).unwrap().iter().next().unwrap();
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        *imports.entry(module.display().to_string().replace(".rs", "")).or_default() += code;
+    }
+    while !imports.is_empty() {
+        let uses = |code: &str, module: &str| {
+            ["super::", "rpc::"].iter().any(|parent| [":", ";"].iter().any(|end| code.contains(&format!("{parent}{module}{end}"))))
+        };
+        let leaf = imports.iter().find(|(_, code)| !imports.keys().any(|module| uses(code, module)));
+        let leaf = leaf.unwrap_or_else(|| panic!("there is a circle among {:?}", imports.keys())).0.clone();
+        imports.remove(&leaf);
     }
 }

@@ -1,10 +1,14 @@
 //! JSON text, written as the Go original writes it.
 
+use std::borrow::Cow;
 use std::io;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
+use serde_json::value::RawValue;
 
 use crate::{CallError, ErrorCode};
 
@@ -18,6 +22,12 @@ impl Json {
         let mut text = Vec::with_capacity(64);
         write(&mut text, value).map_err(|error| ErrorCode::Internal.because(error.to_string()))?;
         Ok(Self(text.into()))
+    }
+
+    /// The list of these values.
+    pub fn list(values: &[Self]) -> Self {
+        let items: Vec<_> = values.iter().map(Self::as_bytes).collect();
+        Self([b"[", &items.join(&b","[..])[..], b"]"].concat().into())
     }
 
     /// Reads the value as a `T`.
@@ -53,6 +63,29 @@ impl Json {
 
     pub(crate) fn from_text(text: Bytes) -> Self {
         Self(text)
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.parse::<&RawValue>().map_err(S::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Json {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text: Box<str> = Box::<RawValue>::deserialize(deserializer)?.into();
+        Ok(Self(text.into_string().into()))
+    }
+}
+
+impl JsonSchema for Json {
+    fn schema_name() -> Cow<'static, str> {
+        "Json".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({})
     }
 }
 

@@ -15,6 +15,7 @@
 
 mod address;
 mod by_name;
+pub mod calls;
 mod codec;
 mod error;
 mod json;
@@ -28,6 +29,7 @@ mod scanner;
 mod time;
 #[cfg(feature = "tls")]
 pub mod tls;
+mod typed_call;
 pub mod types;
 
 pub use address::split_address;
@@ -37,5 +39,10 @@ pub use error::{CallError, ErrorCode};
 pub use json::Json;
 pub use numbered_id::NumberedId;
 pub use reply::Reply;
-pub use request::Request;
+pub use request::{AtomicCall, AtomicCalls, Request};
 pub use time::Time;
+pub use typed_call::{CallList, Typed, TypedCall};
+
+// The macro `options!` reaches these from other crates.
+#[doc(hidden)]
+pub use {schemars, serde};

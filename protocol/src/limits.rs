@@ -32,6 +32,12 @@ pub const DEFAULT_PAGE_ROWS: i64 = 100;
 /// The items of one cart, which are held in one atomic step.
 pub const CART_ITEMS: usize = 100;
 
+/// The calls of one `Atomic`.
+pub const ATOMIC_CALLS: usize = 100;
+
+/// The values of an `Atomic` that writes, or of a write in a team's own Lua, as Redis stores them.
+pub const STORED_REPLY_BYTES: usize = 1 << 20;
+
 /// The longest that `ReadEvents` waits for an event, in milliseconds.
 pub const EVENT_WAIT_MS: i64 = 5_000;
 

@@ -1,4 +1,4 @@
-//! Generated from the method table by `scripts/generate`. Do not edit.
+//! Generated from the method table by scripts/generate. Do not edit.
 
 /// The methods that are declared to change nothing.
 #[rustfmt::skip]

@@ -48,8 +48,18 @@ pub struct Args {
 pub enum Command {
     #[command(flatten)]
     Job(Job),
+    /// Print typed calls of this program's own methods, as a source file for a client
+    Generate { language: Language },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Go,
+    Python,
+    Rust,
+    Typescript,
 }
 
 #[derive(Subcommand)]

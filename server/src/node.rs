@@ -51,6 +51,7 @@ pub async fn run(
     listeners: Listeners,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
+    ranknode_handlers::check_declarations()?;
     let Config { node: args, store, access, tls } = config;
     let hangup = signal(SignalKind::hangup())?;
     let (address, http_address) = (listeners.callers.local_addr()?, listeners.http.local_addr()?);

@@ -37,6 +37,15 @@ impl Node {
 
     /// Starts a node with these flags, in a shell that first runs `setup`, such as a `ulimit`.
     pub fn start_in_shell(setup: &str, flags: &[&str]) -> Self {
+        Self::start_program("ranknode", setup, flags)
+    }
+
+    /// A node of `examples/check-in`, which has methods of its own.
+    pub fn start_example(flags: &[&str]) -> Self {
+        Self::start_program("check-in", "", flags)
+    }
+
+    fn start_program(name: &str, setup: &str, flags: &[&str]) -> Self {
         let [address, http, web] = [(); 3].map(|()| format!("127.0.0.1:{}", free_port()));
         let process = Process::start(|_| {
             let mut command = command_without_settings("sh");
@@ -44,7 +53,7 @@ impl Node {
                 .arg("-ec")
                 .arg(format!("{setup}\nexec \"$@\""))
                 .arg("sh")
-                .arg(program("ranknode"));
+                .arg(program(name));
             command.args(["--listen", &address, "--http", &http, "--web", &web]).args(flags);
             command
         });

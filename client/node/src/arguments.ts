@@ -34,15 +34,21 @@ function hasInheritedFields(value: object): boolean {
   );
 }
 
+/** The node refuses an option that it does not know, so a misspelt one is not passed over. */
+export function withOptions(
+  params: readonly unknown[],
+  options: Record<string, unknown>,
+): unknown[] {
+  requireZoneOfMonths(options);
+  const hasAny = Object.values(options).some((value) => value !== undefined);
+  return hasAny ? [...params, options] : [...params];
+}
+
 /**
  * A `Date` has lost the offset that it was typed with, so a node cannot tell that a month was meant
  * to start at a local midnight. From 1 March in China, a board would turn on the 28th.
  */
-export function requireZoneOfMonths({
-  period,
-  starts_at,
-  timezone,
-}: Record<string, unknown>): void {
+function requireZoneOfMonths({ period, starts_at, timezone }: Record<string, unknown>): void {
   const isLocal = starts_at instanceof Date && starts_at.getTime() % 86_400_000 !== 0;
   if (isLocal && period === "monthly" && !timezone) {
     throw new TypeError(

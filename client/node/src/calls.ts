@@ -1,816 +1,468 @@
 // Generated from the method table by scripts/generate. Do not edit.
 
-import type { CallOptions } from "./request.js";
+import { Call } from "./call.js";
 import type * as types from "./types.js";
 
-export const READ_ONLY_METHODS: ReadonlySet<string> = new Set([
-  "ListAdminCalls",
-  "GetRange",
-  "GetAround",
-  "GetRanks",
-  "IsMemberBanned",
-  "GetStandings",
-  "ListRewards",
-  "PreviewPeriods",
-  "GetBoard",
-  "ListBoards",
-  "ListPeriods",
-  "GetEnvelope",
-  "GetGrab",
-  "ListGrabs",
-  "ListEnvelopes",
-  "ReadEvents",
-  "ListEvents",
-  "Ping",
-  "ListMethods",
-  "GetAccess",
-  "GetCallStats",
-  "Status",
-  "GetLevelCurve",
-  "GetPlayerByLvRank",
-  "GetPlayer",
-  "GetStock",
-  "GetCart",
-  "GetHold",
-  "ListHolds",
-  "ListStock",
-  "IsUserBanned",
-]);
+/** Submits a score, which the board's operator applies. Returns the member's entry. */
+export function submitScore(
+  board: types.Name,
+  member: types.Name,
+  score: number,
+  ...options: [options?: types.ScoreOptions]
+): Call<types.Entry> {
+  return new Call("SubmitScore", [board, member, score], options);
+}
 
-/** A typed call for each method. */
-export abstract class Calls {
-  protected abstract callAs<T>(method: string, params: unknown[], options: [options?: CallOptions]): Promise<T>;
+/**
+ * Returns up to `count` entries from index `start`, where 0 is the leader. A league needs
+ * `group`.
+ */
+export function getRange(
+  board: types.Name,
+  start: number,
+  count: number,
+  ...options: [options?: types.RangeOptions]
+): Call<types.Page> {
+  return new Call("GetRange", [board, start, count], options);
+}
 
-  /**
-   * Lists the store's last 100,000 admin writes, newest first, with who made each and how it
-   * ended.
-   *
-   * A page can be short, or even empty, so go on until `next` is `null`.
-   */
-  listAdminCalls(
-    ...options: [options?: types.ListAdminCallsOptions & CallOptions]
-  ): Promise<types.AdminCallPage> {
-    return this.callAs("ListAdminCalls", [], options);
-  }
+/**
+ * Returns `count` entries with the member in the middle, or as near it as the board's ends
+ * allow.
+ */
+export function getAround(
+  board: types.Name,
+  member: types.Name,
+  count: number,
+  ...options: [options?: types.PeriodOptions]
+): Call<types.Page> {
+  return new Call("GetAround", [board, member, count], options);
+}
 
-  /**
-   * Submits a score, which the board's operator applies. Returns the member's entry.
-   *
-   * Ties go to the first to reach the score, and a call that changes no score changes no rank.
-   * A banned member, a time outside the board's, one submission too many, and a period that is
-   * final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-   * later one is errorcode 3.
-   */
-  submitScore(
-    board: types.Name,
-    member: types.Name,
-    score: number,
-    ...options: [options?: types.ScoreOptions & CallOptions]
-  ): Promise<types.Entry> {
-    return this.callAs("SubmitScore", [board, member, score], options);
-  }
+/** Returns the entries of these members in rank order, leaving out those with no rank. */
+export function getRanks(
+  board: types.Name,
+  members: readonly types.Name[],
+  ...options: [options?: types.PeriodOptions]
+): Call<types.Page> {
+  return new Call("GetRanks", [board, members], options);
+}
 
-  /**
-   * Returns up to `count` entries from index `start`, where 0 is the leader. A league needs
-   * `group`.
-   */
-  getRange(
-    board: types.Name,
-    start: number,
-    count: number,
-    ...options: [options?: types.RangeOptions & CallOptions]
-  ): Promise<types.Page> {
-    return this.callAs("GetRange", [board, start, count], options);
-  }
+/** Removes a member's score from one period. Returns `false` if there was none. */
+export function removeScore(
+  board: types.Name,
+  member: types.Name,
+  ...options: [options?: types.PeriodOptions]
+): Call<boolean> {
+  return new Call("RemoveScore", [board, member], options);
+}
 
-  /**
-   * Returns `count` entries with the member in the middle, or as near it as the board's ends
-   * allow.
-   *
-   * In a league they are of the member's group. There are no entries if the member has no
-   * rank.
-   */
-  getAround(
-    board: types.Name,
-    member: types.Name,
-    count: number,
-    ...options: [options?: types.PeriodOptions & CallOptions]
-  ): Promise<types.Page> {
-    return this.callAs("GetAround", [board, member, count], options);
-  }
+/** Bans a member from a board, or lifts the ban. Returns `false` if that was so already. */
+export function banMember(
+  board: types.Name,
+  member: types.Name,
+  banned: boolean,
+  ...options: []
+): Call<boolean> {
+  return new Call("BanMember", [board, member, banned], options);
+}
 
-  /**
-   * Returns the entries of these members in rank order, leaving out those with no rank.
-   *
-   * In a league they are sorted by group, and then by rank.
-   */
-  getRanks(
-    board: types.Name,
-    members: readonly types.Name[],
-    ...options: [options?: types.PeriodOptions & CallOptions]
-  ): Promise<types.Page> {
-    return this.callAs("GetRanks", [board, members], options);
-  }
+/**
+ * Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the
+ * other kind of ban.
+ */
+export function isMemberBanned(
+  board: types.Name,
+  member: types.Name,
+  ...options: []
+): Call<boolean> {
+  return new Call("IsMemberBanned", [board, member], options);
+}
 
-  /** Removes a member's score from one period. Returns `false` if there was none. */
-  removeScore(
-    board: types.Name,
-    member: types.Name,
-    ...options: [options?: types.PeriodOptions & CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("RemoveScore", [board, member], options);
-  }
+/**
+ * Claims a member's prize for a final period. Returns the claim, or `null` if no prize is
+ * due.
+ */
+export function claimReward(
+  board: types.Name,
+  member: types.Name,
+  ...options: [options?: types.PeriodOptions]
+): Call<types.Claim | null> {
+  return new Call("ClaimReward", [board, member], options);
+}
 
-  /**
-   * Bans a member from a board, or lifts the ban. Returns `false` if that was so already.
-   *
-   * A ban hides the member from every period that is not final, and refuses their scores.
-   * Lifting it gives back their places. On `lv` it also hides the player from
-   * `GetPlayerByLvRank`.
-   */
-  banMember(
-    board: types.Name,
-    member: types.Name,
-    banned: boolean,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("BanMember", [board, member, banned], options);
-  }
+/**
+ * Lists the winners of a final period by rank, each with their prize and the time of any
+ * claim.
+ */
+export function listRewards(
+  board: types.Name,
+  ...options: [options?: types.ListRewardsOptions]
+): Call<types.RewardPage> {
+  return new Call("ListRewards", [board], options);
+}
 
-  /**
-   * Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the
-   * other kind of ban.
-   */
-  isMemberBanned(
-    board: types.Name,
-    member: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("IsMemberBanned", [board, member], options);
-  }
+/** Makes a leaderboard, and returns it. */
+export function createBoard(
+  board: types.Name,
+  ...options: [options?: types.BoardOptions]
+): Call<types.Board> {
+  return new Call("CreateBoard", [board], options);
+}
 
-  /**
-   * Returns a member's entry in the current period of each board on which they rank, by board.
-   *
-   * A board that does not exist is passed over. It reads 200 boards of one partition at a
-   * time, so over more than that it is not one snapshot.
-   */
-  getStandings(
-    member: types.Name,
-    ...options: [options?: types.StandingsOptions & CallOptions]
-  ): Promise<types.Standing[]> {
-    return this.callAs("GetStandings", [member], options);
-  }
+/**
+ * Lists up to `count` periods that a board with these options would have, from its current
+ * one.
+ */
+export function previewPeriods(
+  count: number,
+  ...options: [options?: types.BoardOptions]
+): Call<types.Period[]> {
+  return new Call("PreviewPeriods", [count], options);
+}
 
-  /**
-   * Claims a member's prize for a final period. Returns the claim, or `null` if no prize is
-   * due.
-   *
-   * Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-   * needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-   * Claims leave with their period or board.
-   */
-  claimReward(
-    board: types.Name,
-    member: types.Name,
-    ...options: [options?: types.PeriodOptions & CallOptions]
-  ): Promise<types.Claim | null> {
-    return this.callAs("ClaimReward", [board, member], options);
-  }
+/** Returns a board, or `null`. */
+export function getBoard(
+  board: types.Name,
+  ...options: []
+): Call<types.Board | null> {
+  return new Call("GetBoard", [board], options);
+}
 
-  /**
-   * Lists the winners of a final period by rank, each with their prize and the time of any
-   * claim.
-   *
-   * In a league they are listed group by group. A board with periods needs `period`, and what
-   * is not final conflicts.
-   */
-  listRewards(
-    board: types.Name,
-    ...options: [options?: types.ListRewardsOptions & CallOptions]
-  ): Promise<types.RewardPage> {
-    return this.callAs("ListRewards", [board], options);
-  }
+/** Changes some rules of a board, and returns it. */
+export function updateBoard(
+  board: types.Name,
+  ...options: [options?: types.BoardChanges]
+): Call<types.Board> {
+  return new Call("UpdateBoard", [board], options);
+}
 
-  /**
-   * Makes a leaderboard, and returns it.
-   *
-   * The same call again changes nothing. Options other than those that the board now has
-   * conflict. A partition has at most 10,000 boards.
-   */
-  createBoard(
-    board: types.Name,
-    ...options: [options?: types.BoardOptions & CallOptions]
-  ): Promise<types.Board> {
-    return this.callAs("CreateBoard", [board], options);
-  }
+/** Deletes a board with all its periods, bans and claims. Returns `false` if there was none. */
+export function deleteBoard(
+  board: types.Name,
+  ...options: []
+): Call<boolean> {
+  return new Call("DeleteBoard", [board], options);
+}
 
-  /**
-   * Lists up to `count` periods that a board with these options would have, from its current
-   * one.
-   *
-   * It stores nothing, and refuses options that do not go together as `CreateBoard` does.
-   */
-  previewPeriods(
-    count: number,
-    ...options: [options?: types.BoardOptions & CallOptions]
-  ): Promise<types.Period[]> {
-    return this.callAs("PreviewPeriods", [count], options);
-  }
+/**
+ * Lists a board's current period, and the kept ones that have had a score or are final,
+ * newest first.
+ */
+export function listPeriods(
+  board: types.Name,
+  ...options: []
+): Call<types.Period[]> {
+  return new Call("ListPeriods", [board], options);
+}
 
-  /** Returns a board, or `null`. */
-  getBoard(
-    board: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Board | null> {
-    return this.callAs("GetBoard", [board], options);
-  }
+/**
+ * Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the
+ * envelope.
+ */
+export function createEnvelope(
+  envelopeId: types.Name,
+  amount: number,
+  count: number,
+  ...options: [options?: types.EnvelopeOptions]
+): Call<types.Envelope> {
+  return new Call("CreateEnvelope", [envelopeId, amount, count], options);
+}
 
-  /**
-   * Changes some rules of a board, and returns it.
-   *
-   * A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-   * final, or if a period after it has scores. So does one that would drop stored periods,
-   * unless the call gives `keep`.
-   */
-  updateBoard(
-    board: types.Name,
-    ...options: [options?: types.BoardChanges & CallOptions]
-  ): Promise<types.Board> {
-    return this.callAs("UpdateBoard", [board], options);
-  }
+/** Takes one share of an envelope for a user, and returns it in cents. */
+export function grab(
+  userId: types.Name,
+  envelopeId: types.Name,
+  ...options: []
+): Call<number> {
+  return new Call("Grab", [userId, envelopeId], options);
+}
 
-  /**
-   * Lists the boards by name, the built-in `lv` among them.
-   *
-   * On a Cluster it reads each partition apart, so it is not one snapshot.
-   */
-  listBoards(
-    ...options: [options?: CallOptions]
-  ): Promise<types.Board[]> {
-    return this.callAs("ListBoards", [], options);
-  }
+/** Returns an envelope, or `null`. */
+export function getEnvelope(
+  envelopeId: types.Name,
+  ...options: []
+): Call<types.Envelope | null> {
+  return new Call("GetEnvelope", [envelopeId], options);
+}
 
-  /** Deletes a board with all its periods, bans and claims. Returns `false` if there was none. */
-  deleteBoard(
-    board: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("DeleteBoard", [board], options);
-  }
+/**
+ * Closes an open envelope and refunds what is left, once. Returns the envelope as it then
+ * is.
+ */
+export function closeEnvelope(
+  envelopeId: types.Name,
+  ...options: []
+): Call<types.Envelope> {
+  return new Call("CloseEnvelope", [envelopeId], options);
+}
 
-  /**
-   * Lists a board's current period, and the kept ones that have had a score or are final,
-   * newest first.
-   */
-  listPeriods(
-    board: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Period[]> {
-    return this.callAs("ListPeriods", [board], options);
-  }
+/** Returns a user's share of an envelope, or `null`. */
+export function getGrab(
+  userId: types.Name,
+  envelopeId: types.Name,
+  ...options: []
+): Call<types.Grab | null> {
+  return new Call("GetGrab", [userId, envelopeId], options);
+}
 
-  /**
-   * Makes a period that has ended final, and returns it.
-   *
-   * No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-   * winner gets a `reward_due` event before the reply. If there are too many for one call, it
-   * gets errorcode 9: call it again.
-   */
-  finalizePeriod(
-    board: types.Name,
-    period: string,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Period> {
-    return this.callAs("FinalizePeriod", [board, period], options);
-  }
+/**
+ * Lists up to `count` grabs of an envelope from index `start`, in the order that they were
+ * made.
+ */
+export function listGrabs(
+  envelopeId: types.Name,
+  start: number,
+  count: number,
+  ...options: []
+): Call<types.Grabs> {
+  return new Call("ListGrabs", [envelopeId, start, count], options);
+}
 
-  /**
-   * Ends a board now if it has not ended, and makes all of it final. Returns the board.
-   *
-   * Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
-   */
-  finalizeBoard(
-    board: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Board> {
-    return this.callAs("FinalizeBoard", [board], options);
-  }
+/** Adds experience to a player, who gains a level for every 100, or as the level curve says. */
+export function addPlayerExp(
+  playerId: types.PlayerId,
+  exp: number,
+  ...options: []
+): Call<boolean> {
+  return new Call("AddPlayerExp", [playerId, exp], options);
+}
 
-  /**
-   * Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the
-   * envelope.
-   *
-   * The same call again changes nothing, and other parameters for the same id conflict. A
-   * finished envelope is forgotten after the retention time, 7 days by default, and from then
-   * on its id makes a new one.
-   */
-  createEnvelope(
-    envelopeId: types.Name,
-    amount: number,
-    count: number,
-    ...options: [options?: types.EnvelopeOptions & CallOptions]
-  ): Promise<types.Envelope> {
-    return this.callAs("CreateEnvelope", [envelopeId, amount, count], options);
-  }
+/**
+ * Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
+ * errorcode 4.
+ */
+export function gainExp(
+  playerId: types.PlayerId,
+  exp: number,
+  ...options: []
+): Call<types.Gain> {
+  return new Call("GainExp", [playerId, exp], options);
+}
 
-  /**
-   * Takes one share of an envelope for a user, and returns it in cents.
-   *
-   * Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-   * closed, expired or unknown.
-   */
-  grab(
-    userId: types.Name,
-    envelopeId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<number> {
-    return this.callAs("Grab", [userId, envelopeId], options);
-  }
+/** Sets the exp from each level to the next, starting at level 1. Returns the steps. */
+export function setLevelCurve(
+  steps: readonly number[] | null,
+  ...options: []
+): Call<number[] | null> {
+  return new Call("SetLevelCurve", [steps], options);
+}
 
-  /** Returns an envelope, or `null`. */
-  getEnvelope(
-    envelopeId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Envelope | null> {
-    return this.callAs("GetEnvelope", [envelopeId], options);
-  }
+/** Returns the steps of the level curve, or `null` if every level takes 100. */
+export function getLevelCurve(
+  ...options: []
+): Call<number[] | null> {
+  return new Call("GetLevelCurve", [], options);
+}
 
-  /**
-   * Closes an open envelope and refunds what is left, once. Returns the envelope as it then
-   * is.
-   */
-  closeEnvelope(
-    envelopeId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Envelope> {
-    return this.callAs("CloseEnvelope", [envelopeId], options);
-  }
+/** Lists ranked players as one snapshot: the highest level first, then the first to reach it. */
+export function getPlayerByLvRank(
+  start: number,
+  count: number,
+  ...options: []
+): Call<types.Player[]> {
+  return new Call("GetPlayerByLvRank", [start, count], options);
+}
 
-  /** Returns a user's share of an envelope, or `null`. */
-  getGrab(
-    userId: types.Name,
-    envelopeId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Grab | null> {
-    return this.callAs("GetGrab", [userId, envelopeId], options);
-  }
+/** Creates a player, at level 1 and online, or updates what is given. Returns the player. */
+export function setPlayer(
+  playerId: types.PlayerId,
+  playerName: string,
+  ...options: [options?: types.PlayerOptions]
+): Call<types.Player> {
+  return new Call("SetPlayer", [playerId, playerName], options);
+}
 
-  /**
-   * Lists up to `count` grabs of an envelope from index `start`, in the order that they were
-   * made.
-   */
-  listGrabs(
-    envelopeId: types.Name,
-    start: number,
-    count: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Grabs> {
-    return this.callAs("ListGrabs", [envelopeId, start, count], options);
-  }
+/** Returns a player, or `null`. */
+export function getPlayer(
+  playerId: types.PlayerId,
+  ...options: []
+): Call<types.Player | null> {
+  return new Call("GetPlayer", [playerId], options);
+}
 
-  /**
-   * Lists the envelopes that are in Redis, newest first, a page at a time.
-   *
-   * A page can be short if some have just ended, so go on until `next` is `null`.
-   */
-  listEnvelopes(
-    ...options: [options?: types.ListEnvelopesOptions & CallOptions]
-  ): Promise<types.EnvelopePage> {
-    return this.callAs("ListEnvelopes", [], options);
-  }
+/** Deletes a player, from the ranking too. Returns `false` if there was none. */
+export function deletePlayer(
+  playerId: types.PlayerId,
+  ...options: []
+): Call<boolean> {
+  return new Call("DeletePlayer", [playerId], options);
+}
 
-  /**
-   * Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier
-   * `next`.
-   *
-   * No event is ever skipped. At the end there are no events, and `next` stays good for later
-   * ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-   * `count` is. While it waits, so do the replies to later calls on its connection.
-   */
-  readEvents(
-    cursor: types.Name | null,
-    count: number,
-    ...options: [options?: types.ReadEventsOptions & CallOptions]
-  ): Promise<types.Events> {
-    return this.callAs("ReadEvents", [cursor, count], options);
-  }
+/** Puts a good on sale, or changes its total or its rules. Returns the stock. */
+export function setStock(
+  goodId: types.Name,
+  total: number,
+  ...options: [options?: types.StockOptions]
+): Call<types.Stock> {
+  return new Call("SetStock", [goodId, total], options);
+}
 
-  /**
-   * Lists the ledger's events that match, newest first.
-   *
-   * With several filters a page can be short, or even empty, so go on until `next` is `null`.
-   */
-  listEvents(
-    ...options: [options?: types.ListEventsOptions & CallOptions]
-  ): Promise<types.EventPage> {
-    return this.callAs("ListEvents", [], options);
-  }
+/**
+ * Adds units to a good's total, or takes some from it if they are negative. Returns the
+ * stock.
+ */
+export function addStock(
+  goodId: types.Name,
+  units: number,
+  ...options: []
+): Call<types.Stock> {
+  return new Call("AddStock", [goodId, units], options);
+}
 
-  /** Returns `"pong"`, without asking Redis. */
-  ping(
-    ...options: [options?: CallOptions]
-  ): Promise<string> {
-    return this.callAs("Ping", [], options);
-  }
+/** Returns a good's stock, or `null`. */
+export function getStock(
+  goodId: types.Name,
+  ...options: []
+): Call<types.Stock | null> {
+  return new Call("GetStock", [goodId], options);
+}
 
-  /**
-   * Describes every method: its docs, its role, and JSON Schemas of its parameters and its
-   * result.
-   */
-  listMethods(
-    ...options: [options?: CallOptions]
-  ): Promise<types.MethodInfo[]> {
-    return this.callAs("ListMethods", [], options);
-  }
+/**
+ * Sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it cannot be
+ * had.
+ */
+export function reserve(
+  goodId: types.Name,
+  quantity: number,
+  ...options: [options?: types.ReserveOptions]
+): Call<number> {
+  return new Call("Reserve", [goodId, quantity], options);
+}
 
-  /** Returns this caller's role, and the methods that it may call. */
-  getAccess(
-    ...options: [options?: CallOptions]
-  ): Promise<types.Access> {
-    return this.callAs("GetAccess", [], options);
-  }
+/**
+ * Sets aside every item or none, until they are confirmed or cancelled, or their time runs
+ * out. Returns the cart.
+ */
+export function holdCart(
+  cartId: types.Name,
+  items: readonly types.CartItem[],
+  ...options: [options?: types.HoldOptions]
+): Call<types.Cart> {
+  return new Call("HoldCart", [cartId, items], options);
+}
 
-  /**
-   * Counts the calls that this node has answered since it started, by method, errorcode and
-   * latency.
-   */
-  getCallStats(
-    ...options: [options?: CallOptions]
-  ): Promise<types.CallStats> {
-    return this.callAs("GetCallStats", [], options);
-  }
+/**
+ * Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets
+ * `expired`.
+ */
+export function confirmCart(
+  cartId: types.Name,
+  ...options: []
+): Call<types.Cart> {
+  return new Call("ConfirmCart", [cartId], options);
+}
 
-  /**
-   * Reports the node's version, its store, its queue depth and the ledger's backlog.
-   *
-   * It answers while Redis is away, too.
-   */
-  status(
-    ...options: [options?: CallOptions]
-  ): Promise<types.Status> {
-    return this.callAs("Status", [], options);
-  }
+/** Frees all of a cart if it is held. Returns the cart as it then is. */
+export function cancelCart(
+  cartId: types.Name,
+  ...options: []
+): Call<types.Cart> {
+  return new Call("CancelCart", [cartId], options);
+}
 
-  /**
-   * Adds experience to a player, who gains a level for every 100, or as the level curve says.
-   *
-   * Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
-   * can take a player's exp below 0, but never takes a level. A player joins the ranking at
-   * the first level-up.
-   */
-  addPlayerExp(
-    playerId: types.PlayerId,
-    exp: number,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("AddPlayerExp", [playerId, exp], options);
-  }
+/**
+ * Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
+ * it then is.
+ */
+export function extendCart(
+  cartId: types.Name,
+  ttlSeconds: number,
+  ...options: []
+): Call<types.Cart> {
+  return new Call("ExtendCart", [cartId, ttlSeconds], options);
+}
 
-  /**
-   * Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-   * errorcode 4.
-   */
-  gainExp(
-    playerId: types.PlayerId,
-    exp: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Gain> {
-    return this.callAs("GainExp", [playerId, exp], options);
-  }
+/** Returns a cart, or `null`. */
+export function getCart(
+  cartId: types.Name,
+  ...options: []
+): Call<types.Cart | null> {
+  return new Call("GetCart", [cartId], options);
+}
 
-  /**
-   * Sets the exp from each level to the next, starting at level 1. Returns the steps.
-   *
-   * Past the last step, exp grows and the level does not. `null` means 100 for every level.
-   * Levels already reached are kept, and the new curve applies to a player's stored exp when
-   * the player next gains some.
-   */
-  setLevelCurve(
-    steps: readonly number[] | null,
-    ...options: [options?: CallOptions]
-  ): Promise<number[] | null> {
-    return this.callAs("SetLevelCurve", [steps], options);
-  }
+/**
+ * Sets units aside until they are confirmed or cancelled, or their time runs out. Returns
+ * the hold.
+ */
+export function hold(
+  goodId: types.Name,
+  holdId: types.Name,
+  quantity: number,
+  ...options: [options?: types.HoldOptions]
+): Call<types.Hold> {
+  return new Call("Hold", [goodId, holdId, quantity], options);
+}
 
-  /** Returns the steps of the level curve, or `null` if every level takes 100. */
-  getLevelCurve(
-    ...options: [options?: CallOptions]
-  ): Promise<number[] | null> {
-    return this.callAs("GetLevelCurve", [], options);
-  }
+/**
+ * Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets
+ * `expired`.
+ */
+export function confirmHold(
+  goodId: types.Name,
+  holdId: types.Name,
+  ...options: []
+): Call<types.Hold> {
+  return new Call("ConfirmHold", [goodId, holdId], options);
+}
 
-  /**
-   * Lists ranked players as one snapshot: the highest level first, then the first to reach it.
-   *
-   * The window is Redis's `start` to `start + count - 1`, where a negative index counts from
-   * the end. So `0, 0` is everyone.
-   */
-  getPlayerByLvRank(
-    start: number,
-    count: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Player[]> {
-    return this.callAs("GetPlayerByLvRank", [start, count], options);
-  }
+/** Frees a hold's units if it is held. Returns the hold as it then is. */
+export function cancelHold(
+  goodId: types.Name,
+  holdId: types.Name,
+  ...options: []
+): Call<types.Hold> {
+  return new Call("CancelHold", [goodId, holdId], options);
+}
 
-  /**
-   * Creates a player, at level 1 and online, or updates what is given. Returns the player.
-   *
-   * A new level moves the player in the ranking, behind those already at it. Level 1 is
-   * unranked.
-   */
-  setPlayer(
-    playerId: types.PlayerId,
-    playerName: string,
-    ...options: [options?: types.PlayerOptions & CallOptions]
-  ): Promise<types.Player> {
-    return this.callAs("SetPlayer", [playerId, playerName], options);
-  }
+/**
+ * Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
+ * it then is.
+ */
+export function extendHold(
+  goodId: types.Name,
+  holdId: types.Name,
+  ttlSeconds: number,
+  ...options: []
+): Call<types.Hold> {
+  return new Call("ExtendHold", [goodId, holdId, ttlSeconds], options);
+}
 
-  /** Returns a player, or `null`. */
-  getPlayer(
-    playerId: types.PlayerId,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Player | null> {
-    return this.callAs("GetPlayer", [playerId], options);
-  }
+/**
+ * Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
+ * it then is.
+ */
+export function refundHold(
+  goodId: types.Name,
+  holdId: types.Name,
+  ...options: [options?: types.RefundOptions]
+): Call<types.Hold> {
+  return new Call("RefundHold", [goodId, holdId], options);
+}
 
-  /** Deletes a player, from the ranking too. Returns `false` if there was none. */
-  deletePlayer(
-    playerId: types.PlayerId,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("DeletePlayer", [playerId], options);
-  }
+/** Returns a hold, or `null`. */
+export function getHold(
+  goodId: types.Name,
+  holdId: types.Name,
+  ...options: []
+): Call<types.Hold | null> {
+  return new Call("GetHold", [goodId, holdId], options);
+}
 
-  /**
-   * Puts a good on sale, or changes its total or its rules. Returns the stock.
-   *
-   * Sales are kept, so a total below what is sold and held conflicts. An option that is left
-   * out stays as it is, and `null` removes it.
-   */
-  setStock(
-    goodId: types.Name,
-    total: number,
-    ...options: [options?: types.StockOptions & CallOptions]
-  ): Promise<types.Stock> {
-    return this.callAs("SetStock", [goodId, total], options);
-  }
+/** Lists up to `count` of a good's held holds from index `start`, the first to expire first. */
+export function listHolds(
+  goodId: types.Name,
+  start: number,
+  count: number,
+  ...options: []
+): Call<types.Holds> {
+  return new Call("ListHolds", [goodId, start, count], options);
+}
 
-  /**
-   * Adds units to a good's total, or takes some from it if they are negative. Returns the
-   * stock.
-   *
-   * Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-   * sold and held conflicts.
-   */
-  addStock(
-    goodId: types.Name,
-    units: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Stock> {
-    return this.callAs("AddStock", [goodId, units], options);
-  }
-
-  /**
-   * Returns a good's stock, or `null`.
-   *
-   * An expired hold counts as held until it is freed. That lags when over 1,000 expire at
-   * once, and a sale that needs their units meanwhile gets errorcode 8. None is freed while
-   * writes of stock are refused.
-   */
-  getStock(
-    goodId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Stock | null> {
-    return this.callAs("GetStock", [goodId], options);
-  }
-
-  /**
-   * Sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it cannot be
-   * had.
-   *
-   * It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-   * its limit.
-   *
-   * With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-   * all of the order is refunded. Another quantity or user for that id conflicts.
-   */
-  reserve(
-    goodId: types.Name,
-    quantity: number,
-    ...options: [options?: types.ReserveOptions & CallOptions]
-  ): Promise<number> {
-    return this.callAs("Reserve", [goodId, quantity], options);
-  }
-
-  /**
-   * Sets aside every item or none, until they are confirmed or cancelled, or their time runs
-   * out. Returns the cart.
-   *
-   * It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
-   * `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-   * and nothing is stored. The same call again returns the cart's present state, and other
-   * items or another user for the same id conflict.
-   *
-   * On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
-   * `{shop}sword`.
-   */
-  holdCart(
-    cartId: types.Name,
-    items: readonly types.CartItem[],
-    ...options: [options?: types.HoldOptions & CallOptions]
-  ): Promise<types.Cart> {
-    return this.callAs("HoldCart", [cartId, items], options);
-  }
-
-  /**
-   * Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets
-   * `expired`.
-   */
-  confirmCart(
-    cartId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Cart> {
-    return this.callAs("ConfirmCart", [cartId], options);
-  }
-
-  /**
-   * Frees all of a cart if it is held. Returns the cart as it then is.
-   *
-   * A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
-   */
-  cancelCart(
-    cartId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Cart> {
-    return this.callAs("CancelCart", [cartId], options);
-  }
-
-  /**
-   * Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
-   * it then is.
-   */
-  extendCart(
-    cartId: types.Name,
-    ttlSeconds: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Cart> {
-    return this.callAs("ExtendCart", [cartId, ttlSeconds], options);
-  }
-
-  /** Returns a cart, or `null`. */
-  getCart(
-    cartId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Cart | null> {
-    return this.callAs("GetCart", [cartId], options);
-  }
-
-  /**
-   * Sets units aside until they are confirmed or cancelled, or their time runs out. Returns
-   * the hold.
-   *
-   * If they cannot be had its state is `refused`, and nothing is stored. The same call again
-   * returns the hold's present state, and another quantity or user for the same id conflicts.
-   */
-  hold(
-    goodId: types.Name,
-    holdId: types.Name,
-    quantity: number,
-    ...options: [options?: types.HoldOptions & CallOptions]
-  ): Promise<types.Hold> {
-    return this.callAs("Hold", [goodId, holdId, quantity], options);
-  }
-
-  /**
-   * Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets
-   * `expired`.
-   */
-  confirmHold(
-    goodId: types.Name,
-    holdId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Hold> {
-    return this.callAs("ConfirmHold", [goodId, holdId], options);
-  }
-
-  /**
-   * Frees a hold's units if it is held. Returns the hold as it then is.
-   *
-   * A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
-   */
-  cancelHold(
-    goodId: types.Name,
-    holdId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Hold> {
-    return this.callAs("CancelHold", [goodId, holdId], options);
-  }
-
-  /**
-   * Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
-   * it then is.
-   */
-  extendHold(
-    goodId: types.Name,
-    holdId: types.Name,
-    ttlSeconds: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Hold> {
-    return this.callAs("ExtendHold", [goodId, holdId, ttlSeconds], options);
-  }
-
-  /**
-   * Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-   * it then is.
-   *
-   * A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-   * only with its request id.
-   *
-   * A hold that is no longer held is forgotten after the retention time, 7 days by default.
-   * From then on it cannot be refunded, and its id makes a new hold.
-   */
-  refundHold(
-    goodId: types.Name,
-    holdId: types.Name,
-    ...options: [options?: types.RefundOptions & CallOptions]
-  ): Promise<types.Hold> {
-    return this.callAs("RefundHold", [goodId, holdId], options);
-  }
-
-  /** Returns a hold, or `null`. */
-  getHold(
-    goodId: types.Name,
-    holdId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Hold | null> {
-    return this.callAs("GetHold", [goodId, holdId], options);
-  }
-
-  /**
-   * Lists up to `count` of a good's held holds from index `start`, the first to expire first.
-   *
-   * The items of carts are among them. An unknown good has none.
-   */
-  listHolds(
-    goodId: types.Name,
-    start: number,
-    count: number,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Holds> {
-    return this.callAs("ListHolds", [goodId, start, count], options);
-  }
-
-  /**
-   * Lists the goods by the bytes of their ids, a page at a time.
-   *
-   * A good that another program made in Redis is listed after `SetStock`, `AddStock` or
-   * `ranknode upgrade`.
-   */
-  listStock(
-    ...options: [options?: types.ListStockOptions & CallOptions]
-  ): Promise<types.StockPage> {
-    return this.callAs("ListStock", [], options);
-  }
-
-  /**
-   * Bans a user from every board, future ones too, or lifts that ban. Returns `false` if it
-   * was so already.
-   *
-   * It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-   * board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-   * it again.
-   */
-  banUser(
-    userId: types.Name,
-    banned: boolean,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("BanUser", [userId, banned], options);
-  }
-
-  /** Returns whether `BanUser` has banned a user from every board. */
-  isUserBanned(
-    userId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<boolean> {
-    return this.callAs("IsUserBanned", [userId], options);
-  }
-
-  /**
-   * Erases a user, about a second's work at a time. Call it again, with a fresh request id,
-   * until `done`.
-   *
-   * It deletes the player and the open scores. Elsewhere, the ledger included, one random
-   * pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-   * conflicts while the user has a held hold, or has sent or grabbed an open envelope.
-   */
-  eraseUser(
-    userId: types.Name,
-    ...options: [options?: CallOptions]
-  ): Promise<types.Erasure> {
-    return this.callAs("EraseUser", [userId], options);
-  }
+/** Returns whether `BanUser` has banned a user from every board. */
+export function isUserBanned(
+  userId: types.Name,
+  ...options: []
+): Call<boolean> {
+  return new Call("IsUserBanned", [userId], options);
 }

@@ -1,10 +1,11 @@
 import { addAbortListener } from "node:events";
 import type { ConnectionOptions } from "node:tls";
 
-import { isRecord, optionsIn, requireNoOthers, requireZoneOfMonths } from "./arguments.js";
+import { isRecord, optionsIn, requireNoOthers, withOptions } from "./arguments.js";
 import { sendUntilAnswered } from "./attempts.js";
-import { Calls, READ_ONLY_METHODS } from "./calls.js";
+import { type Call, requireCall, type Values } from "./call.js";
 import { Agent } from "./consul.js";
+import { Methods, READ_ONLY_METHODS } from "./methods.js";
 import { parseAddress, Pool } from "./pool.js";
 import { type CallOptions, type Reply, Request } from "./request.js";
 import type { Event } from "./types.js";
@@ -100,7 +101,7 @@ const droppedClients = new FinalizationRegistry<Pool>((pool) => void pool.close(
  * carries the same request id, so the write takes effect at most once. It keeps the process alive
  * only while a call is under way.
  */
-export class Client extends Calls {
+export class Client extends Methods {
   readonly #pool: Pool;
   readonly #deadlineMs: number;
   #turn = Math.floor(Math.random() * 65_536);
@@ -130,11 +131,7 @@ export class Client extends Calls {
   ): Promise<Reply<T>> {
     const { request_id: id, request_ttl: ttl, signal, ...others } = optionsIn(method, options);
     if (typeof params === "string") throw new TypeError("call takes the parameters in one array");
-    requireZoneOfMonths(others);
-    // The node refuses an option that it does not know, so a misspelt one is not passed over.
-    const all = Object.values(others).some((value) => value !== undefined)
-      ? [...params, others]
-      : [...params];
+    const all = withOptions(params, others);
     const request = READ_ONLY_METHODS.has(method)
       ? new Request(method, all)
       : this.#write(method, all, id ?? undefined, ttl);
@@ -145,6 +142,20 @@ export class Client extends Calls {
       this.#deadlineMs,
       signal,
     )) as Reply<T>;
+  }
+
+  /** Makes a call from `calls`, or from the file that your own node has generated. */
+  async run<T>(call: Call<T>, ...options: [options?: CallOptions]): Promise<T> {
+    return this.callAs(requireCall(call).func_name, [...call.params], options);
+  }
+
+  /** Makes 1 to 100 such calls in order, all or none, and resolves to their values. */
+  async atomic<const Calls extends readonly Call<unknown>[]>(
+    calls: Calls,
+    ...options: [options?: CallOptions]
+  ): Promise<Values<Calls>> {
+    if (!(calls instanceof Array)) throw new TypeError("atomic takes its calls in one array");
+    return this.callAs("Atomic", [calls.map(requireCall)], options);
   }
 
   /**

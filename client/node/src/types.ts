@@ -502,6 +502,8 @@ export interface MethodInfo {
   read_only: boolean;
   /** The group of methods that it is in, such as `boards`. */
   subject: string;
+  /** Whether `Atomic` takes it. */
+  atomic: boolean;
 }
 
 /** The calls of one method. */

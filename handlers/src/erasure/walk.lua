@@ -32,10 +32,14 @@ local function visitors_of(modules, stage)
 end
 
 local function visit(visitors, key, erasure)
-  -- The start of a family ends at its key's first or second colon, or is the whole key.
-  local start = key:match("^[^:]*:[^:]*:")
-  start = visitors[start] and start or visitors[key] and key or key:match("^[^:]*:")
-  return visitors[start] and visitors[start](key:sub(#start + 1), erasure) or 0
+  -- The start of a family ends at one of its key's colons, or is the whole key.
+  for after_colon in key:gmatch(":()") do
+    local visitor = visitors[key:sub(1, after_colon - 1)]
+    if visitor then
+      return visitor(key:sub(after_colon), erasure) or 0
+    end
+  end
+  return visitors[key] and visitors[key]("", erasure) or 0
 end
 
 return function(erasure, stage, modules)

@@ -18,10 +18,12 @@ macro_rules! declare_subject {
 }
 
 mod admin_calls;
+mod atomic;
 mod boards;
 mod envelopes;
 mod ledger;
 mod node;
+mod own_keys;
 pub(crate) mod players;
 mod stock;
 mod users;

@@ -1,6 +1,5 @@
 //! Tells the operator of trouble with Redis or the ledger: in `Status`, in the log and as a metric.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prometheus_client::metrics::family::Family;
@@ -10,7 +9,6 @@ use ranknode_protocol::types::{Alert, AlertKind};
 use ranknode_store::{Health, Phase};
 use tokio::time::sleep;
 
-use super::backend::Backend;
 use crate::ledger::Ledger;
 
 /// How often a node looks for alerts to log, and how often it repeats one that lasts.
@@ -78,11 +76,11 @@ pub(super) fn find(partitions: &[Option<Health>], ledger: Option<&Ledger>) -> Ve
     CHECKS.into_iter().filter_map(raise).collect()
 }
 
-pub(super) async fn keep_logging(backend: Arc<Backend>) {
+pub(super) async fn keep_logging<F: Future<Output = Vec<Alert>>>(present_alerts: impl Fn() -> F) {
     let mut logged: Vec<(AlertKind, Instant)> = Vec::new();
     loop {
         sleep(INTERVAL).await;
-        let alerts = backend.status().await.alerts;
+        let alerts = present_alerts().await;
         logged.retain(|(kind, at)| {
             at.elapsed() < REPEAT_INTERVAL && alerts.iter().any(|alert| alert.kind == *kind)
         });

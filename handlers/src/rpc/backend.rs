@@ -2,7 +2,8 @@
 
 use parking_lot::Mutex;
 use ranknode_protocol::types::{Alert, Status};
-use ranknode_store::{Health, Store};
+use ranknode_protocol::{CallError, ErrorCode};
+use ranknode_store::{Health, LACKS_LEDGER, Store};
 
 use super::alerts;
 use super::metrics::CallMetrics;
@@ -19,6 +20,24 @@ pub(crate) struct Backend {
 }
 
 impl Backend {
+    /// The node's ledger, unless it has none or knows that to be away.
+    pub fn require_ledger(&self) -> Result<&Ledger, CallError> {
+        let Some(ledger) = &self.ledger else {
+            return Err(match self.store.record().ledger {
+                Some(_) => ErrorCode::Unavailable.because(LACKS_LEDGER),
+                None => {
+                    ErrorCode::Conflict.because("there is no ledger: start the node with --ledger")
+                }
+            });
+        };
+        match ledger.database().outage() {
+            Some(cause) => {
+                Err(ErrorCode::Unavailable.because(format!("the ledger is away: {cause}")))
+            }
+            None => Ok(ledger),
+        }
+    }
+
     /// Asks Redis how it is doing.
     pub async fn status(&self) -> Status {
         let (store, partitions) = self.store.status().await;

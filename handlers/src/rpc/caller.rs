@@ -2,30 +2,27 @@
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use ranknode_protocol::types::{Access, Role};
 use ranknode_protocol::{CallError, ErrorCode};
-use ranknode_store::CallerId;
+use ranknode_store::{CallOutcome, CallerId, Step};
 
 use super::backend::Backend;
 use super::table::TABLE;
 use super::tokens::Grant;
+use super::turn::Turn;
 
 pub(crate) struct Caller {
     pub backend: Arc<Backend>,
-    pub(super) id: CallerId,
+    pub id: CallerId,
     /// `None` for a caller in the node's own process.
     pub(super) address: Option<IpAddr>,
     /// The role that comes with the caller's address.
     address_role: Option<Role>,
     /// The token that the caller gave to `Auth`.
     grant: Mutex<Option<Arc<Grant>>>,
-    /// Whether the newest call's step is in a store queue, so that the next call can start behind it.
-    pub(super) newest_is_queued: AtomicBool,
-    /// Whether the newest call is the only one that has not been answered.
-    pub(super) newest_is_first: AtomicBool,
 }
 
 impl Caller {
@@ -34,16 +31,22 @@ impl Caller {
         address: Option<IpAddr>,
         address_role: Option<Role>,
     ) -> Self {
-        let (grant, newest_is_queued, newest_is_first) = Default::default();
-        Self {
-            backend,
-            id: CallerId::unique(),
-            address,
-            address_role,
-            grant,
-            newest_is_queued,
-            newest_is_first,
-        }
+        Self { backend, id: CallerId::unique(), address, address_role, grant: None.into() }
+    }
+
+    /// Queues a prepared step once its rows have a permit, and then lets go of the turn.
+    pub(super) async fn queue(&self, step: Step<()>, arrived: Instant, turn: Turn) -> CallOutcome {
+        let store = &self.backend.store;
+        let permit = match store.try_permit(&step) {
+            Some(permit) => permit,
+            None => match store.permit(&step).await {
+                Ok(permit) => permit,
+                Err(error) => return Err(error).into(),
+            },
+        };
+        let outcome = store.enqueue(self.id, step, permit, arrived);
+        drop(turn);
+        outcome.await
     }
 
     /// Takes on the role of `token`, for as long as the token has it.
@@ -83,8 +86,13 @@ impl Caller {
         self.grant.lock().as_deref().map_or(Ok(()), Grant::count_call)
     }
 
+    /// Counts further calls, which are made even if they pass that rate. Later calls then wait for longer.
+    pub fn count_more_calls(&self, count: u32) {
+        self.grant.lock().iter().for_each(|grant| grant.count_more_calls(count));
+    }
+
     /// A token adds to the role of the address, so its `methods` narrow only what it adds.
-    pub(super) fn require(&self, needed: Role, method: &str) -> Result<(), CallError> {
+    pub fn require(&self, needed: Role, method: &str) -> Result<(), CallError> {
         if self.address_role >= Some(needed) {
             return Ok(());
         }

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::Backend;
+use super::backend::Backend;
 
 /// A chore is repeated, since Redis may go back to a time before it was done.
 const INTERVAL: Duration = Duration::from_secs(600);

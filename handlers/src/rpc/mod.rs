@@ -1,24 +1,36 @@
 //! Turns requests into calls of methods, and their results into replies. It knows the methods through the
 //! table that `#[method]` fills.
+//!
+//! Its files import one way, from those that serve a caller down to those that describe a method:
+//!
+//! | files | |
+//! |---|---|
+//! | `session`, `dispatch` | keep a caller's calls in order, and start each |
+//! | `running`, `handler`, `call`, `turn` | what an async method is given, and how it runs steps |
+//! | `caller`, `backend`, `tokens`, `metrics` | who is calling, and what the node has |
+//! | `table`, `declaration` | the methods, as `#[method]` records them |
 
 pub(crate) mod admin_log;
 mod alerts;
-mod backend;
+pub(crate) mod backend;
 mod call;
 mod caller;
 pub(crate) mod chores;
-#[cfg(test)]
-mod generated;
+pub(crate) mod declaration;
+mod dispatch;
+pub(crate) mod handler;
 mod metrics;
 pub(crate) mod paging;
+pub(crate) mod running;
 mod service;
 mod session;
+pub(crate) mod string_ids;
 pub(crate) mod table;
 mod tokens;
+mod turn;
 
-pub(crate) use backend::Backend;
-pub(crate) use call::{Answer, Call, after_writes, answer, into_outcome};
+pub use call::Call;
+pub use declaration::Answer;
 pub use service::Service;
 pub use session::Session;
-pub use table::{describe_methods, find_method};
 pub use tokens::Tokens;

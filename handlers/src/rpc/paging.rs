@@ -11,7 +11,7 @@ use ranknode_store::{Operation, Step};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use super::Call;
+use super::call::Call;
 
 /// The work of reading one record.
 const RECORD_WORK: i64 = 4;
@@ -70,7 +70,7 @@ impl Paging {
     ) -> Result<(Vec<T>, Option<String>), CallError> {
         // A batch may put off its writes to the lists until its end, so a read in the same batch could miss
         // the caller's earlier writes.
-        call.wait_for_earlier_calls().await;
+        call.earlier_calls().await;
         // One more than fits shows whether there is a next page.
         let (partitions, wanted) = (call.store().partitions(), self.count as i64 + 1);
         let steps = partitions.clone().map(|number| find(number).arg("count", wanted).rows(wanted));

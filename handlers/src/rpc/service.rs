@@ -63,7 +63,10 @@ impl Service {
         let backend =
             Arc::new(Backend { store, ledger, tokens, metrics, consul_alert: None.into() });
         chores::start(&backend, &mut upkeep).await;
-        upkeep.spawn(alerts::keep_logging(backend.clone()));
+        let watched = backend.clone();
+        upkeep.spawn(async move {
+            alerts::keep_logging(|| async { watched.status().await.alerts }).await;
+        });
         Ok(Arc::new(Self {
             backend,
             alerts: AlertGauges::new(registry),

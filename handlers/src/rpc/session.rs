@@ -1,24 +1,28 @@
 //! One caller's calls, which start and are answered in the order that they came.
 //!
-//! A call starts only when the one before it has ended, or has its step in a store queue. The queue then
+//! A call starts only when the one before it has let go of its turn, as `turn.rs` describes. A store queue then
 //! keeps their order in Redis, while many of them are in flight.
 
 use std::collections::VecDeque;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use ranknode_protocol::types::Role;
 use ranknode_protocol::{CallError, ErrorCode, Reply, Request};
 use ranknode_store::CallOutcome;
+use tokio::sync::oneshot;
+use tokio::sync::oneshot::error::TryRecvError;
+use tokio_util::sync::DropGuard;
 
-use super::admin_log;
-use super::call::Call;
 use super::caller::Caller;
+use super::dispatch::{self, Started};
 use super::service::Service;
-use super::table::{Entry, Running, TABLE};
+use super::table::{Entry, TABLE};
+use super::turn::TurnWatch;
 
 /// The calls that one caller may have unanswered. Further requests wait in its socket.
 const CALLS_IN_FLIGHT: usize = 128;
@@ -30,22 +34,19 @@ const REPEATED_NAME_BYTES: usize = 1_024;
 pub struct Session {
     service: Arc<Service>,
     caller: Arc<Caller>,
-    calls: VecDeque<Pending>,
-    /// Whether the next call must wait, because the newest has neither ended nor queued its step.
-    is_held_up: bool,
+    calls: VecDeque<Unanswered>,
+    /// It is there while the newest call holds its turn, and resolves when that lets go.
+    held_turn: Option<oneshot::Receiver<()>>,
     is_past_rate: bool,
 }
 
-struct Pending {
+struct Unanswered {
     func_name: String,
     entry: Option<&'static Entry>,
     arrived: Instant,
-    progress: Progress,
-}
-
-enum Progress {
-    Running(Running),
-    Ended(CallOutcome),
+    outcome: BoxFuture<'static, CallOutcome>,
+    /// Dropping it tells the call that all earlier ones are answered.
+    earlier_calls: Option<DropGuard>,
 }
 
 impl Session {
@@ -61,7 +62,7 @@ impl Session {
 
     fn open(service: Arc<Service>, address: Option<IpAddr>, role: Option<Role>) -> Self {
         let caller = Arc::new(Caller::new(service.backend.clone(), address, role));
-        Self { service, caller, calls: VecDeque::new(), is_held_up: false, is_past_rate: false }
+        Self { service, caller, calls: VecDeque::new(), held_turn: None, is_past_rate: false }
     }
 
     /// Whether the last call that counted against the rate of the caller's token was refused for it.
@@ -81,7 +82,7 @@ impl Session {
 
     /// Whether another request may be submitted now.
     pub fn has_room(&self) -> bool {
-        !self.is_held_up && self.calls.len() < CALLS_IN_FLIGHT
+        self.held_turn.is_none() && self.calls.len() < CALLS_IN_FLIGHT
     }
 
     /// Whether every call has been answered.
@@ -93,45 +94,35 @@ impl Session {
     pub fn submit(&mut self, request: Request, arrived: Instant) {
         let found = TABLE.find(request.func_name());
         let entry = found.as_ref().ok().copied();
-        if request.has_object_as_params() && entry.is_none_or(Entry::needs_params) {
+        if request.has_object_as_params()
+            && entry.is_none_or(|entry| entry.info.positional_params().count() > 0)
+        {
             let cause = "bad request: expected a list as params, got {}";
             return self.refuse(ErrorCode::JsonError.because(cause), arrived);
         }
-        let progress = match found.and_then(|entry| self.start(entry, &request, arrived)) {
-            Ok(running) => Progress::Running(running),
-            Err(error) => Progress::Ended(Err(error).into()),
-        };
+        let started = found.and_then(|entry| self.start(entry, &request, arrived));
         let mut func_name = request.into_func_name();
         if func_name.len() > REPEATED_NAME_BYTES {
             func_name = func_name[..func_name.floor_char_boundary(REPEATED_NAME_BYTES)].to_owned();
         }
-        self.calls.push_back(Pending { func_name, entry, arrived, progress });
-        self.caller.newest_is_queued.store(false, Relaxed);
-        // `poll_reply` polls it again when it is first in line, so no wake-up is missed.
-        self.advance_newest(&mut Context::from_waker(Waker::noop()));
+        self.push(func_name, entry, arrived, started.unwrap_or_else(Started::refused));
     }
 
     /// Answers something that was not a request, in its turn.
     pub fn refuse(&mut self, error: CallError, arrived: Instant) {
-        let progress = Progress::Ended(Err(error).into());
-        self.calls.push_back(Pending { func_name: String::new(), entry: None, arrived, progress });
+        self.push(String::new(), None, arrived, Started::refused(error));
     }
 
     /// The next reply, once it is ready. `None` when the session is idle.
     pub fn poll_reply(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<Option<Reply>> {
-        if self.is_held_up {
-            self.advance_newest(context);
-        }
+        self.held_turn.take_if(|released| released.poll_unpin(context).is_ready());
         let Some(first) = self.calls.front_mut() else { return Poll::Ready(None) };
-        if !first.progress.advance(context) {
-            return Poll::Pending;
-        }
-        let Some(Pending { func_name, entry, arrived, progress: Progress::Ended(outcome) }) =
-            self.calls.pop_front()
-        else {
-            unreachable!("the first call has just ended");
-        };
-        self.is_held_up &= !self.calls.is_empty() && !self.caller.newest_is_queued.load(Relaxed);
+        first.earlier_calls = None;
+        let outcome = ready!(first.outcome.poll_unpin(context));
+        let Unanswered { func_name, entry, arrived, .. } =
+            self.calls.pop_front().expect("it is first");
+        // A method may have stored its `Call` somewhere, which must not hold up the caller for ever.
+        self.held_turn.take_if(|_| self.calls.is_empty());
         let code = outcome.result.as_ref().err().map(|error| error.code);
         self.service.backend.metrics.observe(entry, code, now.saturating_duration_since(arrived));
         let mut reply = Reply::new(func_name, outcome.result);
@@ -141,40 +132,37 @@ impl Session {
 
     fn start(
         &mut self,
-        entry: &Entry,
+        entry: &'static Entry,
         request: &Request,
         arrived: Instant,
-    ) -> Result<Running, CallError> {
-        let name = entry.method.name;
+    ) -> Result<Started, CallError> {
         if let Some(needed) = entry.method.role {
-            self.caller.require(needed, name)?;
+            self.caller.require(needed, entry.method.name)?;
             let counted = self.caller.count_call();
             self.is_past_rate = counted.is_err();
             counted?;
         }
-        let call = Call::new(self.caller.clone(), name, entry.info.read_only, request, arrived)?;
-        let started = entry.invoke(call, request);
-        if entry.method.role == Some(Role::Admin) && !entry.info.read_only {
-            return Ok(admin_log::record(self.caller.clone(), &entry.info, request, started));
-        }
-        started
+        dispatch::start(&self.caller, entry, request, arrived)
     }
 
-    fn advance_newest(&mut self, context: &mut Context<'_>) {
-        self.caller.newest_is_first.store(self.calls.len() == 1, Relaxed);
-        let has_ended = self.calls.back_mut().is_none_or(|call| call.progress.advance(context));
-        self.is_held_up = !has_ended && !self.caller.newest_is_queued.load(Relaxed);
-    }
-}
-
-impl Progress {
-    /// Returns whether the call has ended.
-    fn advance(&mut self, context: &mut Context<'_>) -> bool {
-        if let Self::Running(running) = self {
-            let Poll::Ready(outcome) = running.as_mut().poll(context) else { return false };
-            *self = Self::Ended(outcome);
-        }
-        true
+    fn push(
+        &mut self,
+        func_name: String,
+        entry: Option<&'static Entry>,
+        arrived: Instant,
+        started: Started,
+    ) {
+        let earlier_calls = started.turn.map(|TurnWatch { mut released, earlier_calls }| {
+            self.held_turn = (released.try_recv() == Err(TryRecvError::Empty)).then_some(released);
+            earlier_calls
+        });
+        self.calls.push_back(Unanswered {
+            func_name,
+            entry,
+            arrived,
+            outcome: started.outcome,
+            earlier_calls,
+        });
     }
 }
 
@@ -187,7 +175,7 @@ mod tests {
     use ranknode_testbed::Redis;
 
     use super::*;
-    use crate::rpc::Tokens;
+    use crate::rpc::tokens::Tokens;
 
     async fn session_as(role: Option<Role>) -> (Redis, Session) {
         let redis = Redis::start();
@@ -256,14 +244,7 @@ mod tests {
             submit(&mut session, Request::new("GetPlayer").param(1));
             submit(&mut session, Request::new("ReadEvents").param(()).param(1).param(&options));
         }
-        assert_eq!(
-            session
-                .calls
-                .iter()
-                .filter(|call| matches!(call.progress, Progress::Running(_)))
-                .count(),
-            4
-        );
+        assert!(session.has_room());
         assert_eq!(replies(&mut session).await, ["null", "Conflict", "null", "Conflict"]);
     }
 

@@ -1,38 +1,16 @@
 //! The method table. `#[method]` fills it, and dispatch, errors and `ListMethods` all come from it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use futures_util::future::BoxFuture;
-use ranknode_protocol::params::{Param, PlayerId};
-use ranknode_protocol::types::{MethodInfo, ParamInfo, Role};
+use ranknode_protocol::params::PlayerId;
+use ranknode_protocol::types::{MethodInfo, Role};
 use ranknode_protocol::{CallError, ErrorCode, Request};
-use ranknode_store::CallOutcome;
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
+use ranknode_store::{Effect, Error, Step};
 
-use super::call::{Answer, Call};
+use super::declaration::{Method, Params, Plan};
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(inventory::iter::<Method>));
-
-/// A call that is under way.
-pub(crate) type Running = BoxFuture<'static, CallOutcome>;
-
-/// What `#[method]` records of a function.
-pub(crate) struct Method {
-    pub name: &'static str,
-    pub doc: &'static str,
-    pub role: Option<Role>,
-    pub is_read_only: bool,
-    /// The module and line, which give the order of `ListMethods`.
-    pub declared_at: (&'static str, u32),
-    pub params: &'static [fn(&str) -> ParamInfo],
-    pub param_names: &'static [&'static str],
-    pub returns: fn() -> serde_json::Value,
-    pub invoke: fn(Call, &mut dyn Iterator<Item = &str>) -> Result<Running, CallError>,
-}
-
-inventory::collect!(Method);
 
 pub(crate) struct Table {
     entries: Vec<Entry>,
@@ -44,12 +22,18 @@ pub(crate) struct Entry {
     pub index: usize,
     pub method: &'static Method,
     pub info: MethodInfo,
-    required_params: usize,
+    /// Whether its value may have a player's id.
+    pub returns_players: bool,
 }
 
-/// Describes every method, each with the name of its subject, such as `boards`.
-pub fn describe_methods() -> impl Iterator<Item = (&'static str, &'static MethodInfo)> {
-    TABLE.entries().iter().map(|entry| (entry.subject(), &entry.info))
+/// Describes every method: the built-in ones by subject, and then those of the team's own crates.
+pub fn describe_methods() -> impl Iterator<Item = &'static MethodInfo> {
+    TABLE.entries().iter().map(|entry| &entry.info)
+}
+
+/// Describes the methods that are not built in.
+pub fn describe_own_methods() -> impl Iterator<Item = &'static MethodInfo> {
+    TABLE.entries().iter().filter(|entry| is_own(entry.method)).map(|entry| &entry.info)
 }
 
 /// Describes the method with this name. The error suggests the nearest one.
@@ -57,16 +41,43 @@ pub fn find_method(name: &str) -> Result<&'static MethodInfo, CallError> {
     TABLE.find(name).map(|entry| &entry.info)
 }
 
+/// Fails if the methods, keys and Lua of this program do not fit together. The error names every fault.
+pub fn check_declarations() -> Result<(), Error> {
+    let faults = [TABLE.find_faults(), ranknode_store::find_faults()].concat();
+    if faults.is_empty() { Ok(()) } else { Err(Error::Setup(faults.join("\n"))) }
+}
+
+fn is_own(method: &Method) -> bool {
+    !method.module.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::"))
+}
+
 impl Table {
     fn new(methods: impl IntoIterator<Item = &'static Method>) -> Self {
         let mut methods: Vec<_> = methods.into_iter().collect();
-        methods.sort_by_key(|method| method.declared_at);
-        let mut by_name = HashMap::new();
-        for (index, method) in methods.iter().enumerate() {
-            let earlier = by_name.insert(method.name, index);
-            assert!(earlier.is_none(), "two methods are named {}", method.name);
-        }
+        methods.sort_by_key(|method| (is_own(method), method.module, method.line));
+        let by_name =
+            methods.iter().enumerate().map(|(index, method)| (method.name, index)).collect();
         Self { entries: methods.into_iter().enumerate().map(Entry::new).collect(), by_name }
+    }
+
+    fn find_faults(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        for entry in &self.entries {
+            let last = &self.entries[self.by_name[entry.method.name]];
+            if last.index != entry.index {
+                faults.push(format!("{} has the name of {}", last.describe(), entry.describe()));
+            }
+            let names: Vec<_> = entry.info.named_params().map(|param| param.name).collect();
+            if entry.info.params.iter().rev().skip(1).any(|param| param.optional) {
+                faults.push(format!("{} must take its options last", entry.describe()));
+            } else if names.iter().collect::<HashSet<_>>().len() < names.len() {
+                faults.push(format!(
+                    "{} has an option with the name of a parameter",
+                    entry.describe()
+                ));
+            }
+        }
+        faults
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -111,84 +122,58 @@ impl Table {
 
 impl Entry {
     fn new((index, method): (usize, &'static Method)) -> Self {
-        let described = method.params.iter().zip(method.param_names);
-        let params: Vec<_> = described.map(|(describe, name)| describe(name)).collect();
-        let required_params = params.iter().filter(|param| !param.optional).count();
+        let params = method.params.iter().map(|(name, describe)| describe(name)).collect();
         let (name, doc) = (method.name.to_owned(), method.doc.to_owned());
         let mut info = MethodInfo::new(name, doc, method.role, params, (method.returns)());
-        info.read_only = method.is_read_only;
-        let mut modules = method.declared_at.0.split("::");
-        let subject = modules.find(|&module| module == "methods").and(modules.next());
+        (info.read_only, info.atomic) = (method.is_read_only, method.plan.is_some());
+        // A built-in method's subject is its folder in `methods`, and that of any other is its crate.
+        let subject = method.module.split("::").nth(if is_own(method) { 0 } else { 2 });
         subject.unwrap_or_default().clone_into(&mut info.subject);
-        Self { index, method, info, required_params }
+        let returns_players = info.returns.to_string().contains(PlayerId::TITLE);
+        Self { index, method, info, returns_players }
     }
 
-    /// The name of its folder in `methods`.
-    pub fn subject(&self) -> &str {
-        &self.info.subject
-    }
-
-    pub fn needs_params(&self) -> bool {
-        self.required_params > 0
-    }
-
-    /// Decodes the parameters and makes the method's future.
-    pub fn invoke(&self, call: Call, request: &Request) -> Result<Running, CallError> {
-        self.info.require_options_in_params(request)?;
-        let params = request.params();
-        let (least, most) = (self.required_params, self.info.params.len());
-        if !(least..=most).contains(&params.len()) {
-            let expected = match (least, most) {
-                (1, 1) => "1 parameter".to_owned(),
-                _ if least == most => format!("{least} parameters"),
-                _ => format!("{least} or {most} parameters"),
-            };
-            let signature = self.info.signature();
-            return Err(ErrorCode::ParameterNotMatch
-                .because(format!("{signature} takes {expected}, got {}", params.len())));
+    fn describe(&self) -> String {
+        let Method { name, file, line, .. } = self.method;
+        match is_own(self.method) {
+            true => format!("your method {name} (at {file}:{line})"),
+            false => format!("ranknode's method {name} (of {})", self.info.subject),
         }
-        let mut params = params.zip(&self.info.params).map(|(json, param)| {
-            let may_be_text = request.has_string_ids() && param.schema["title"] == PlayerId::TITLE;
-            if may_be_text { PlayerId::unquoted(json).unwrap_or(json) } else { json }
-        });
-        (self.method.invoke)(call, &mut params).map_err(|error| error.within(self.info.signature()))
     }
-}
 
-/// The return type of a method, which knows the schema of its value.
-pub(crate) trait Returns {
-    fn schema() -> serde_json::Value;
-}
-
-impl<T: JsonSchema> Returns for Answer<T> {
-    fn schema() -> serde_json::Value {
-        // As it is written, a reply has even its null fields, so all but those that it skips are required.
-        schema_of::<T>(SchemaSettings::draft2020_12().for_serialize())
+    /// Whether its calls go in the admin log.
+    pub fn is_admin_write(&self) -> bool {
+        self.method.role == Some(Role::Admin) && !self.info.read_only
     }
-}
 
-pub(crate) fn describe_param<T: Param>(name: &str) -> ParamInfo {
-    ParamInfo::new(
-        name.to_owned(),
-        T::omitted().is_some(),
-        schema_of::<T>(SchemaSettings::draft2020_12()),
-    )
-}
+    /// Reads the parameters of a method that is one step, and makes that step.
+    pub fn plan(&self, request: &Request) -> Result<Step<()>, CallError> {
+        let step = self.require_atomic()?(&mut Params::new(&self.info, request)?)?;
+        self.require_allowed(&step).map(|()| step)
+    }
 
-pub(crate) fn parse_param<T: Param>(name: &str, json: Option<&str>) -> Result<T, CallError> {
-    let missing = || ErrorCode::ParameterNotMatch.because("is missing");
-    json.map_or_else(|| T::omitted().ok_or_else(missing), T::parse)
-        .map_err(|error| error.within(name))
-}
+    pub fn require_atomic(&self) -> Result<Plan, CallError> {
+        self.method.plan.ok_or_else(|| {
+            let cause = format!(
+                "{} is not one step in Redis, so it cannot be part of an atomic call",
+                self.info.name
+            );
+            ErrorCode::ParameterNotMatch.because(cause)
+        })
+    }
 
-/// Each schema stands alone, with no references. The `title` of an object or an enum names its type.
-fn schema_of<T: JsonSchema>(settings: SchemaSettings) -> serde_json::Value {
-    let settings = settings.with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    // A root schema would also give a list or a nullable value a title, which names no type.
-    settings.into_generator().subschema_for::<T>().to_value()
+    /// Refuses a write of a method that says that it only reads, which any reader could call and repeat.
+    pub fn require_allowed(&self, step: &Step<()>) -> Result<(), CallError> {
+        self.require_may_write(step.effect() != Effect::Read)
+    }
+
+    pub fn require_may_write(&self, does_write: bool) -> Result<(), CallError> {
+        if does_write && self.info.read_only {
+            let cause = format!("{} is declared to only read, and tried to write", self.info.name);
+            return Err(ErrorCode::Internal.because(cause));
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -214,19 +199,8 @@ mod tests {
     }
 
     #[test]
-    #[should_panic(expected = "two methods are named Ping")]
-    fn a_duplicate_name_is_refused() {
-        let ping = TABLE.find("Ping").unwrap().method;
-        Table::new([ping, ping]);
-    }
-
-    #[test]
-    fn no_option_has_the_name_of_a_parameter() {
-        for (_, method) in describe_methods() {
-            let names: Vec<_> = method.named_params().map(|param| param.name).collect();
-            let distinct: std::collections::HashSet<_> = names.iter().collect();
-            assert_eq!(distinct.len(), names.len(), "{}", method.signature());
-        }
+    fn the_built_in_methods_keys_and_lua_fit_together() {
+        check_declarations().unwrap();
     }
 
     /// Calls `check` with a schema and with every schema inside it.

@@ -14,9 +14,10 @@ use serde_bytes::ByteBuf;
 use crate::Step;
 use crate::attempt::{Failure, Run};
 use crate::commands::Commands;
+use crate::invocation::Invocation;
 use crate::job::{CallOutcome, Job, Recipient, Reply};
 use crate::modules::LIBRARY;
-use crate::operation::{Definition, Effect, Invocation, Render, decode};
+use crate::operation::{Definition, Effect, Render, decode};
 use crate::packing::{pack, pack_bytes, pack_list_length, take_value};
 use crate::request_key::{Span, fingerprint_of};
 
@@ -117,14 +118,18 @@ impl Batch {
 
         let mut operations: Vec<(&Definition, u8)> = Vec::new();
         let mut calls = Vec::with_capacity(self.call_count * 24);
-        let (mut requests, mut spans) = (Vec::new(), Vec::new());
+        let (mut requests, mut spans, mut commands) = (Vec::new(), Vec::new(), Commands::default());
         for (number, invocation) in (1_u32..).zip(self.distinct_invocations()) {
             let known =
                 operations.iter().position(|(known, _)| ptr::eq(*known, invocation.definition));
             let position = known.unwrap_or_else(|| {
                 operations.push((invocation.definition, invocation.arity));
+                commands = commands.union(invocation.definition.linkage().1);
                 operations.len() - 1
             });
+            if let Some(parts) = &invocation.parts {
+                commands = commands.union(parts.commands());
+            }
             pack(&mut calls, &(OPERATION_VALUES * position + 1));
             calls.extend_from_slice(&invocation.arguments);
             let Some(request) = &invocation.request_key else { continue };
@@ -151,10 +156,9 @@ impl Batch {
             pack(&mut described, &definition.effect);
             pack(&mut described, &arity);
         }
-        let commands = operations.iter().map(|(definition, _)| definition.linkage().1);
-        let has_ids = !(requests.is_empty() && spans.is_empty());
-        let commands = commands
-            .fold(if has_ids { *ID_COMMANDS } else { Commands::default() }, Commands::union);
+        if !(requests.is_empty() && spans.is_empty()) {
+            commands = commands.union(*ID_COMMANDS);
+        }
         pack_bytes(&mut out, &commands.positions().collect::<Vec<_>>());
         pack_bytes(&mut out, &described);
         pack_bytes(&mut out, &calls);
@@ -212,8 +216,11 @@ impl Batch {
                 .as_ref()
                 .is_err_and(|error| error.code.number() >= ErrorCode::Unavailable.number());
             let reply = match recipient {
-                Recipient::Caller { render, sender, .. } => {
-                    let result = result.and_then(|packed| renderer.render(call, render, packed));
+                Recipient::Caller { sender, .. } => {
+                    let result = result.and_then(|packed| match &invocation.parts {
+                        Some(parts) => parts.render(packed),
+                        None => renderer.render(call, invocation.definition.render, packed),
+                    });
                     Reply::Caller(sender, CallOutcome { result, is_replayed })
                 }
                 Recipient::Node(sender) => {
@@ -264,7 +271,11 @@ fn split(mut reply: &[u8], count: usize) -> Result<Vec<Answer<'_>>, CallError> {
             *is_replayed = true;
         } else {
             let code = ErrorCode::from_number(code).unwrap_or(ErrorCode::Internal);
-            *result = Err(code.because(String::from_utf8_lossy(&message)));
+            let message = String::from_utf8_lossy(&message);
+            *result = Err(match code {
+                ErrorCode::Internal => code.because(LIBRARY.with_module_lines(&message)),
+                _ => code.because(message),
+            });
         }
     }
     Ok(answers)

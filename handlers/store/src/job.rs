@@ -8,7 +8,8 @@ use ranknode_protocol::{CallError, ErrorCode, Json};
 use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
-use crate::operation::{Invocation, Render, decode};
+use crate::invocation::Invocation;
+use crate::operation::decode;
 use crate::row_budget::RowPermit;
 
 /// Names a caller, whose steps keep their order and together get a fair share of each batch.
@@ -32,7 +33,7 @@ pub(crate) struct Job {
 
 /// Who gets a job's result: a caller as JSON, or the node itself as MessagePack.
 pub(crate) enum Recipient {
-    Caller { render: Render, sender: oneshot::Sender<CallOutcome>, _permit: RowPermit },
+    Caller { sender: oneshot::Sender<CallOutcome>, _permit: RowPermit },
     Node(oneshot::Sender<Result<Bytes, CallError>>),
 }
 

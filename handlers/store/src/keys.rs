@@ -19,12 +19,14 @@ pub struct KeyFamily {
     pub redis_type: RedisType,
     /// Where its keys belong.
     pub placement: Placement,
+    /// The file and the line that declare it.
+    pub declared_at: &'static str,
 }
 
 inventory::collect!(KeyFamily);
 
 /// The type of a key, which Lua gets as the word that `TYPE` gives.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs, reason = "these are Redis's own names")]
 pub enum RedisType {
@@ -43,6 +45,11 @@ pub enum Placement {
     First,
     /// The rest of the key is an id, and the key is in that id's partition.
     ById,
+    /// The same, where that id is a user's. An erasure of the user deletes the key.
+    ByUser,
+    /// The rest of the key is a player's id, and the key is in the first partition, as the player is. An
+    /// erasure of the player deletes the key.
+    ByPlayer,
     /// The key is in the partition of the id that this function finds in the rest of the key.
     ByIdIn(fn(&[u8]) -> Option<&[u8]>),
     /// The rest of the key starts with its partition hash, in four hexadecimal digits.
@@ -60,15 +67,23 @@ pub enum Placement {
 /// Declares key families, each as `NAME: START, REDIS_TYPE, PLACEMENT;`.
 #[macro_export]
 macro_rules! key_families {
-    ($($name:ident: $start:expr, $type:ident, $placement:ident $(($finder:expr))?;)+) => {
-        $(::inventory::submit!($crate::keys::KeyFamily {
-            name: stringify!($name),
+    (@named $name:expr, $start:expr, $type:ident, $($placement:tt)+) => {
+        $crate::inventory::submit!($crate::keys::KeyFamily {
+            name: $name,
             start: $start,
             redis_type: $crate::keys::RedisType::$type,
-            placement: $crate::keys::Placement::$placement $(($finder))?,
-        });)+
+            placement: $crate::keys::Placement::$($placement)+,
+            declared_at: concat!(file!(), ":", line!()),
+        });
+    };
+    ($($name:ident: $start:expr, $type:ident, $placement:ident $(($finder:expr))?;)+) => {
+        $($crate::key_families!(@named stringify!($name), $start, $type, $placement $(($finder))?);)+
     };
 }
+
+/// How the name of a family starts if a team has declared it for its own methods. So no later release can
+/// take such a name.
+pub const OWN_NAME_START: &str = "own.";
 
 /// The start of the key of an ordinary request id.
 pub const REQUEST: &str = "ranknode:request:";
@@ -82,6 +97,7 @@ key_families! {
     store: "ranknode:store", Hash, Local;
     writer: "ranknode:writer:", String, Local;
     journal: "ranknode:journal-2", Stream, Local;
+    aside: "ranknode:aside:", String, Local;
 }
 
 /// The one key that a batch declares. It never exists, so while its slot is being moved Redis answers
@@ -95,7 +111,9 @@ impl KeyFamily {
     /// Every family, in the order of their names.
     pub fn all() -> &'static [&'static Self] {
         static ALL: LazyLock<Vec<&KeyFamily>> = LazyLock::new(|| {
-            sorted_and_distinct(inventory::iter::<KeyFamily>.into_iter().collect())
+            let mut families: Vec<_> = inventory::iter::<KeyFamily>.into_iter().collect();
+            families.sort_by_key(|family| family.name);
+            families
         });
         &ALL
     }
@@ -112,21 +130,13 @@ impl KeyFamily {
     pub fn named(name: &str) -> &'static Self {
         Self::all().iter().find(|family| family.name == name).expect("a declared name")
     }
-}
 
-/// Panics if two families share a name, or if a key of one could pose as a key of another.
-fn sorted_and_distinct(mut families: Vec<&KeyFamily>) -> Vec<&KeyFamily> {
-    families.sort_by_key(|family| family.name);
-    for family in &families {
-        let overlaps = |other: &&&KeyFamily| {
-            other.name == family.name
-                || other.start == family.start
-                || other.start.ends_with(':') && family.start.starts_with(other.start)
-        };
-        let count = families.iter().filter(overlaps).count();
-        assert!(count == 1, "the key family {} overlaps another", family.name);
+    /// The families that a team has declared for its own methods, each with the name that it gave.
+    pub fn own() -> impl Iterator<Item = (&'static str, &'static Self)> {
+        Self::all()
+            .iter()
+            .filter_map(|&family| Some((family.name.strip_prefix(OWN_NAME_START)?, family)))
     }
-    families
 }
 
 /// The hash by which Redis gives a key its slot, and a store gives an id its partition.
@@ -172,14 +182,6 @@ pub(crate) fn check_namespace(namespace: &str) -> Result<(), Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    #[should_panic(expected = "the key family inner overlaps another")]
-    fn no_key_can_pose_as_one_of_another_family() {
-        let (redis_type, placement) = (RedisType::Hash, Placement::ById);
-        let outer = KeyFamily { name: "outer", start: "a:", redis_type, placement };
-        sorted_and_distinct(vec![&outer, &KeyFamily { name: "inner", start: "a:b:", ..outer }]);
-    }
 
     /// Stored keys are found by these numbers, so they can never change.
     #[test]

@@ -4,6 +4,7 @@
 //! [`lua!`], and all of them are joined into one Redis Function library. Each partition has a queue and a
 //! dispatcher, which sends whatever is waiting as one run of that library.
 
+mod atomic;
 mod attempt;
 mod batch;
 mod commands;
@@ -15,7 +16,9 @@ mod error;
 mod failover;
 mod file_rewrite;
 mod health;
+mod invocation;
 mod job;
+mod key_faults;
 pub mod keys;
 mod library;
 mod link;
@@ -41,6 +44,7 @@ mod scan;
 mod server_info;
 mod shared;
 mod snapshot;
+mod step;
 mod store;
 mod stored_request;
 mod sweep;
@@ -52,22 +56,34 @@ mod url;
 mod wording;
 mod writer;
 
+pub use atomic::AtomicSteps;
 pub use config::StoreConfig;
 pub use error::Error;
 pub use failover::Outlook;
 pub use health::Health;
 pub use job::{CallOutcome, CallerId};
-pub use operation::{Effect, Operation, Step, decode};
+pub use operation::{Effect, Operation, decode};
 pub use phase::Phase;
 pub use placing::{Layout, Placing};
 pub use record::{FORMAT, StoreRecord, new_uuid};
 pub use recorder::{Receipt, Recorder};
-pub use request_key::fingerprint;
+pub use request_key::{Identity, fingerprint};
 pub use row_budget::RowPermit;
 pub use runtime_thread::RuntimeThread;
 pub use scan::{KeyItems, Scan};
+pub use step::{PLAYERS_PARTITION, Step};
 pub use store::Store;
 pub use stored_request::StoredRequest;
 pub use sweep::Sweep;
 pub use url::RedisUrl;
 pub use wording::LACKS_LEDGER;
+
+#[doc(hidden)]
+pub use inventory;
+
+/// What is wrong with the keys and the Lua that have been declared, each in a sentence.
+pub fn find_faults() -> Vec<String> {
+    let mut faults = key_faults::find(keys::KeyFamily::all());
+    faults.extend(modules::LINKED.as_ref().err().cloned());
+    faults
+}

@@ -10,17 +10,19 @@ use ranknode_protocol::{ErrorCode, limits};
 use crate::FORMAT;
 use crate::commands::Commands;
 use crate::keys::KeyFamily;
-use crate::linker::Linked;
+use crate::linker::{Linked, Source};
 
 /// A Lua file, as [`lua!`](crate::lua) records it.
 #[derive(Clone, Copy)]
 pub struct Module {
-    /// The name of its folder.
+    /// The name of its folder, or for a team's own Lua, of its crate.
     pub folder: &'static str,
     /// Its name, without `.lua`.
     pub name: &'static str,
     /// Its text.
     pub source: &'static str,
+    /// Whether a team has added it for its own methods.
+    pub is_own: bool,
 }
 
 /// A table of constants, as [`lua_constants!`](crate::lua_constants) records it.
@@ -40,12 +42,16 @@ inventory::collect!(Constants);
 #[macro_export]
 macro_rules! lua {
     ($name:literal) => {
-        $crate::lua!($crate::modules::folder_of(file!()), $name, concat!($name, ".lua"))
+        $crate::lua!($crate::modules::folder_of(file!()), $name, concat!($name, ".lua"), false)
     };
-    ($folder:expr, $name:literal, $path:expr) => {{
-        const MODULE: $crate::modules::Module =
-            $crate::modules::Module { folder: $folder, name: $name, source: include_str!($path) };
-        ::inventory::submit!(MODULE);
+    ($folder:expr, $name:literal, $path:expr, $is_own:expr) => {{
+        const MODULE: $crate::modules::Module = $crate::modules::Module {
+            folder: $folder,
+            name: $name,
+            source: include_str!($path),
+            is_own: $is_own,
+        };
+        $crate::inventory::submit!(MODULE);
         MODULE
     }};
 }
@@ -73,7 +79,7 @@ macro_rules! lua_constants {
 /// Adds a file of this crate's `lua` folder, which Lua requires as `store.NAME`.
 macro_rules! store_lua {
     ($name:literal) => {
-        $crate::lua!("store", $name, concat!("lua/", $name, ".lua"))
+        $crate::lua!("store", $name, concat!("lua/", $name, ".lua"), false)
     };
 }
 pub(crate) use store_lua;
@@ -84,12 +90,16 @@ const _: &[Module] = &[
     store_lua!("batch"),
     store_lua!("call"),
     store_lua!("calls"),
+    store_lua!("came_to_nothing"),
+    store_lua!("gate"),
+    store_lua!("inverses"),
     store_lua!("journal"),
     store_lua!("keys"),
     store_lua!("memo"),
     store_lua!("per_run"),
     store_lua!("permissions"),
     store_lua!("phase"),
+    store_lua!("ranknode"),
     store_lua!("records"),
     store_lua!("refuse"),
     store_lua!("request_ids"),
@@ -99,6 +109,7 @@ const _: &[Module] = &[
     store_lua!("scan_page"),
     store_lua!("store_record"),
     store_lua!("sweep"),
+    store_lua!("undo"),
     store_lua!("util"),
     store_lua!("validate"),
     store_lua!("writer"),
@@ -125,39 +136,60 @@ impl Module {
 
     /// The names of the parameters of the function that an operation's file returns.
     pub(crate) fn parameters(&self) -> Vec<&'static str> {
-        let (_, rest) = self.source.rsplit_once("\nreturn function(").expect("an operation");
-        let (list, _) = rest.split_once(')').expect("a list of parameters");
+        let start = ["\nreturn function(", "\nreturn function (", "return function("];
+        let found =
+            start.iter().find_map(|start| self.source.rsplit_once(start)?.1.split_once(')'));
+        let (list, _) = found.unwrap_or_else(|| panic!("{}.lua must return a function", self.name));
         list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
     }
 }
 
-pub(crate) static LIBRARY: LazyLock<Linked> = LazyLock::new(|| {
-    let files = inventory::iter::<Module>
-        .into_iter()
-        .map(|file| (file.full_name(), file.source.to_owned()));
+/// The library, which is whole once [`find_faults`](crate::find_faults) has found none.
+pub(crate) static LIBRARY: LazyLock<&Linked> =
+    LazyLock::new(|| LINKED.as_ref().unwrap_or_else(|fault| panic!("{fault}")));
+
+pub(crate) static LINKED: LazyLock<Result<Linked, String>> = LazyLock::new(|| {
+    let files = inventory::iter::<Module>.into_iter().map(|file| Source {
+        name: file.full_name(),
+        // An editor may have saved a team's file with a byte order mark, or with other ends of lines.
+        text: file.source.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+        is_own: file.is_own,
+    });
     let tables = inventory::iter::<Constants>.into_iter().map(|table| {
         (format!("{}.{}", table.folder, table.name), format!("return {{ {} }}", (table.fields)()))
     });
-    Linked::new(files.chain(tables).chain(generated_modules()))
+    let generated = tables.chain(generated_modules());
+    Linked::new(files.chain(generated.map(|(name, text)| Source { name, text, is_own: false })))
 });
 
-fn generated_modules() -> [(String, String); 4] {
+fn generated_modules() -> [(String, String); 6] {
     let codes: String =
         ErrorCode::ALL.iter().map(|code| format!("{code:?} = {},", code.number())).collect();
     let limits = format!(
-        "FORMAT = {FORMAT}, REQUEST_TTL_SECONDS = {}, ROWS = {}, EXACT_INTEGER = {}, NAME_BYTES = {}, LAST_TIME = {}",
+        "FORMAT = {FORMAT}, REQUEST_TTL_SECONDS = {}, ROWS = {}, EXACT_INTEGER = {}, NAME_BYTES = {}, LAST_TIME = {}, \
+         STORED_REPLY_BYTES = {}",
         limits::REQUEST_TTL_SECONDS,
         limits::ROWS,
         limits::EXACT_INTEGER,
         limits::NAME_BYTES,
-        jiff::Timestamp::MAX.as_millisecond()
+        jiff::Timestamp::MAX.as_millisecond(),
+        limits::STORED_REPLY_BYTES
     );
-    let start_of = |family: &&KeyFamily| format!("{} = {:?},", family.name, family.start);
+    let start_of = |family: &&KeyFamily| format!("[{:?}] = '{}',", family.name, family.start);
+    let type_of = |(_, family): (_, &KeyFamily)| {
+        format!("[{:?}] = '{}',", family.name, format!("{:?}", family.redis_type).to_lowercase())
+    };
+    let own_keys: String = KeyFamily::own().map(type_of).collect();
     let starts: String = KeyFamily::all().iter().map(start_of).collect();
-    let used = inventory::iter::<Module>.into_iter().map(|module| Commands::used_in(module.source));
+    let used = inventory::iter::<Module>
+        .into_iter()
+        .filter(|module| !module.is_own)
+        .map(|module| Commands::used_in(module.source));
     let used = used.fold(Commands::default(), Commands::union);
     [
         ("key_starts".to_owned(), format!("return {{ {starts} }}")),
+        ("own_keys".to_owned(), format!("return {{ {own_keys} }}")),
+        ("ranknode".to_owned(), r#"return require("store.ranknode")"#.to_owned()),
         ("commands".to_owned(), used.lua_module()),
         ("codes".to_owned(), format!("return {{ {codes} }}")),
         ("limits".to_owned(), format!("return {{ {limits} }}")),

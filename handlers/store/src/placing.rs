@@ -2,9 +2,11 @@
 //!
 //! A store keeps the rule that it was made with, since its keys and request ids are found by it.
 
+use ranknode_protocol::CallError;
+
 use crate::keys::partition_hash;
 use crate::modules::store_lua;
-use crate::{Effect, Error, Operation, Step, Store};
+use crate::{AtomicSteps, Effect, Error, Identity, Operation, Step, Store};
 
 static SET: Operation<bool> = Operation::internal(store_lua!("set_placing"), Effect::Maintenance);
 
@@ -50,6 +52,19 @@ impl Layout {
     pub fn partition_of(self, id: impl AsRef<[u8]>) -> u16 {
         self.placing.hash(id.as_ref()) % self.partitions
     }
+
+    /// Sends a step on a tagged id to the partition of that tag, if this store places ids so.
+    pub(crate) fn place<T>(self, step: &mut Step<T>) {
+        if let Some(hash) = step.tag_hash.take().filter(|_| self.placing == Placing::ByTag) {
+            step.invocation.partition_hash = hash;
+        }
+    }
+
+    /// The same, and checks what the step requires of the layout.
+    pub(crate) fn fit<T>(self, step: &mut Step<T>) -> Result<(), CallError> {
+        self.place(step);
+        step.requirement.take().map_or(Ok(()), |check| check(self))
+    }
 }
 
 impl Store {
@@ -58,9 +73,21 @@ impl Store {
         Layout { partitions: self.partitions().end, placing: self.shared.record.read().placing() }
     }
 
-    /// Sends a step on a tagged id to the partition of that tag, if this store places ids so.
-    pub fn place<T>(&self, step: &mut Step<T>) {
-        step.use_tag_if(|| self.layout().placing == Placing::ByTag);
+    /// Makes a caller's step ready to get a request id, and to be queued.
+    pub fn prepare(&self, mut step: Step<()>) -> Result<Step<()>, CallError> {
+        // Reading the layout takes a lock, which most steps can do without.
+        if step.tag_hash.is_some() || step.requirement.is_some() {
+            self.layout().fit(&mut step)?;
+        }
+        // A team's own Lua need not take care to refuse before its first write.
+        let is_own = step.invocation.definition.module.is_own;
+        Ok(if is_own { AtomicSteps::alone(self.layout(), step) } else { step })
+    }
+
+    /// Has the request id of a prepared step go by `identity`, and by nothing of the step but its partition.
+    pub fn identify(&self, mut step: Step<()>, identity: Identity) -> Step<()> {
+        step.invocation.partition_hash %= self.partitions().end;
+        step.identified_by(identity)
     }
 
     /// Changes the rule of a store that has no tagged id yet.

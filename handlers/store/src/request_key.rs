@@ -1,6 +1,7 @@
 //! A request id as Redis knows it: a digest of the id with its scope, and for a numbered one, its number.
 
 use ranknode_protocol::NumberedId;
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::keys::{REQUEST, REQUEST_LOG};
@@ -13,6 +14,27 @@ pub(crate) const ID_BYTES: usize = KEY_BYTES + 4;
 /// How many consecutive numbers of a session share one log. This bounds the search for a retry, and lets a
 /// number's offset in its block fit in one byte.
 const BLOCK_NUMBERS: u64 = 256;
+
+/// What makes two calls of a method with one request id the same call.
+#[derive(Clone, Default)]
+pub struct Identity {
+    /// Packed. Calls that differ in these are separate calls.
+    pub(crate) ids: Vec<u8>,
+    /// Packed. A retry must repeat these.
+    pub(crate) params: Vec<u8>,
+}
+
+impl Identity {
+    /// Adds an id, or another parameter.
+    pub fn add(&mut self, value: &impl Serialize, is_id: bool) {
+        pack(if is_id { &mut self.ids } else { &mut self.params }, value);
+    }
+
+    /// A text that only calls with the same ids share.
+    pub fn digest_of_ids(&self) -> String {
+        hex::encode(Sha256::digest(&self.ids))
+    }
+}
 
 pub(crate) struct RequestKey {
     /// The partition hash, a digest of the method, the call's ids and the request id, and last the

@@ -135,7 +135,7 @@ impl Store {
     }
 
     fn push<T>(&self, caller: CallerId, step: Step<T>, recipient: Recipient, arrived: Instant) {
-        let queue = self.partition(step.partition_hash()).dispatcher(self.lane).queue();
+        let queue = self.partition(step.invocation.partition_hash).dispatcher(self.lane).queue();
         let job = Job { invocation: step.into_invocation(), recipient, arrived };
         if let Err(recipient) = queue.push(caller, job) {
             let cause = format!("{QUEUED_STEPS} calls, the limit, are waiting for Redis");
@@ -168,16 +168,16 @@ impl Store {
 
     /// A permit for the step's rows, if the budget has them now.
     pub fn try_permit<T>(&self, step: &Step<T>) -> Option<RowPermit> {
-        match step.row_count() {
+        match step.invocation.rows {
             // The queue's own limit bounds the steps of one row.
             1 => Some(RowPermit::default()),
-            rows => self.row_budget(step.partition_hash()).try_acquire(rows),
+            rows => self.row_budget(step.invocation.partition_hash).try_acquire(rows),
         }
     }
 
     /// Waits for a permit for the step's rows.
     pub async fn permit<T>(&self, step: &Step<T>) -> Result<RowPermit, CallError> {
-        let permit = self.row_budget(step.partition_hash()).acquire(step.row_count());
+        let permit = self.row_budget(step.invocation.partition_hash).acquire(step.invocation.rows);
         permit.await.map_err(|cause| self.shared.log.overload(&cause))
     }
 
@@ -190,7 +190,7 @@ impl Store {
         arrived: Instant,
     ) -> impl Future<Output = CallOutcome> + use<T> {
         let (sender, outcome) = oneshot::channel();
-        let recipient = Recipient::Caller { render: step.render(), sender, _permit: permit };
+        let recipient = Recipient::Caller { sender, _permit: permit };
         self.push(caller, step, recipient, arrived);
         outcome.map(|delivered| delivered.unwrap_or_else(|_| Err(abandoned()).into()))
     }
@@ -209,7 +209,7 @@ impl Store {
         caller: CallerId,
         mut step: Step<T>,
     ) -> impl Future<Output = Result<T, CallError>> + use<T> {
-        self.place(&mut step);
+        self.layout().place(&mut step);
         let (recipient, result) = Recipient::node();
         self.push(caller, step, recipient, Instant::now());
         result
@@ -221,7 +221,7 @@ impl Store {
         caller: CallerId,
         mut step: Step<T>,
     ) -> Result<T, CallError> {
-        self.place(&mut step);
+        self.layout().place(&mut step);
         let _permit = self.permit(&step).await?;
         self.ask_as(caller, step).await
     }

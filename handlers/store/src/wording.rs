@@ -6,6 +6,7 @@ use redis::ErrorKind;
 use crate::attempt::Failure;
 use crate::library::as_sent;
 use crate::link::Link;
+use crate::modules::LIBRARY;
 use crate::shared::Shared;
 
 pub(crate) const USE_CLUSTER: &str = "is a Cluster: use redis+cluster://";
@@ -67,6 +68,9 @@ impl Wording<'_> {
                     _ => "",
                 };
                 format!("{} is unavailable: {error}{advice}", self.server())
+            }
+            Failure::NotLoaded(error) if as_sent(error).contains("user_function:") => {
+                format!("the Lua does not compile: {}", LIBRARY.with_module_lines(&as_sent(error)))
             }
             Failure::NotLoaded(error) => {
                 let advice = match error.code() {

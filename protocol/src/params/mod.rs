@@ -5,7 +5,8 @@
 mod fields;
 mod metadata;
 mod number;
-pub(crate) mod options;
+#[doc(hidden)]
+pub mod options;
 mod text;
 
 pub(crate) use fields::Fields;
@@ -39,6 +40,12 @@ pub trait Param: JsonSchema + Sized {
 impl Param for bool {
     fn parse(json: &str) -> Result<Self, CallError> {
         parse_as("true or false", json)
+    }
+}
+
+impl Param for f64 {
+    fn parse(json: &str) -> Result<Self, CallError> {
+        parse_as("a number", json)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Integers, read from their digits and never through a float.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Param, excerpt, mismatch};
 use crate::limits::{EVENT_WAIT_MS, EXACT_INTEGER, LEVEL, LIFE_SECONDS, PAGE_ROWS};
@@ -74,7 +75,7 @@ impl Param for i64 {
 }
 
 /// A player's id, which is any 64-bit integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlayerId(i64);
 
 impl PlayerId {
@@ -95,6 +96,12 @@ impl PlayerId {
 impl From<i64> for PlayerId {
     fn from(id: i64) -> Self {
         Self(id)
+    }
+}
+
+impl fmt::Display for PlayerId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
     }
 }
 

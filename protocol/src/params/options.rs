@@ -6,9 +6,11 @@ use super::{Fields, Param, excerpt, is_empty_container, mismatch};
 use crate::{CallError, ErrorCode};
 
 /// Declares a struct of options, with a setter for each, its JSON form, its schema and its parser.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! options {
-    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)+ }) => {
-        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
+    ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),+ $(,)? }) => {
+        #[derive(Clone, Debug, Default, PartialEq, $crate::serde::Serialize, $crate::schemars::JsonSchema)]
         $(#[$doc])*
         #[serde(deny_unknown_fields)]
         #[schemars(title = stringify!($name), extend("required" = []))]
@@ -110,7 +112,7 @@ macro_rules! choice {
 }
 pub(crate) use choice;
 
-pub(crate) fn entries(json: &str) -> Result<Vec<(String, &RawValue)>, CallError> {
+pub fn entries(json: &str) -> Result<Vec<(String, &RawValue)>, CallError> {
     if is_empty_container(json) {
         return Ok(Vec::new());
     }
@@ -119,7 +121,7 @@ pub(crate) fn entries(json: &str) -> Result<Vec<(String, &RawValue)>, CallError>
     object.unwrap_or_default().distinct()
 }
 
-pub(crate) fn parse_option<T: Param>(key: &str, value: &RawValue) -> Result<Option<T>, CallError> {
+pub fn parse_option<T: Param>(key: &str, value: &RawValue) -> Result<Option<T>, CallError> {
     if value.get() == "null" && !T::NULLABLE {
         return Ok(None);
     }
@@ -148,7 +150,7 @@ pub(crate) fn parse_pair<A: Param, B: Param>(
     first.zip(second).ok_or_else(|| mismatch(&expected(), json))
 }
 
-pub(crate) fn unknown_option(key: &str, known: &[&str]) -> CallError {
+pub fn unknown_option(key: &str, known: &[&str]) -> CallError {
     ErrorCode::ParameterNotMatch.because(format!(
         "there is no option {:?}; the options are {}",
         excerpt(key),

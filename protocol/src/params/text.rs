@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 
-use super::number::{exact_integer, require_unrounded};
+use super::number::{PlayerId, exact_integer, require_unrounded};
 use super::{Param, mismatch, parse_as, past_limit};
 use crate::{CallError, limits};
 
@@ -42,6 +42,18 @@ impl From<&str> for Name {
 impl From<i64> for Name {
     fn from(number: i64) -> Self {
         Self(number.to_string())
+    }
+}
+
+impl From<&Name> for Name {
+    fn from(name: &Name) -> Self {
+        name.clone()
+    }
+}
+
+impl From<PlayerId> for Name {
+    fn from(player_id: PlayerId) -> Self {
+        player_id.get().into()
     }
 }
 

@@ -1,5 +1,6 @@
 //! A call, as a caller sends it.
 
+mod atomic;
 mod parse;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 use crate::params::{Int, Name, Param};
 use crate::read_only::READ_ONLY_METHODS;
 use crate::{CallError, json, limits};
+pub use atomic::{AtomicCall, AtomicCalls};
 use parse::is_spelling_of;
 
 /// The names of the methods whose work cannot be undone start with one of these.
@@ -27,6 +29,8 @@ pub struct Request {
     request_ttl: Option<Range<u32>>,
     has_string_ids: bool,
     has_object_as_params: bool,
+    /// The object that a call within an `Atomic` may have in place of `params`.
+    params_by_name: Option<Range<u32>>,
     /// The names of its unknown fields, any of which may be an option in the wrong place.
     other_fields: Vec<String>,
 }
@@ -42,6 +46,7 @@ impl Request {
             request_ttl: None,
             has_string_ids: false,
             has_object_as_params: false,
+            params_by_name: None,
             other_fields: Vec::new(),
         }
     }
@@ -110,9 +115,13 @@ impl Request {
         READ_ONLY_METHODS.contains(&self.func_name.as_str())
     }
 
-    /// Whether the method deletes, erases or removes something.
+    /// Whether the method deletes, erases or removes something, or is an `Atomic` of which a call does.
     pub fn is_destructive(&self) -> bool {
-        DESTRUCTIVE_VERBS.iter().any(|verb| self.func_name.starts_with(verb))
+        let calls =
+            self.params().filter(|_| self.func_name == "Atomic").flat_map(AtomicCalls::parse);
+        let destroys = |name: &str| DESTRUCTIVE_VERBS.iter().any(|verb| name.starts_with(verb));
+        destroys(&self.func_name)
+            || calls.flat_map(|calls| calls.0).any(|call| destroys(call.func_name()))
     }
 
     /// The first of `names` that is a field of the request itself, in any spelling.

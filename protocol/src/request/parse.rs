@@ -18,9 +18,14 @@ impl Request {
         let text = str::from_utf8(object).map_err(|error| {
             ErrorCode::JsonError.because(format!("the request is not UTF-8: {error}"))
         })?;
+        Self::parse_text(text, false)
+    }
+
+    /// With `takes_names`, `params` may be an object of names.
+    pub(super) fn parse_text(text: &str, takes_names: bool) -> Result<Self, CallError> {
         let mut deserializer = serde_json::Deserializer::from_str(text);
         (&mut deserializer)
-            .deserialize_map(RequestVisitor { text })
+            .deserialize_map(RequestVisitor { text, takes_names })
             .and_then(|request| deserializer.end().map(|()| request))
             .map_err(|error| {
                 let cause = match text.contains('\0') {
@@ -42,6 +47,7 @@ pub(super) fn is_spelling_of(typed: &str, name: &str) -> bool {
 
 struct RequestVisitor<'a> {
     text: &'a str,
+    takes_names: bool,
 }
 
 impl RequestVisitor<'_> {
@@ -86,7 +92,18 @@ impl<'a> Visitor<'a> for RequestVisitor<'a> {
                     request.func_name = name;
                 }
             } else if is("params") {
-                let params = fields.next_value::<Option<Params>>()?.unwrap_or_default();
+                let params: Option<Params> = if self.takes_names {
+                    let given: &RawValue = fields.next_value()?;
+                    request.params_by_name =
+                        given.get().starts_with('{').then(|| self.span_of(given));
+                    if request.params_by_name.is_some() {
+                        continue;
+                    }
+                    Deserialize::deserialize(given).map_err(A::Error::custom)?
+                } else {
+                    fields.next_value()?
+                };
+                let params = params.unwrap_or_default();
                 request.params = params.values.iter().map(|value| self.span_of(value)).collect();
                 request.has_object_as_params = params.is_object;
             } else if spells("request_id") {

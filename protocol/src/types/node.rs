@@ -53,6 +53,9 @@ pub struct MethodInfo {
     /// The group of methods that it is in, such as `boards`.
     #[new(default)]
     pub subject: String,
+    /// Whether `Atomic` takes it.
+    #[new(default)]
+    pub atomic: bool,
 }
 
 impl MethodInfo {

@@ -60,7 +60,8 @@ pub fn document(has_string_ids: bool) -> Bytes {
 fn describe(has_string_ids: bool) -> Value {
     let mut schemas = Schemas { named: Map::new(), has_string_ids };
     let (mut paths, mut tags) = (Map::new(), Vec::new());
-    for (subject, method) in describe_methods() {
+    for method in describe_methods() {
+        let subject = &method.subject;
         paths.insert(
             format!("/v1/{}", method.name),
             json!({ "post": operation(subject, method, &mut schemas) }),
@@ -215,7 +216,10 @@ impl Schemas {
         let title = schema.remove("title").unwrap_or_default();
         let description = schema.get("description").cloned();
         let is_nullable = schema.get("type") == Some(&json!(["object", "null"]));
-        let component = if let Some(Value::Array(words)) = schema.get("oneOf") {
+        let choices = schema.get("oneOf").and_then(Value::as_array);
+        let words =
+            choices.filter(|choices| choices.iter().all(|choice| choice["const"].is_string()));
+        let component = if let Some(words) = words {
             let explain = |word: &Value| {
                 let [word, meaning] =
                     ["const", "description"].map(|key| word[key].as_str().unwrap_or_default());
@@ -232,9 +236,23 @@ impl Schemas {
         } else {
             return self.with_one_type(schema.into(), &title);
         };
-        let name = title.as_str().expect("every object and enum has a title");
-        self.named.entry(name).or_insert(component);
-        let mut shared = reference("schemas", name);
+        // A team's own type may have no name, or one that another type has taken.
+        let shape = |component: &Value| {
+            let fields = component["properties"]
+                .as_object()
+                .map(|fields| Vec::from_iter(fields.keys().cloned()));
+            (fields, component["enum"].clone())
+        };
+        let is_free = |name: &&str| {
+            self.named.get(*name).is_none_or(|taken| shape(taken) == shape(&component))
+        };
+        let mut shared = match title.as_str().filter(is_free) {
+            Some(name) => {
+                self.named.entry(name).or_insert(component);
+                reference("schemas", name)
+            }
+            None => component,
+        };
         if is_nullable {
             shared = json!({ "anyOf": [shared, { "type": "null" }] });
         }

@@ -4,6 +4,8 @@
 
 mod access;
 mod admin_log;
+mod atomic;
+mod atomic_model;
 mod audit;
 mod backup;
 mod board_model;
@@ -44,6 +46,7 @@ mod one_history;
 mod openapi;
 mod orders;
 mod original;
+mod own_methods;
 mod packaging;
 mod periods;
 mod players;
@@ -124,6 +127,11 @@ fn job(words: &str, redis: &Redis, sql: &Sql) -> Run {
 
 fn request(method: &str, params: Value) -> Value {
     json!({ "func_name": method, "params": params })
+}
+
+/// The parameters of an `Atomic` of these calls.
+fn atomic<'a>(calls: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    json!([Vec::from_iter(calls.into_iter().map(|(method, params)| request(method, params)))])
 }
 
 /// A request with the request id that all such requests share.

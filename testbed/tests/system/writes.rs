@@ -4,7 +4,7 @@ use ranknode_client::Request;
 use ranknode_testbed::Wire;
 use serde_json::{Value, json};
 
-use crate::{in_millis, one_node};
+use crate::{atomic, in_millis, one_node};
 
 /// Stores what the calls of [`each`] need, which makes a key of every family that holds users' data.
 pub fn prepare(wire: &mut Wire) {
@@ -78,6 +78,7 @@ pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
         ("ExtendCart", json!(["{g}to-confirm", 3_600])),
         ("ConfirmCart", json!(["{g}to-confirm"])),
         ("CancelCart", json!(["{g}to-cancel"])),
+        ("Atomic", atomic([("Reserve", json!(["{g}2", 1])), ("Hold", json!(["g", "joined", 1, { "user_id": "di" }]))])),
         ("CreateBoard", json!(["new-league", league()])),
         ("UpdateBoard", json!(["cup", { "keep": 3, "metadata": "over" }])),
         ("ClaimReward", json!(["cup", "bob"])),

@@ -4,8 +4,9 @@ A call is sent again, to any node, until it has an answer or its deadline has pa
 attempt of a write carries the same request id, so the write takes effect at most once.
 """
 
-from . import types
+from . import calls, types
 from ._async_client import AsyncClient
+from ._call import Call
 from ._client import Client
 from ._errors import ErrorCode, RanknodeError, RefusedError, UnavailableError, UnknownOutcomeError
 from ._request import REMOVE, CallOptions, Reply
@@ -13,6 +14,7 @@ from ._request import REMOVE, CallOptions, Reply
 __all__ = [
     "REMOVE",
     "AsyncClient",
+    "Call",
     "CallOptions",
     "Client",
     "ErrorCode",
@@ -21,5 +23,6 @@ __all__ = [
     "Reply",
     "UnavailableError",
     "UnknownOutcomeError",
+    "calls",
     "types",
 ]

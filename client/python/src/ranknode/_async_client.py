@@ -9,9 +9,9 @@ import ssl
 from collections.abc import AsyncGenerator, Callable
 from typing import Any, Self, TypeVar, Unpack
 
-from ._calls import READ_ONLY_METHODS, AsyncCalls
 from ._consul import Agent
 from ._errors import ErrorCode, RefusedError, UnavailableError, UnknownOutcomeError
+from ._methods import READ_ONLY_METHODS, AsyncMethods
 from ._pool import Pool, Settings, parse_address, pauses
 from ._pools import Pools
 from ._request import CallOptions, Reply, Request
@@ -39,7 +39,7 @@ _LONGEST_FEED_WAIT = 5
 _BEFORE_LOOKUP = {ErrorCode.UNAVAILABLE, ErrorCode.UNAUTHORIZED, ErrorCode.METHOD_NOT_FOUND}
 
 
-class AsyncClient(AsyncCalls):
+class AsyncClient(AsyncMethods):
     """A connection to each node, on which concurrent calls are pipelined.
 
     `async with` connects, and fails at once if no node can be reached. Otherwise the first call

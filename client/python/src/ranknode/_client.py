@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Generator, Iterable
 from typing import Any, Self, TypeVar, Unpack
 
 from ._async_client import DEFAULT_DEADLINE, DEFAULT_PATIENCE, AsyncClient
-from ._calls import Calls
 from ._errors import UnavailableError
 from ._loop_thread import LoopThread
+from ._methods import Methods
 from ._process import Process, this_process
 from ._request import CallOptions, Reply
 from .types import Event
@@ -16,7 +16,7 @@ from .types import Event
 _T = TypeVar("_T")
 
 
-class Client(Calls):
+class Client(Methods):
     """A connection to each node. Threads may share it, and their calls are pipelined.
 
     A forked process may go on using it, and gets connections of its own.

@@ -761,6 +761,8 @@ class MethodInfo:
     """Whether it changes nothing, so that it needs no request id."""
     subject: str
     """The group of methods that it is in, such as `boards`."""
+    atomic: bool
+    """Whether `Atomic` takes it."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> MethodInfo:
@@ -772,6 +774,7 @@ class MethodInfo:
             json.get("returns"),
             json["read_only"],
             json["subject"],
+            json["atomic"],
         )
 
 

@@ -7,14 +7,15 @@ use ranknode_protocol::params::{Name, Param};
 
 use crate::exit::Exit;
 use crate::reply::ReplyLines;
-use crate::{confirmation, suggestion, words};
+use crate::{atomic, confirmation, suggestion, words};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ranknode-cli call AddPlayerExp 4 41
   ranknode-cli call Reserve sword 1 user_id=ann
   ranknode-cli call Grab envelope_id=e1 user_id=ann
-  ranknode-cli call GetRanks arena ann,bob")]
+  ranknode-cli call GetRanks arena ann,bob
+  ranknode-cli call Atomic 'Reserve gift 1 user_id=4' 'GainExp 4 50'")]
 pub struct Args {
     /// The method, as `methods` lists it
     pub method: String,
@@ -42,6 +43,9 @@ pub async fn run(client: &Client, args: Args) -> anyhow::Result<Exit> {
     let methods = client.list_methods().await.unwrap_or_default();
     let method = methods.iter().find(|method| method.name == args.method);
     let request = match method {
+        _ if atomic::has_calls(&args.method, &args.params) => {
+            atomic::request_of(&methods, &args.params)?
+        }
         Some(method) => words::request_of(method, &args.params)?,
         None => Ok(words::by_position(&args.method, std::iter::empty(), &args.params)?),
     };

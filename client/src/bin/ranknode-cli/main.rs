@@ -1,6 +1,7 @@
 //! The ranknode command line.
 
 mod args;
+mod atomic;
 mod bench;
 mod call;
 mod confirmation;

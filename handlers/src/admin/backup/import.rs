@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
-use ranknode_store::keys::{Placement, RedisType};
+use ranknode_store::keys::{KeyFamily, Placement, RedisType};
 use ranknode_store::{
     Effect, Error, FORMAT, Layout, Operation, Placing, Step, Store, lua, new_uuid,
 };
@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncSeek, AsyncSeekExt};
 
 use super::line::{Chunk, Header, LedgerPosition, Line, Text};
 use super::reader::BackupReader;
-use super::{backed_up, is_of_later_release};
+use super::{backed_up, is_of_later_release, own_keys};
 use crate::admin::upgrade;
 
 /// The text that is read before its chunks are sent.
@@ -53,6 +53,7 @@ pub async fn import(
             upgrade::convert_data(store, partition).await?;
         }
     }
+    own_keys::note(store).await?;
     mark(store, &store_id, None, None).await?;
     Ok(reader.chunks)
 }
@@ -68,6 +69,12 @@ async fn check(store: &Store, input: impl AsyncRead + Unpin) -> Result<Layout, E
                 return Err(
                     reader.damaged("a key that this release does not know: upgrade ranknode")
                 );
+            }
+            Line::Chunk(chunk) if KeyFamily::of(chunk.key.as_bytes()).is_none() => {
+                return Err(reader.damaged(
+                    "a key that this program does not know: if it is of your own methods, import with the \
+                     program that has them",
+                ));
             }
             _ => {}
         }
@@ -152,8 +159,8 @@ fn steps_for(layout: Layout, chunk: &Chunk) -> Option<Vec<Step<bool>>> {
         Some(by_partition.iter().map(|(&hash, items)| load(hash, items)).collect())
     };
     let hash = match family.placement {
-        Placement::First | Placement::Local => 0,
-        Placement::ById => layout.partition_of(rest),
+        Placement::First | Placement::ByPlayer | Placement::Local => 0,
+        Placement::ById | Placement::ByUser => layout.partition_of(rest),
         Placement::ByIdIn(find_id) => layout.partition_of(find_id(rest)?),
         Placement::ByDigits => {
             u16::from_str_radix(str::from_utf8(rest.get(..4)?).ok()?, 16).ok()?

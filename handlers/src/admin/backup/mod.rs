@@ -6,6 +6,7 @@
 mod export;
 mod import;
 mod line;
+pub(crate) mod own_keys;
 mod pause;
 mod reader;
 pub(crate) mod together;

@@ -10,7 +10,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use tokio::time::timeout;
 
 use super::line::{Checksum, Chunk, Header, Line, Text};
-use super::{backed_up, is_of_later_release, together};
+use super::{backed_up, is_of_later_release, own_keys, together};
 
 /// The first chunks of a page of keys are read together, so they are smaller than later ones.
 const FIRST_ITEMS: i64 = 128;
@@ -25,7 +25,7 @@ fn exported(key: &[u8]) -> Option<&'static KeyFamily> {
 
 /// It fails if the backup would leave out any key of the store.
 pub(super) async fn count_keys(store: &Store) -> Result<u64, Error> {
-    let mut count = 0;
+    let (mut count, is_of_other_methods) = (0, own_keys::unknown(store).await?);
     for partition in store.partitions() {
         let mut scan = store.scan(partition, "");
         while let Some(keys) = scan.next_page().await? {
@@ -33,6 +33,12 @@ pub(super) async fn count_keys(store: &Store) -> Result<u64, Error> {
                 return Err(Error::Backup(format!(
                     "this release does not know the key {:?}, and a backup would lack it: upgrade ranknode, \
                      or delete the key if ranknode did not make it",
+                    String::from_utf8_lossy(key)
+                )));
+            } else if let Some(key) = keys.iter().find(|key| is_of_other_methods(key)) {
+                return Err(Error::Backup(format!(
+                    "the key {:?} is of methods that this program lacks, and a backup would lack it too: export \
+                     with the program that has them, or delete such keys if those methods are gone",
                     String::from_utf8_lossy(key)
                 )));
             }

@@ -4,7 +4,7 @@ use ranknode_macros::method;
 use ranknode_protocol::types::{AdminCallPage, ListAdminCallsOptions};
 
 use crate::rpc::paging::{page_size, parse_number};
-use crate::rpc::{Answer, Call, admin_log, answer};
+use crate::rpc::{Answer, Call, admin_log};
 
 /// Lists the store's last 100,000 admin writes, newest first, with who made each and how it ended.
 ///
@@ -12,6 +12,6 @@ use crate::rpc::{Answer, Call, admin_log, answer};
 #[method(admin, read_only)]
 async fn list_admin_calls(call: Call, options: ListAdminCallsOptions) -> Answer<AdminCallPage> {
     let first = parse_number(options.cursor.as_deref())?;
-    call.wait_for_earlier_calls().await;
-    answer(admin_log::read(&call, first, page_size(options.count)).await?)
+    call.earlier_calls().await;
+    admin_log::read(call.caller(), first, page_size(options.count), call.has_string_ids()).await
 }

@@ -9,7 +9,7 @@ local shortcuts = require("boards.shortcuts")
 local bans = {}
 
 -- By board, whether it or `BanUser` has any bans. Most have none, which spares each score two commands.
-local boards_with_bans, forget_kinds = per_run.table()
+local boards_with_bans, forget_kinds = per_run.cache()
 
 function bans.is_user_banned(user_id)
   return call("SISMEMBER", keys.user_bans, user_id) == 1

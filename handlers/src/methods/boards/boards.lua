@@ -32,7 +32,7 @@ local boards = {}
 boards.LEVELS = { board = "lv", order = "desc", operator = "set", timezone = "UTC", keep = 0 }
 
 -- By name.
-local found = per_run.value(function()
+local found = per_run.cache(function()
   return { lv = boards.LEVELS }
 end)
 

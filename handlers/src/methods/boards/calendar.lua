@@ -36,7 +36,7 @@ function calendar.current_with_end(board, ends_at)
 end
 
 -- By board.
-local current_periods = per_run.table()
+local current_periods = per_run.cache()
 
 function calendar.current(board)
   local current = current_periods()

@@ -6,13 +6,12 @@ use ranknode_macros::method;
 use ranknode_protocol::params::Name;
 use ranknode_protocol::types::{Standing, StandingsOptions};
 use ranknode_protocol::{ErrorCode, Json, limits};
-use ranknode_store::{Effect, Operation, lua};
+use ranknode_store::{Effect, Operation, PLAYERS_PARTITION, lua};
 use serde_bytes::ByteBuf;
 
 use super::page::decode_page;
 use super::{LEVELS, LIST_WORK};
-use crate::methods::players;
-use crate::rpc::{Answer, Call, answer};
+use crate::rpc::{Answer, Call};
 
 /// The boards of one step, which must not hold up other callers for long.
 const STEP_BOARDS: usize = 200;
@@ -34,7 +33,7 @@ async fn get_standings(
     member: Name,
     options: StandingsOptions,
 ) -> Answer<Vec<Standing>> {
-    call.wait_for_earlier_calls().await;
+    call.earlier_calls().await;
     let store = call.store();
     let names: BTreeSet<String> = match options.boards {
         Some(boards) => boards.iter().map(Name::to_string).collect(),
@@ -45,7 +44,7 @@ async fn get_standings(
     };
     let (layout, mut by_partition) = (store.layout(), BTreeMap::<u16, Vec<&str>>::new());
     for name in &names {
-        let partition = if name == LEVELS { players::PARTITION } else { layout.partition_of(name) };
+        let partition = if name == LEVELS { PLAYERS_PARTITION } else { layout.partition_of(name) };
         by_partition.entry(partition).or_default().push(name);
     }
     let mut steps = Vec::new();
@@ -73,5 +72,5 @@ async fn get_standings(
         }
         standings.extend(page.entries.pop().map(|entry| Standing::new(board, page.period, entry)));
     }
-    answer(standings)
+    Ok(standings)
 }

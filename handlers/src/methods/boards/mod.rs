@@ -14,8 +14,7 @@ use ranknode_protocol::types::{Entry, Page, PeriodOptions, RangeOptions, ScoreOp
 use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
-use crate::methods::players;
-use crate::rpc::{Answer, Call};
+use crate::rpc::Answer;
 use calendar::PeriodNumber;
 use page::{render_entry, render_page};
 
@@ -53,77 +52,54 @@ static BAN: Operation<bool> = Operation::new(lua!("ban"), Effect::Write);
 /// kept, conflict. An `at` up to 5 minutes ahead counts as
 /// now, and a later one is errorcode 3.
 #[method(write)]
-async fn submit_score(
-    call: Call,
-    board: Name,
-    member: Name,
-    score: Score,
-    options: ScoreOptions,
-) -> Answer<Entry> {
+fn submit_score(board: Name, member: Name, score: Score, options: ScoreOptions) -> Step<Entry> {
     let metadata = options.metadata.as_ref().map(Metadata::as_json);
     let step = on_board(&SUBMIT, &board).id("member", &member).arg("score", score);
-    let step = match options.metadata.as_ref().filter(|_| call.has_request_id()) {
+    let step = match &options.metadata {
         Some(given) => step.arg_compared_as("metadata", metadata, given.canonical()),
         None => step.arg("metadata", metadata),
     };
     let step = step.arg("at", options.at).new_arg("subscore", options.subscore);
-    call.run(step.work(SCORE_WORK)).await
+    step.work(SCORE_WORK)
 }
 
 /// Returns up to `count` entries from index `start`, where 0 is the leader. A league needs `group`.
 #[method(read)]
-async fn get_range(
-    call: Call,
-    board: Name,
-    start: Count,
-    count: Count,
-    options: RangeOptions,
-) -> Answer<Page> {
+fn get_range(board: Name, start: Count, count: Count, options: RangeOptions) -> Answer<Step<Page>> {
     let period = PeriodNumber::chosen_by(options.period)?;
     let step = on_board(&RANGE, &board).arg("period", period).arg("start", start);
     let step = step.arg("count", count).arg("group", options.group);
-    read_page(call, &board, step.rows(count.get())).await
+    Ok(with_players_of(&board, step.rows(count.get())))
 }
 
 /// Returns `count` entries with the member in the middle, or as near it as the board's ends allow.
 ///
 /// In a league they are of the member's group. There are no entries if the member has no rank.
 #[method(read)]
-async fn get_around(
-    call: Call,
+fn get_around(
     board: Name,
     member: Name,
     count: Count,
     options: PeriodOptions,
-) -> Answer<Page> {
+) -> Answer<Step<Page>> {
     let step = on_board(&AROUND, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
-    read_page(call, &board, step.arg("member", member).arg("count", count).rows(count.get())).await
+    Ok(with_players_of(&board, step.arg("member", member).arg("count", count).rows(count.get())))
 }
 
 /// Returns the entries of these members in rank order, leaving out those with no rank.
 ///
 /// In a league they are sorted by group, and then by rank.
 #[method(read)]
-async fn get_ranks(
-    call: Call,
-    board: Name,
-    members: Vec<Name>,
-    options: PeriodOptions,
-) -> Answer<Page> {
+fn get_ranks(board: Name, members: Vec<Name>, options: PeriodOptions) -> Answer<Step<Page>> {
     let step = on_board(&RANKS, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
-    read_page(call, &board, step.rows(members.len() as i64).arg("members", members)).await
+    Ok(with_players_of(&board, step.rows(members.len() as i64).arg("members", members)))
 }
 
 /// Removes a member's score from one period. Returns `false` if there was none.
 #[method(admin)]
-async fn remove_score(
-    call: Call,
-    board: Name,
-    member: Name,
-    options: PeriodOptions,
-) -> Answer<bool> {
+fn remove_score(board: Name, member: Name, options: PeriodOptions) -> Answer<Step<bool>> {
     let step = on_board(&REMOVE, &board).id("member", member);
-    call.run(step.arg("period", PeriodNumber::chosen_by(options.period)?).work(SCORE_WORK)).await
+    Ok(step.arg("period", PeriodNumber::chosen_by(options.period)?).work(SCORE_WORK))
 }
 
 /// Bans a member from a board, or lifts the ban. Returns `false` if that was so already.
@@ -131,28 +107,25 @@ async fn remove_score(
 /// A ban hides the member from every period that is not final, and refuses their scores. Lifting it
 /// gives back their places. On `lv` it also hides the player from `GetPlayerByLvRank`.
 #[method(admin)]
-async fn ban_member(call: Call, board: Name, member: Name, banned: bool) -> Answer<bool> {
+fn ban_member(board: Name, member: Name, banned: bool) -> Step<bool> {
     let step = on_board(&BAN, &board).id("member", member).arg("banned", banned);
-    call.run(step.work(ALL_PERIODS_WORK)).await
+    step.work(ALL_PERIODS_WORK)
 }
 
 /// Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the other kind of ban.
 #[method(read)]
-async fn is_member_banned(call: Call, board: Name, member: Name) -> Answer<bool> {
-    call.run(on_board(&IS_BANNED, &board).id("member", member)).await
+fn is_member_banned(board: Name, member: Name) -> Step<bool> {
+    on_board(&IS_BANNED, &board).id("member", member)
 }
 
 /// The entries of the level ranking have their players as metadata.
-async fn read_page(call: Call, board: &Name, step: Step<Page>) -> Answer<Page> {
-    match board.as_str() {
-        LEVELS => call.run_for_players(step).await,
-        _ => call.run(step).await,
-    }
+fn with_players_of(board: &Name, step: Step<Page>) -> Step<Page> {
+    if board.as_str() == LEVELS { step.with_players() } else { step }
 }
 
 fn on_board<T>(operation: &'static Operation<T>, board: &Name) -> Step<T> {
     match board.as_str() {
-        LEVELS => operation.within(players::PARTITION).id("name", board),
+        LEVELS => operation.on_first().id("name", board),
         _ => operation.on("name", board),
     }
 }

@@ -1,12 +1,16 @@
 -- Returns the `PeriodRows` of calendar.rs: up to `count` periods of a board that is not stored, from
 -- its current one.
 --
+-- period: a cadence, or nil for a board that has no periods.
 -- options: the `StoredOptions` of rules.rs, or nil. offsets: as create.lua takes them.
 
 local calendar = require("boards.calendar")
 local period_names = require("boards.period_names")
 
 return function(period, timezone, options, offsets, count)
+  if not period then
+    return { timezone, {} }
+  end
   local board, rows = options or {}, {}
   board.period, board.timezone = period, offsets
   local first = calendar.current(board)

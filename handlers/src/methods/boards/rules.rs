@@ -7,13 +7,12 @@ use ranknode_protocol::types::{
     Board, BoardChanges, BoardOptions, Cadence, Operator, Order, Period, Ties,
 };
 use ranknode_protocol::{CallError, ErrorCode, Time};
-use ranknode_store::{Effect, Operation, Step, lua};
+use ranknode_store::{Effect, Operation, PLAYERS_PARTITION, Step, lua};
 use serde::Serialize;
 
 use super::calendar::{PeriodNumber, render_period, render_periods};
 use super::{ALL_PERIODS_WORK, LIST_WORK, on_board, prizes, zones};
-use crate::methods::players;
-use crate::rpc::{Answer, Call, answer};
+use crate::rpc::{Answer, Call};
 
 const DEFAULT_KEPT_PERIODS: i64 = 12;
 
@@ -110,7 +109,7 @@ fn why_zone_is_needed(options: &BoardOptions, cadence: Option<Cadence>) -> Optio
 /// The same call again changes nothing. Options other than those that the board now has conflict. A partition
 /// has at most 10,000 boards.
 #[method(admin)]
-async fn create_board(call: Call, board: Name, options: BoardOptions) -> Answer<Board> {
+fn create_board(board: Name, options: BoardOptions) -> Answer<Step<Board>> {
     let (cadence, zone_name, zone) = calendar_of(&options)?;
     let step = on_board(&CREATE, &board)
         .arg("order", options.order.unwrap_or(Order::Desc))
@@ -124,34 +123,28 @@ async fn create_board(call: Call, board: Name, options: BoardOptions) -> Answer<
     };
     let offsets = cadence.map(|_| zones::offsets(&zone)).unwrap_or_default();
     let step = step.rows(offsets.len() as i64).derived("offsets", offsets);
-    call.run(step.derived("refusal_if_new", why_zone_is_needed(&options, cadence))).await
+    Ok(step.derived("refusal_if_new", why_zone_is_needed(&options, cadence)))
 }
 
 /// Lists up to `count` periods that a board with these options would have, from its current one.
 ///
 /// It stores nothing, and refuses options that do not go together as `CreateBoard` does.
 #[method(read)]
-async fn preview_periods(
-    call: Call,
-    count: Int<1, 100>,
-    options: BoardOptions,
-) -> Answer<Vec<Period>> {
+fn preview_periods(count: Int<1, 100>, options: BoardOptions) -> Answer<Step<Vec<Period>>> {
     let (cadence, zone_name, zone) = calendar_of(&options)?;
     let stored = StoredOptions::of(&options, cadence)?;
-    if cadence.is_none() {
-        return answer(Vec::new());
-    } else if let Some(cause) = why_zone_is_needed(&options, cadence) {
+    if let Some(cause) = why_zone_is_needed(&options, cadence) {
         return Err(ErrorCode::ParameterNotMatch.because(cause));
     }
-    let step = PREVIEW.within(players::PARTITION).arg("period", cadence).arg("timezone", zone_name);
+    let step = PREVIEW.on_first().arg("period", cadence).arg("timezone", zone_name);
     let step = step.arg("options", stored).arg("offsets", zones::offsets(&zone));
-    call.run(step.arg("count", count).work(ALL_PERIODS_WORK / 4)).await
+    Ok(step.arg("count", count).work(ALL_PERIODS_WORK / 4))
 }
 
 /// Returns a board, or `null`.
 #[method(read)]
-async fn get_board(call: Call, board: Name) -> Answer<Option<Board>> {
-    call.run(on_board(&GET, &board)).await
+fn get_board(board: Name) -> Step<Option<Board>> {
+    on_board(&GET, &board)
 }
 
 /// Changes some rules of a board, and returns it.
@@ -159,7 +152,7 @@ async fn get_board(call: Call, board: Name) -> Answer<Option<Board>> {
 /// A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is final, or if a
 /// period after it has scores. So does one that would drop stored periods, unless the call gives `keep`.
 #[method(admin)]
-async fn update_board(call: Call, board: Name, options: BoardChanges) -> Answer<Board> {
+fn update_board(board: Name, options: BoardChanges) -> Answer<Step<Board>> {
     let BoardChanges { ends_at, keep, max_submissions, rewards, metadata, .. } = options;
     let rewards =
         rewards.map(|rewards| prizes::rewards_as_text(&rewards.unwrap_or_default())).transpose()?;
@@ -181,7 +174,7 @@ async fn update_board(call: Call, board: Name, options: BoardChanges) -> Answer<
     };
     let step = on_board(&UPDATE, &board).arg("keep", keep);
     let step = changes.add_to(step, "changes", metadata.as_ref()).arg("removed", removed);
-    call.run(step.work(ALL_PERIODS_WORK)).await
+    Ok(step.work(ALL_PERIODS_WORK))
 }
 
 /// Lists the boards by name, the built-in `lv` among them.
@@ -189,26 +182,26 @@ async fn update_board(call: Call, board: Name, options: BoardChanges) -> Answer<
 /// On a Cluster it reads each partition apart, so it is not one snapshot.
 #[method(read)]
 async fn list_boards(call: Call) -> Answer<Vec<Board>> {
-    call.wait_for_earlier_calls().await;
+    call.earlier_calls().await;
     let store = call.store();
     let in_partition = |partition| {
-        LIST.within(partition).arg("has_levels", partition == players::PARTITION).work(LIST_WORK)
+        LIST.within(partition).arg("has_levels", partition == PLAYERS_PARTITION).work(LIST_WORK)
     };
     let mut boards = store.ask_all(in_partition).await?.concat();
     boards.sort_by(|one, other| one.board.cmp(&other.board));
-    answer(boards)
+    Ok(boards)
 }
 
 /// Deletes a board with all its periods, bans and claims. Returns `false` if there was none.
 #[method(admin)]
-async fn delete_board(call: Call, board: Name) -> Answer<bool> {
-    call.run(on_board(&DELETE, &board).work(ALL_PERIODS_WORK)).await
+fn delete_board(board: Name) -> Step<bool> {
+    on_board(&DELETE, &board).work(ALL_PERIODS_WORK)
 }
 
 /// Lists a board's current period, and the kept ones that have had a score or are final, newest first.
 #[method(read)]
-async fn list_periods(call: Call, board: Name) -> Answer<Vec<Period>> {
-    call.run(on_board(&PERIODS, &board).work(ALL_PERIODS_WORK / 4)).await
+fn list_periods(board: Name) -> Step<Vec<Period>> {
+    on_board(&PERIODS, &board).work(ALL_PERIODS_WORK / 4)
 }
 
 /// Makes a period that has ended final, and returns it.

@@ -8,7 +8,7 @@ local floor = math.floor
 local schedule = {}
 
 -- By board: the local day, time and month of its start.
-local known_origins = per_run.table()
+local known_origins = per_run.cache()
 
 local function origin_of(board)
   local origins = known_origins()

@@ -5,6 +5,6 @@
 
 local per_run = require("store.per_run")
 
-local find, forget = per_run.table()
+local find, forget = per_run.cache()
 
 return { find = find, forget = forget }

@@ -30,7 +30,7 @@ local Standings = {}
 Standings.__index = Standings
 
 -- By board and number. A period keeps what this run has learned of it: `count`, `last_group` and `is_open`.
-local known_periods = per_run.table()
+local known_periods = per_run.cache()
 
 function Standings.of(board, number)
   local cache = known_periods()

@@ -2,16 +2,19 @@
 
 local batch = require("store.batch")
 local call = require("store.call")
+local came_to_nothing = require("store.came_to_nothing")
 local envelopes = require("envelopes.envelopes")
 local journal = require("store.journal")
 local keys = require("store.keys")
 local per_run = require("store.per_run")
 local store_record = require("store.store_record")
+local undo = require("store.undo")
 local util = require("store.util")
 local validate = require("store.validate")
 
 local GRABBED = require("envelopes.events").GRABBED
 local HAS_ONE, NONE_LEFT = -1, -2
+local REASONS = { [HAS_ONE] = "this user has a share already", [NONE_LEFT] = "no share is left" }
 
 local integer, moved = validate.integer, envelopes.moved
 
@@ -62,6 +65,9 @@ local function count_grab(envelope, user_id, share)
   local grabbers = envelope.grabbers
   if grabbers then
     grabbers[#grabbers + 1] = user_id
+    if batch.undo then
+      undo.note(table.remove, grabbers)
+    end
   else
     envelope.grabbers = { user_id }
   end
@@ -70,6 +76,10 @@ end
 
 return function(id, user_id)
   local reader = all_readers()[id] or new_reader(id)
+  if batch.undo then
+    undo.keep(reader)
+    reader.envelope = false
+  end
   -- The clock stands still for the run, so an envelope that was current stays so.
   local envelope = reader.envelope or envelopes.current(id)
   reader.envelope = envelope
@@ -79,7 +89,8 @@ return function(id, user_id)
   end
   local stored_share = is_open and reader.ahead[reader.left]
   if not stored_share then
-    return call("HEXISTS", reader.record_key, user_id) == 1 and HAS_ONE or NONE_LEFT
+    local result = call("HEXISTS", reader.record_key, user_id) == 1 and HAS_ONE or NONE_LEFT
+    return came_to_nothing(result, REASONS[result])
   end
   local share = integer(stored_share, reader.shares_key, "the next share")
   if share < 0 or envelope and share > envelope.remaining then
@@ -88,7 +99,7 @@ return function(id, user_id)
     validate.key_type("LLEN", keys.grab_order .. id)
   end
   if call("HSETNX", reader.record_key, user_id, stored_share .. reader.time_suffix) == 0 then
-    return HAS_ONE
+    return came_to_nothing(HAS_ONE, REASONS[HAS_ONE])
   end
 
   reader.taken, reader.left = reader.taken + 1, reader.left - 1

@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 use super::keys::TIME_DIGITS;
 use crate::admin::lists::Listed;
 use crate::rpc::paging::{Direction, Paging, ReadRecords, bad_cursor};
-use crate::rpc::{Answer, Call, answer};
+use crate::rpc::{Answer, Call};
 
 lua_modules!("lists");
 
@@ -42,5 +42,5 @@ async fn list_envelopes(call: Call, options: ListEnvelopesOptions) -> Answer<Env
     };
     let (mut envelopes, next) = paging.read(&call, Direction::Descending, find, &LIST).await?;
     envelopes.retain(|envelope| states.contains(&envelope.state));
-    answer(EnvelopePage::new(envelopes, next))
+    Ok(EnvelopePage::new(envelopes, next))
 }

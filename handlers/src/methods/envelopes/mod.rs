@@ -10,10 +10,10 @@ mod split;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Positive, Seconds};
 use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, Split};
-use ranknode_store::{Effect, Operation, Sweep, lua, lua_modules};
+use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 use serde::{Deserialize, Serialize};
 
-use crate::rpc::{Answer, Call};
+use crate::rpc::Answer;
 use split::Bounds;
 
 const DEFAULT_LIFE_SECONDS: i64 = 24 * 3_600;
@@ -55,13 +55,12 @@ impl StoredOptions {
 /// The same call again changes nothing, and other parameters for the same id conflict. A finished envelope
 /// is forgotten after the retention time, 7 days by default, and from then on its id makes a new one.
 #[method(admin)]
-async fn create_envelope(
-    call: Call,
+fn create_envelope(
     envelope_id: Name,
     amount: Positive,
     count: Positive,
     options: EnvelopeOptions,
-) -> Answer<Envelope> {
+) -> Answer<Step<Envelope>> {
     let split = options.split.unwrap_or(Split::Random);
     let stored = StoredOptions {
         min_share: options.min_share.map(Positive::get),
@@ -86,7 +85,7 @@ async fn create_envelope(
     };
     // Redis takes text, which Lua would be far slower to make.
     let shares: Vec<_> = shares.iter().map(i64::to_string).collect();
-    call.run(step.derived("shares", shares).rows(count.get())).await
+    Ok(step.derived("shares", shares).rows(count.get()))
 }
 
 /// Takes one share of an envelope for a user, and returns it in cents.
@@ -94,31 +93,31 @@ async fn create_envelope(
 /// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied, closed,
 /// expired or unknown.
 #[method(write)]
-async fn grab(call: Call, user_id: Name, envelope_id: Name) -> Answer<i64> {
-    call.run(GRAB.on("id", &envelope_id).id("user_id", user_id)).await
+fn grab(user_id: Name, envelope_id: Name) -> Step<i64> {
+    GRAB.on("id", &envelope_id).id("user_id", user_id)
 }
 
 /// Returns an envelope, or `null`.
 #[method(read)]
-async fn get_envelope(call: Call, envelope_id: Name) -> Answer<Option<Envelope>> {
-    call.run(GET.on("id", &envelope_id)).await
+fn get_envelope(envelope_id: Name) -> Step<Option<Envelope>> {
+    GET.on("id", &envelope_id)
 }
 
 /// Closes an open envelope and refunds what is left, once. Returns the envelope as it then is.
 #[method(admin)]
-async fn close_envelope(call: Call, envelope_id: Name) -> Answer<Envelope> {
-    call.run(CLOSE.on("id", &envelope_id)).await
+fn close_envelope(envelope_id: Name) -> Step<Envelope> {
+    CLOSE.on("id", &envelope_id)
 }
 
 /// Returns a user's share of an envelope, or `null`.
 #[method(read)]
-async fn get_grab(call: Call, user_id: Name, envelope_id: Name) -> Answer<Option<Grab>> {
-    call.run(GET_GRAB.on("id", &envelope_id).id("user_id", user_id)).await
+fn get_grab(user_id: Name, envelope_id: Name) -> Step<Option<Grab>> {
+    GET_GRAB.on("id", &envelope_id).id("user_id", user_id)
 }
 
 /// Lists up to `count` grabs of an envelope from index `start`, in the order that they were made.
 #[method(read)]
-async fn list_grabs(call: Call, envelope_id: Name, start: Count, count: Count) -> Answer<Grabs> {
+fn list_grabs(envelope_id: Name, start: Count, count: Count) -> Step<Grabs> {
     let step = LIST_GRABS.on("id", &envelope_id).arg("start", start).arg("count", count);
-    call.run(step.rows(count.get())).await
+    step.rows(count.get())
 }

@@ -10,7 +10,7 @@ use ranknode_store::Error;
 
 use crate::ledger::feed::{Cursor, START};
 use crate::rpc::paging::{bad_cursor, page_size, parse_number};
-use crate::rpc::{Answer, Call, answer};
+use crate::rpc::{Answer, Call};
 
 /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
 ///
@@ -29,16 +29,20 @@ async fn read_events(
         Some(text) => Some(Cursor::parse(text).ok_or_else(bad_cursor)?),
     };
     let wait = Duration::from_millis(options.wait_ms.map_or(0, WaitMillis::get) as u64);
+    let (backend, deadline) = (call.backend().clone(), call.arrived() + wait);
     if !wait.is_zero() {
-        call.let_later_calls_start().await;
+        // Later calls may start meanwhile, so that the waits of a pipeline overlap.
+        let earlier_calls = call.earlier_calls();
+        drop(call);
+        earlier_calls.await;
     }
-    let read = call.ledger()?.read(after, count.get().min(limits::ROWS), call.arrived() + wait);
-    answer(read.await.map_err(unavailable)?.ok_or_else(|| {
+    let read = backend.require_ledger()?.read(after, count.get().min(limits::ROWS), deadline);
+    read.await.map_err(unavailable)?.ok_or_else(|| {
         ErrorCode::Conflict.because(
             "this ledger lacks the cursor's event, so it is another one or has lost events: read \
              from null, and pass over the event ids that you have",
         )
-    })?)
+    })
 }
 
 /// Lists the ledger's events that match, newest first.
@@ -51,7 +55,7 @@ async fn list_events(call: Call, options: ListEventsOptions) -> Answer<EventPage
         return Err(ErrorCode::ParameterNotMatch.because("until must not be before since"));
     }
     let count = page_size(options.count);
-    answer(call.ledger()?.search(options, last_seq, count).await.map_err(unavailable)?)
+    call.backend().require_ledger()?.search(options, last_seq, count).await.map_err(unavailable)
 }
 
 fn unavailable(error: Error) -> CallError {

@@ -20,12 +20,12 @@ local digits, integer = util.digits, validate.integer
 local experience = {}
 
 -- The curve's highest level, or 0 if there is no curve.
-local curve_top, forget_top = per_run.value(function()
+local curve_top, forget_top = per_run.cache(function()
   return call("ZCARD", keys.level_curve)
 end)
 
 -- By level, the curve's exp.
-local read_totals, forget_totals = per_run.table()
+local read_totals, forget_totals = per_run.cache()
 
 -- To be called when the curve changes.
 function experience.forget_curve()

@@ -14,10 +14,7 @@ use ranknode_store::{
 use serde::{Deserialize, Serialize};
 
 use crate::erasure::Eraser;
-use crate::rpc::{Answer, Call};
-
-/// The partition of every player, since they share one ranking.
-pub(crate) const PARTITION: u16 = 0;
+use crate::rpc::Answer;
 
 /// A level curve seldom has more steps than this.
 const USUAL_STEPS: i64 = 500;
@@ -45,14 +42,14 @@ static ADD_IF_ABSENT: Operation<bool> = Operation::new(lua!("add_if_absent"), Ef
 /// Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp` can take
 /// a player's exp below 0, but never takes a level. A player joins the ranking at the first level-up.
 #[method(write)]
-async fn add_player_exp(call: Call, player_id: PlayerId, exp: Exp) -> Answer<bool> {
-    call.run(on_player(&ADD_EXP, player_id).arg("points", exp)).await
+fn add_player_exp(player_id: PlayerId, exp: Exp) -> Step<bool> {
+    ADD_EXP.on_player("id", player_id).arg("points", exp)
 }
 
 /// Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is errorcode 4.
 #[method(write)]
-async fn gain_exp(call: Call, player_id: PlayerId, exp: Exp) -> Answer<Gain> {
-    call.run_for_players(on_player(&GAIN_EXP, player_id).arg("points", exp).work(3)).await
+fn gain_exp(player_id: PlayerId, exp: Exp) -> Step<Gain> {
+    GAIN_EXP.on_player("id", player_id).arg("points", exp).work(3).with_players()
 }
 
 /// Sets the exp from each level to the next, starting at level 1. Returns the steps.
@@ -60,7 +57,7 @@ async fn gain_exp(call: Call, player_id: PlayerId, exp: Exp) -> Answer<Gain> {
 /// Past the last step, exp grows and the level does not. `null` means 100 for every level. Levels already
 /// reached are kept, and the new curve applies to a player's stored exp when the player next gains some.
 #[method(admin)]
-async fn set_level_curve(call: Call, steps: Option<Vec<Positive>>) -> Answer<Option<Vec<i64>>> {
+fn set_level_curve(steps: Option<Vec<Positive>>) -> Answer<Step<Option<Vec<i64>>>> {
     let total: i128 = steps.iter().flatten().map(|step| i128::from(step.get())).sum();
     if total > limits::EXACT_INTEGER.into() {
         let cause =
@@ -68,13 +65,13 @@ async fn set_level_curve(call: Call, steps: Option<Vec<Positive>>) -> Answer<Opt
         return Err(ErrorCode::LimitExceeded.because(cause));
     }
     let rows = steps.as_ref().map_or(0, Vec::len) as i64;
-    call.run(SET_CURVE.within(PARTITION).arg("steps", steps).rows(rows)).await
+    Ok(SET_CURVE.on_first().arg("steps", steps).rows(rows))
 }
 
 /// Returns the steps of the level curve, or `null` if every level takes 100.
 #[method(read)]
-async fn get_level_curve(call: Call) -> Answer<Option<Vec<i64>>> {
-    call.run(GET_CURVE.within(PARTITION).rows(USUAL_STEPS)).await
+fn get_level_curve() -> Step<Option<Vec<i64>>> {
+    GET_CURVE.on_first().rows(USUAL_STEPS)
 }
 
 /// Lists ranked players as one snapshot: the highest level first, then the first to reach it.
@@ -82,52 +79,47 @@ async fn get_level_curve(call: Call) -> Answer<Option<Vec<i64>>> {
 /// The window is Redis's `start` to `start + count - 1`, where a negative index counts from the end.
 /// So `0, 0` is everyone.
 #[method(read)]
-async fn get_player_by_lv_rank(call: Call, start: i64, count: i64) -> Answer<Vec<Player>> {
+fn get_player_by_lv_rank(start: i64, count: i64) -> Step<Vec<Player>> {
     let exact = i128::from(limits::EXACT_INTEGER);
     let clamp = |index: i128| index.clamp(-exact, exact) as i64;
     let (first, last) = (clamp(start.into()), clamp(i128::from(start) + i128::from(count) - 1));
     let rows = if first >= 0 && last < 0 { limits::ROWS } else { count };
-    call.run_for_players(BY_RANK.within(PARTITION).arg("first", first).arg("last", last).rows(rows))
-        .await
+    BY_RANK.on_first().arg("first", first).arg("last", last).rows(rows).with_players()
 }
 
 /// Creates a player, at level 1 and online, or updates what is given. Returns the player.
 ///
 /// A new level moves the player in the ranking, behind those already at it. Level 1 is unranked.
 #[method(write)]
-async fn set_player(
-    call: Call,
+fn set_player(
     player_id: PlayerId,
     player_name: PlayerName,
     options: PlayerOptions,
-) -> Answer<Player> {
-    let step = on_player(&SET, player_id).arg("name", player_name).arg("lv", options.lv);
-    call.run_for_players(step.arg("exp", options.exp).arg("online", options.online)).await
+) -> Step<Player> {
+    let step = SET.on_player("id", player_id).arg("name", player_name).arg("lv", options.lv);
+    step.arg("exp", options.exp).arg("online", options.online).with_players()
 }
 
 /// Returns a player, or `null`.
 #[method(read)]
-async fn get_player(call: Call, player_id: PlayerId) -> Answer<Option<Player>> {
-    call.run_for_players(on_player(&GET, player_id)).await
+fn get_player(player_id: PlayerId) -> Step<Option<Player>> {
+    GET.on_player("id", player_id).with_players()
 }
 
 /// Deletes a player, from the ranking too. Returns `false` if there was none.
 #[method(admin)]
-async fn delete_player(call: Call, player_id: PlayerId) -> Answer<bool> {
-    call.run(on_player(&DELETE, player_id)).await
+fn delete_player(player_id: PlayerId) -> Step<bool> {
+    DELETE.on_player("id", player_id)
 }
 
 /// Adds the original's players 1 to 5, where they are absent.
 pub async fn add_demo_players(store: &Store) -> Result<(), Error> {
     for id in 1..=5 {
-        store.ask(on_player(&ADD_IF_ABSENT, id.into()).arg("name", format!("玩家{id}"))).await?;
+        store
+            .ask(ADD_IF_ABSENT.on_player("id", id.into()).arg("name", format!("玩家{id}")))
+            .await?;
     }
     Ok(())
-}
-
-/// The id goes as text, since Lua's numbers cannot hold 64 bits.
-fn on_player<T>(operation: &'static Operation<T>, player_id: PlayerId) -> Step<T> {
-    operation.within(PARTITION).id("id", itoa::Buffer::new().format(player_id.get()))
 }
 
 /// A player as `player.row` reads it: the name, exp, level and online fields as stored, and the id.

@@ -11,7 +11,7 @@ local validate = require("store.validate")
 
 local ranking = {}
 
-local has_bans, forget_bans = per_run.value(function()
+local has_bans, forget_bans = per_run.cache(function()
   return call("EXISTS", keys.level_bans) == 1
 end)
 

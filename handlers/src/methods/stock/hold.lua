@@ -1,6 +1,7 @@
 -- Sets units aside, or finds that this hold was made before. Returns the `Hold`. `user_id` may be nil.
 
 local batch = require("store.batch")
+local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local goods = require("stock.goods")
 local hold_hash = require("stock.hold_hash")
@@ -14,10 +15,11 @@ return function(good_id, hold_id, user_id, quantity, life_seconds)
     hold.reason = goods.refusal_reason(good, user_id, quantity)
     if hold.reason then
       hold.state = "refused"
-    else
-      hold.expires_at = batch.now() + life_seconds * 1000
-      holds.enter(hold, "held")
+      return came_to_nothing(hold, "the hold is refused: %s", hold.reason)
     end
+    hold.expires_at = batch.now() + life_seconds * 1000
+    holds.enter(hold, "held")
+    return hold
   elseif hold.quantity == 0 then
     -- A CancelHold overtook this call and left a cancelled hold, which now gets its user and quantity.
     hold.user_id, hold.quantity = user_id, quantity
@@ -25,5 +27,5 @@ return function(good_id, hold_id, user_id, quantity, life_seconds)
   else
     holds.require_same(hold, nil, user_id, quantity)
   end
-  return hold
+  return came_to_nothing(hold, "the hold is %s already", hold.state)
 end

@@ -3,10 +3,9 @@
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Name, Positive, Seconds};
 use ranknode_protocol::types::{Hold, HoldOptions, Holds, RefundOptions};
-use ranknode_store::{Effect, Operation, Sweep, lua, lua_modules};
+use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 
 use super::CHANGE_WORK;
-use crate::rpc::{Answer, Call};
 
 const DEFAULT_LIFE_SECONDS: i64 = 15 * 60;
 
@@ -32,42 +31,31 @@ pub(super) fn life_seconds(options: &HoldOptions) -> i64 {
 /// If they cannot be had its state is `refused`, and nothing is stored. The same call again returns the
 /// hold's present state, and another quantity or user for the same id conflicts.
 #[method(write)]
-async fn hold(
-    call: Call,
-    good_id: Name,
-    hold_id: Name,
-    quantity: Positive,
-    options: HoldOptions,
-) -> Answer<Hold> {
+fn hold(good_id: Name, hold_id: Name, quantity: Positive, options: HoldOptions) -> Step<Hold> {
     let life = life_seconds(&options);
     let step = HOLD.on("good_id", &good_id).id("hold_id", hold_id).id("user_id", options.user_id);
-    call.run(step.arg("quantity", quantity).arg("life_seconds", life).work(CHANGE_WORK)).await
+    step.arg("quantity", quantity).arg("life_seconds", life).work(CHANGE_WORK)
 }
 
 /// Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets `expired`.
 #[method(write)]
-async fn confirm_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Hold> {
-    call.run(CONFIRM.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)).await
+fn confirm_hold(good_id: Name, hold_id: Name) -> Step<Hold> {
+    CONFIRM.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)
 }
 
 /// Frees a hold's units if it is held. Returns the hold as it then is.
 ///
 /// A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
 #[method(write)]
-async fn cancel_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Hold> {
-    call.run(CANCEL.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)).await
+fn cancel_hold(good_id: Name, hold_id: Name) -> Step<Hold> {
+    CANCEL.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)
 }
 
 /// Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as it then is.
 #[method(write)]
-async fn extend_hold(
-    call: Call,
-    good_id: Name,
-    hold_id: Name,
-    ttl_seconds: Seconds,
-) -> Answer<Hold> {
+fn extend_hold(good_id: Name, hold_id: Name, ttl_seconds: Seconds) -> Step<Hold> {
     let step = EXTEND.on("good_id", &good_id).id("hold_id", hold_id);
-    call.run(step.arg("life_seconds", ttl_seconds).work(CHANGE_WORK)).await
+    step.arg("life_seconds", ttl_seconds).work(CHANGE_WORK)
 }
 
 /// Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as it then is.
@@ -78,27 +66,22 @@ async fn extend_hold(
 /// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on
 /// it cannot be refunded, and its id makes a new hold.
 #[method(write)]
-async fn refund_hold(
-    call: Call,
-    good_id: Name,
-    hold_id: Name,
-    options: RefundOptions,
-) -> Answer<Hold> {
+fn refund_hold(good_id: Name, hold_id: Name, options: RefundOptions) -> Step<Hold> {
     let step = REFUND.on("good_id", &good_id).id("hold_id", hold_id);
-    call.run(step.new_arg("quantity", options.quantity).work(CHANGE_WORK)).await
+    step.new_arg("quantity", options.quantity).work(CHANGE_WORK)
 }
 
 /// Returns a hold, or `null`.
 #[method(read)]
-async fn get_hold(call: Call, good_id: Name, hold_id: Name) -> Answer<Option<Hold>> {
-    call.run(GET_HOLD.on("good_id", &good_id).id("hold_id", hold_id)).await
+fn get_hold(good_id: Name, hold_id: Name) -> Step<Option<Hold>> {
+    GET_HOLD.on("good_id", &good_id).id("hold_id", hold_id)
 }
 
 /// Lists up to `count` of a good's held holds from index `start`, the first to expire first.
 ///
 /// The items of carts are among them. An unknown good has none.
 #[method(read)]
-async fn list_holds(call: Call, good_id: Name, start: Count, count: Count) -> Answer<Holds> {
+fn list_holds(good_id: Name, start: Count, count: Count) -> Step<Holds> {
     let step = LIST_HOLDS.on("good_id", &good_id).arg("start", start).arg("count", count);
-    call.run(step.rows(count.get())).await
+    step.rows(count.get())
 }

@@ -8,7 +8,7 @@ use serde_bytes::ByteBuf;
 
 use crate::admin::lists::Listed;
 use crate::rpc::paging::{Direction, Paging, ReadRecords};
-use crate::rpc::{Answer, Call, answer};
+use crate::rpc::{Answer, Call};
 
 static FIND: Operation<Vec<ByteBuf>> = Operation::internal(lua!("find"), Effect::Read);
 static LIST: ReadRecords<Stock> = Operation::internal(lua!("list"), Effect::Read);
@@ -36,5 +36,5 @@ async fn list_stock(call: Call, options: ListStockOptions) -> Answer<StockPage> 
     let last = [b"(", &prefix[..], b"\xff"].concat();
     let find = |partition| FIND.within(partition).bytes("first", &first).bytes("last", &last);
     let (stocks, next) = paging.read(&call, Direction::Ascending, find, &LIST).await?;
-    answer(StockPage::new(stocks, next))
+    Ok(StockPage::new(stocks, next))
 }

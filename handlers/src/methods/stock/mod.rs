@@ -11,9 +11,7 @@ mod list;
 use ranknode_macros::method;
 use ranknode_protocol::params::{Change, Name, Quantity};
 use ranknode_protocol::types::{ReserveOptions, Stock, StockOptions};
-use ranknode_store::{Effect, Operation, lua, lua_modules};
-
-use crate::rpc::{Answer, Call};
+use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
 /// The work of a step that changes a good's settings, or one hold.
 const CHANGE_WORK: i64 = 4;
@@ -33,12 +31,7 @@ static ORDER: Operation<i64> = Operation::new(lua!("order"), Effect::Money);
 /// Sales are kept, so a total below what is sold and held conflicts. An option that is left out stays
 /// as it is, and `null` removes it.
 #[method(admin)]
-async fn set_stock(
-    call: Call,
-    good_id: Name,
-    total: Quantity,
-    options: StockOptions,
-) -> Answer<Stock> {
+fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Step<Stock> {
     // Each option goes as a list of one, so that Lua can tell a given null from an option that was left out.
     let step = SET
         .on("good_id", &good_id)
@@ -46,7 +39,7 @@ async fn set_stock(
         .arg("per_user_limit", options.per_user_limit.map(|given| [given]))
         .arg("opens_at", options.opens_at.map(|given| [given]))
         .arg("closes_at", options.closes_at.map(|given| [given]));
-    call.run(step.work(CHANGE_WORK)).await
+    step.work(CHANGE_WORK)
 }
 
 /// Adds units to a good's total, or takes some from it if they are negative. Returns the stock.
@@ -54,8 +47,8 @@ async fn set_stock(
 /// Unlike `SetStock`, it is right when several callers restock at once. A total below what is sold and held
 /// conflicts.
 #[method(admin)]
-async fn add_stock(call: Call, good_id: Name, units: Change) -> Answer<Stock> {
-    call.run(ADD.on("good_id", &good_id).arg("units", units).work(CHANGE_WORK)).await
+fn add_stock(good_id: Name, units: Change) -> Step<Stock> {
+    ADD.on("good_id", &good_id).arg("units", units).work(CHANGE_WORK)
 }
 
 /// Returns a good's stock, or `null`.
@@ -63,8 +56,8 @@ async fn add_stock(call: Call, good_id: Name, units: Change) -> Answer<Stock> {
 /// An expired hold counts as held until it is freed. That lags when over 1,000 expire at once, and a sale
 /// that needs their units meanwhile gets errorcode 8. None is freed while writes of stock are refused.
 #[method(read)]
-async fn get_stock(call: Call, good_id: Name) -> Answer<Option<Stock>> {
-    call.run(GET.on("good_id", &good_id)).await
+fn get_stock(good_id: Name) -> Step<Option<Stock>> {
+    GET.on("good_id", &good_id)
 }
 
 /// Sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it cannot be had.
@@ -74,15 +67,10 @@ async fn get_stock(call: Call, good_id: Name) -> Answer<Option<Stock>> {
 /// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once all of the order
 /// is refunded. Another quantity or user for that id conflicts.
 #[method(write)]
-async fn reserve(
-    call: Call,
-    good_id: Name,
-    quantity: Quantity,
-    options: ReserveOptions,
-) -> Answer<i64> {
+fn reserve(good_id: Name, quantity: Quantity, options: ReserveOptions) -> Step<i64> {
     let step = match options.order_id {
         None => RESERVE.on("good_id", &good_id),
         Some(order_id) => ORDER.on("good_id", &good_id).id("order_id", order_id).work(CHANGE_WORK),
     };
-    call.run(step.id("user_id", options.user_id).arg("quantity", quantity)).await
+    step.id("user_id", options.user_id).arg("quantity", quantity)
 }

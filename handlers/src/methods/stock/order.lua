@@ -1,5 +1,6 @@
 -- Sells `quantity` units, all or none, as a confirmed hold. Returns them, or 0. `user_id` may be nil.
 
+local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local events = require("stock.events")
 local goods = require("stock.goods")
@@ -10,9 +11,11 @@ return function(good_id, order_id, user_id, quantity)
   local good, order = current.good(good_id), current.hold(good_id, order_id)
   if order then
     holds.require_same(order, "order", user_id, quantity)
-    return order.state == "refunded" and 0 or quantity
-  elseif quantity == 0 or goods.refusal_reason(good, user_id, quantity) then
-    return 0
+    return came_to_nothing(order.state == "refunded" and 0 or quantity, "this order was made before")
+  end
+  local reason = quantity == 0 and "the quantity is 0" or goods.refusal_reason(good, user_id, quantity)
+  if reason then
+    return came_to_nothing(0, "nothing was sold: %s", reason)
   end
   if user_id then
     goods.count_for(good_id, user_id, quantity)

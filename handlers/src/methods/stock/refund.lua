@@ -1,5 +1,6 @@
 -- Puts `quantity` units of a confirmed hold back on sale, or with nil, all that are left. Returns the hold.
 
+local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local holds = require("stock.holds")
 local refuse = require("store.refuse")
@@ -9,8 +10,9 @@ return function(good_id, hold_id, quantity)
   local left, was_sold = hold.quantity - hold.refunded, hold.state == "confirmed" or hold.state == "refunded"
   if was_sold and quantity and quantity > left then
     refuse("Conflict", "only %d of the hold's %d units are left to refund", left, hold.quantity)
-  elseif hold.state == "confirmed" then
-    holds.refund(hold, quantity or left)
+  elseif hold.state ~= "confirmed" then
+    return came_to_nothing(hold, "there is nothing to refund: the hold is %s", hold.state)
   end
+  holds.refund(hold, quantity or left)
   return hold
 end

@@ -1,5 +1,6 @@
 -- Sells `quantity` units, all or none. Returns how many were sold. `user_id` may be nil.
 
+local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local goods = require("stock.goods")
 
@@ -8,8 +9,9 @@ local refusal_reason, moved = goods.refusal_reason, goods.moved
 
 return function(good_id, user_id, quantity)
   local good = current.good(good_id)
-  if quantity == 0 or refusal_reason(good, user_id, quantity) then
-    return 0
+  local reason = quantity == 0 and "the quantity is 0" or refusal_reason(good, user_id, quantity)
+  if reason then
+    return came_to_nothing(0, "nothing was sold: %s", reason)
   end
   if user_id then
     goods.count_for(good_id, user_id, quantity)

@@ -8,7 +8,7 @@ use ranknode_protocol::types;
 use ranknode_store::{Effect, Operation, key_families, lua};
 use tokio::time::timeout_at;
 
-use super::{FIND_REPLY, files};
+use super::{FIND_REPLY, files, stored_reply};
 use crate::erasure::{Erasure, Progress, new_pseudonym};
 use crate::rpc::{Answer, Call};
 
@@ -33,31 +33,29 @@ static END: Operation<types::Erasure> = Operation::new(lua!("end_erasure"), Effe
 /// held hold, or has sent or grabbed an open envelope.
 #[method(admin)]
 async fn erase_user(call: Call, user_id: Name) -> Answer<types::Erasure> {
-    call.wait_for_earlier_calls().await;
+    call.earlier_calls().await;
     if let Some(reply) =
-        call.stored_reply(REPLY.on("user_id", &user_id).derived("parameter", ())).await
+        stored_reply(&call, REPLY.on("user_id", &user_id).derived("parameter", ())).await
     {
         return reply;
     }
     let (store, deadline) = (call.store(), Instant::now() + WORKING_TIME);
     let has_ledger = call.backend().ledger.is_some() || store.record().ledger.is_some();
-    let ledger = has_ledger.then(|| call.ledger()).transpose()?;
+    let ledger = has_ledger.then(|| call.backend().require_ledger()).transpose()?;
     let pseudonym =
         store.ask(BEGIN.on("user_id", &user_id).arg("proposed", new_pseudonym())).await?;
     let end = |is_over: bool| END.on("user_id", &user_id).derived("is_over", is_over);
     match Erasure::new(user_id.as_str(), &pseudonym).advance(store, ledger, deadline).await? {
         Progress::Refused(error) => store.ask(end(true)).await.and(Err(error)),
-        Progress::Unfinished => call.run(end(false)).await,
+        Progress::Unfinished => call.clone().run_by_ids(end(false)).await,
         Progress::Done => {
             tracing::info!("a user was erased");
-            let clean = async |_| {
-                // A large store goes on with this after the reply.
-                let rewrite =
-                    tokio::spawn(files::rewrite(store.clone(), call.backend().ledger.clone()));
-                let _ = timeout_at((deadline + CLEANING_WAIT).into(), rewrite).await;
-                Ok(())
-            };
-            call.run_and_then(end(true), clean).await
+            let erasure = call.clone().run_by_ids(end(true)).await?;
+            // A large store goes on with this after the reply.
+            let rewrite =
+                tokio::spawn(files::rewrite(store.clone(), call.backend().ledger.clone()));
+            let _ = timeout_at((deadline + CLEANING_WAIT).into(), rewrite).await;
+            Ok(erasure)
         }
     }
 }

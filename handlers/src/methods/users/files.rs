@@ -8,7 +8,7 @@ use ranknode_protocol::limits::REQUEST_TTL_SECONDS;
 use ranknode_store::{Error, Store};
 
 use crate::ledger::Ledger;
-use crate::rpc::Backend;
+use crate::rpc::backend::Backend;
 use crate::rpc::chores::Chore;
 
 /// A stored reply may name the user until it expires, so the files are rewritten again and again for this long.

@@ -1,6 +1,6 @@
 -- Stands in for a call that has the same id and parameter, to learn whether its request id has a reply. If it
 -- has, the runner returns that reply. If not, this function runs, and fails in the way that
--- `Call::stored_reply` expects.
+-- `stored_reply` of mod.rs expects.
 
 local codes = require("codes")
 

@@ -5,12 +5,13 @@ mod files;
 
 use futures_util::future::join_all;
 use ranknode_macros::method;
+use ranknode_protocol::ErrorCode;
 use ranknode_protocol::params::Name;
 use ranknode_store::modules::Module;
-use ranknode_store::{Effect, Operation, lua};
+use ranknode_store::{Effect, Operation, PLAYERS_PARTITION, Step, lua};
+use serde::de::DeserializeOwned;
 
-use crate::methods::players;
-use crate::rpc::{Answer, Call, after_writes};
+use crate::rpc::{Answer, Call};
 
 /// The work of visiting a partition's boards, of which there are seldom more than a few hundred.
 const ALL_BOARDS_WORK: i64 = 1_000;
@@ -29,30 +30,45 @@ static BAN_REPLY: Operation<bool> = Operation::new(FIND_REPLY, Effect::Write);
 async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     let ban_in = |partition| {
         let step = BAN.within(partition).id("user_id", &user_id).arg("banned", banned);
-        step.derived("has_levels", partition == players::PARTITION).work(ALL_BOARDS_WORK)
+        step.derived("has_levels", partition == PLAYERS_PARTITION).work(ALL_BOARDS_WORK)
     };
     let others: Vec<_> =
-        call.store().partitions().filter(|&number| number != players::PARTITION).collect();
+        call.store().partitions().filter(|&number| number != PLAYERS_PARTITION).collect();
     if others.is_empty() {
-        return call.run(ban_in(players::PARTITION)).await;
+        return call.run_by_ids(ban_in(PLAYERS_PARTITION)).await;
     }
-    call.wait_for_earlier_calls().await;
-    let search =
-        BAN_REPLY.within(players::PARTITION).id("user_id", &user_id).arg("parameter", banned);
-    if let Some(reply) = call.stored_reply(search).await {
+    call.earlier_calls().await;
+    let search = BAN_REPLY.on_first().id("user_id", &user_id).arg("parameter", banned);
+    if let Some(reply) = stored_reply(&call, search).await {
         return reply;
     }
     // The partition that gives the reply comes last, so a reply means that all the others have the change.
-    let asked = others.into_iter().map(|partition| call.run_part(ban_in(partition)));
-    let failure = join_all(asked).await.into_iter().find_map(|outcome| outcome.result.err());
-    after_writes(match failure {
+    // Each has the request id, or an attempt that a stalled node makes late could undo a call after its retry.
+    let asked = others.into_iter().map(|partition| call.clone().run_by_ids(ban_in(partition)));
+    let answer = match join_all(asked).await.into_iter().find_map(Result::err) {
         Some(error) => Err(error),
-        None => call.run(ban_in(players::PARTITION)).await,
+        None => call.run_by_ids(ban_in(PLAYERS_PARTITION)).await,
+    };
+    answer.map_err(|error| match error.code.changed_nothing() {
+        true => ErrorCode::OutcomeUnknown.because(format!(
+            "some partitions may have the change, so call again: {}",
+            error.message
+        )),
+        false => error,
     })
 }
 
 /// Returns whether `BanUser` has banned a user from every board.
 #[method(read)]
-async fn is_user_banned(call: Call, user_id: Name) -> Answer<bool> {
-    call.run(IS_BANNED.within(players::PARTITION).id("user_id", user_id)).await
+fn is_user_banned(user_id: Name) -> Step<bool> {
+    IS_BANNED.on_first().id("user_id", user_id)
+}
+
+/// The reply that is already stored for the request id, for a method that writes before its last step and must
+/// not repeat those writes for a retry. `search` runs `find_reply.lua`, with the ids and parameters of that step.
+async fn stored_reply<T: DeserializeOwned>(call: &Call, search: Step<T>) -> Option<Answer<T>> {
+    call.request_id()?;
+    let answer = call.clone().run_by_ids(search).await;
+    let has_run = answer.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound);
+    (call.is_replay() || !has_run).then_some(answer)
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::rpc::caller::Caller;
-use crate::rpc::find_method;
+use crate::rpc::table::find_method;
 
 /// The parameters and options whose value is a user's id.
 const USER_PARAMS: [&str; 4] = ["user_id", "member", "player_id", "sender_id"];

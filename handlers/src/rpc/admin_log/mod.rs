@@ -8,13 +8,13 @@ mod entry;
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use ranknode_protocol::types::{AdminCallPage, MethodInfo};
 use ranknode_protocol::{CallError, Request};
 use ranknode_store::{Effect, Operation, key_families, lua, lua_constants, lua_modules};
 
-use super::Call;
 use super::caller::Caller;
-use super::table::Running;
 use crate::erasure::Eraser;
 use entry::{NewEntry, StoredEntry};
 
@@ -34,53 +34,55 @@ static APPEND: Operation<i64> = Operation::internal(lua!("append"), Effect::Writ
 static FINISH: Operation<bool> = Operation::internal(lua!("finish"), Effect::Write);
 static READ: Operation<(Vec<StoredEntry>, i64)> = Operation::internal(lua!("read"), Effect::Read);
 
-/// Enters a call whose future has not been polled yet. Returns one that also notes how the call ends.
-pub(super) fn record(
+/// A call that has been entered in the log, which does not say yet how it ended.
+pub(crate) struct Logged {
     caller: Arc<Caller>,
-    method: &MethodInfo,
+    method: &'static str,
+    number: BoxFuture<'static, Result<i64, CallError>>,
+}
+
+/// Enters a call whose own step has not been queued yet.
+pub(crate) fn begin(
+    caller: &Arc<Caller>,
+    method: &'static MethodInfo,
     request: &Request,
-    started: Result<Running, CallError>,
-) -> Running {
-    let append = APPEND.within(PARTITION).arg("entry", NewEntry::of(&caller, method, request));
-    let (appended, name) = (caller.backend.store.ask_as(caller.id, append), method.name.clone());
-    Box::pin(async move {
-        let outcome = match started {
-            Ok(running) => running.await,
-            Err(error) => Err(error).into(),
-        };
-        let errorcode = outcome.result.as_ref().map_or_else(|error| error.code.number(), |_| 0);
-        match appended.await {
+) -> Logged {
+    let append = APPEND.within(PARTITION).arg("entry", NewEntry::of(caller, method, request));
+    let number = caller.backend.store.ask_as(caller.id, append).boxed();
+    Logged { caller: caller.clone(), method: &method.name, number }
+}
+
+impl Logged {
+    pub async fn end(self, failure: Option<&CallError>, is_replay: bool) {
+        let Self { caller, method, number } = self;
+        match number.await {
             Ok(number) => {
+                let errorcode = failure.map_or(0, |error| error.code.number());
                 let finish =
                     FINISH.within(PARTITION).arg("number", number).arg("errorcode", errorcode);
                 // The step is queued at once, and the caller's reply need not wait for it.
-                drop(
-                    caller
-                        .backend
-                        .store
-                        .ask_as(caller.id, finish.arg("is_replay", outcome.is_replayed)),
-                );
+                drop(caller.backend.store.ask_as(caller.id, finish.arg("is_replay", is_replay)));
             }
-            Err(error) if errorcode == 0 && !outcome.is_replayed => tracing::warn!(
+            Err(error) if failure.is_none() && !is_replay => tracing::warn!(
                 caller = caller.token_name(),
                 address = caller.address.map(tracing::field::display),
                 cause = error.message,
-                "a call of {name} may be missing from the admin log"
+                "a call of {method} may be missing from the admin log"
             ),
-            _ => {}
+            Err(_) => {}
         }
-        outcome
-    })
+    }
 }
 
 /// Reads up to `count` calls, newest first, from the one with the number `first`.
 pub(crate) async fn read(
-    call: &Call,
+    caller: &Caller,
     first: Option<i64>,
     count: usize,
+    has_string_ids: bool,
 ) -> Result<AdminCallPage, CallError> {
     let step = READ.within(PARTITION).arg("first", first).arg("count", count).rows(count as i64);
-    let (entries, next) = call.store().ask_for(call.caller().id, step).await?;
-    let calls = entries.into_iter().map(|entry| entry.into_call(call.has_string_ids()));
+    let (entries, next) = caller.backend.store.ask_for(caller.id, step).await?;
+    let calls = entries.into_iter().map(|entry| entry.into_call(has_string_ids));
     Ok(AdminCallPage::new(calls.collect::<Result<_, _>>()?, (next > 0).then(|| next.to_string())))
 }

@@ -11,8 +11,8 @@ use crate::rpc::table::{Entry, TABLE};
 /// A shorter token could be found by trying.
 const LEAST_TOKEN_BYTES: usize = 16;
 
-/// Clients, the CLI and the console need these to make any other call.
-const IN_EVERY_SCOPE: [&str; 3] = ["Ping", "ListMethods", "GetAccess"];
+/// Clients, the CLI and the console need these to make any other call. `Atomic` asks for each of its calls.
+const IN_EVERY_SCOPE: [&str; 4] = ["Ping", "ListMethods", "GetAccess", "Atomic"];
 
 /// What a line gives its token.
 #[derive(Debug, PartialEq)]
@@ -84,11 +84,14 @@ fn parse_methods(text: &str, role: Role) -> Result<HashSet<&'static str>, String
     let mut methods = HashSet::from(IN_EVERY_SCOPE);
     for (place, word) in (1..).zip(text.trim_end_matches(',').split(',')) {
         let is_named = |entry: &&Entry| {
-            [entry.method.name, entry.subject()].iter().any(|name| name.eq_ignore_ascii_case(word))
+            [entry.method.name, &entry.info.subject]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(word))
         };
         let named: Vec<_> = TABLE.entries().iter().filter(is_named).collect();
         if named.is_empty() {
-            let mut subjects: Vec<_> = TABLE.entries().iter().map(Entry::subject).collect();
+            let mut subjects: Vec<_> =
+                TABLE.entries().iter().map(|entry| entry.info.subject.as_str()).collect();
             subjects.dedup();
             let subjects = subjects.join(", ");
             return Err(format!(

@@ -51,6 +51,12 @@ impl Grant {
             _ => Ok(()),
         }
     }
+
+    pub fn count_more_calls(&self, count: u32) {
+        if let Some(rate) = self.rights.read().as_ref().and_then(|rights| rights.rate) {
+            self.limiter.book(rate, count);
+        }
+    }
 }
 
 impl Tokens {

@@ -17,6 +17,11 @@ impl RateLimiter {
         self.admits_at(rate, Instant::now())
     }
 
+    /// Counts calls that belong to one which has just been admitted.
+    pub fn book(&self, rate: NonZeroU32, count: u32) {
+        self.0.lock().iter_mut().for_each(|until| *until += SECOND / rate.get() * count);
+    }
+
     fn admits_at(&self, rate: NonZeroU32, now: Instant) -> bool {
         let mut booked_until = self.0.lock();
         let next = booked_until.map_or(now, |until| until.max(now)) + SECOND / rate.get();

@@ -3,6 +3,7 @@
 -- A field that has no value is false, since Lua is slow to put back one that has been nil.
 
 local call = require("store.call")
+local gate = require("store.gate")
 local keys = require("store.keys")
 local per_run = require("store.per_run")
 
@@ -53,6 +54,9 @@ function batch.open(declared_key, header, contents, write_refusal, is_full)
   -- The numbers of the calls whose outcome is that of an earlier request.
   batch.replayed = false
   batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = false, false, false, false
+  -- The log of undo.lua, while a call runs that can be undone. An earlier run may have been killed in one.
+  batch.undo = false
+  gate.intercept(nil)
 end
 
 -- The `Node` of payload.rs, which few runs need.

@@ -13,6 +13,13 @@ local journal = {}
 
 local function append(entry)
   local count, data = batch.event_count, entry.data
+  -- A call that is undone takes its events off the count, and leaves them in the lists.
+  for undone = #data.events, count + 1, -1 do
+    data.events[undone], entry.call_numbers[undone] = nil, nil
+  end
+  if count == 0 and entry.longest_seconds == 0 then
+    return
+  end
   data.at = batch.now()
   -- The entry is named by its batch, since Redis can give a stream id twice after a failover. The name has
   -- the time too: a batch that is sent again to a Redis that has lost it runs again, and makes other events.

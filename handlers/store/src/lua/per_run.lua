@@ -8,8 +8,12 @@ local per_run = {}
 -- This run's values, each in the slot that it was given when its module was set up.
 local values, slot_count = {}, 0
 
+local cache_slots = {}
+
 -- Returns a function that gives this run's value, and one that forgets the value. The first use in a run
 -- calls `make`, which must not return nil.
+--
+-- The value outlasts a call that is undone. So a call that changes it must tell undo.lua how to put it back.
 function per_run.value(make)
   slot_count = slot_count + 1
   local slot = slot_count
@@ -31,9 +35,17 @@ local function new_table()
   return {}
 end
 
--- The same, for a table that starts empty.
-function per_run.table()
-  return per_run.value(new_table)
+-- The same, for what can be read from Redis again. It is forgotten when writes are undone. Without `make`,
+-- it starts as an empty table.
+function per_run.cache(make)
+  cache_slots[#cache_slots + 1] = slot_count + 1
+  return per_run.value(make or new_table)
+end
+
+function per_run.forget_caches()
+  for position = 1, #cache_slots do
+    values[cache_slots[position]] = nil
+  end
 end
 
 local NONE = {}

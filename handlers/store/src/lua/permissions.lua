@@ -49,7 +49,7 @@ local function is_choice_allowed(choice)
     is_allowed = is_allowed and check(with_one[position], key)
   end
   for position = 1, #with_two do
-    is_allowed = is_allowed and check(with_two[position], key, "0")
+    is_allowed = is_allowed and check(with_two[position], key, key)
   end
   for position = 1, #with_three do
     is_allowed = is_allowed and check(with_three[position], key, "0", "0")

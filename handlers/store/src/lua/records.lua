@@ -5,6 +5,7 @@ local journal = require("store.journal")
 local per_run = require("store.per_run")
 local phase = require("store.phase")
 local store_record = require("store.store_record")
+local undo = require("store.undo")
 
 -- Makes the access to one kind of record. `kind` has:
 --   load        function(id): the record, with its `id`, or false if there is none
@@ -28,7 +29,7 @@ return function(kind)
         rows[position] = row
       end
     end
-    if ledger then
+    if ledger and changed[1] then
       journal.add_snapshots(kind.table_name, rows)
     end
   end
@@ -42,13 +43,19 @@ return function(kind)
     return changed
   end)
 
-  -- The record with this id, or false.
+  -- The record with this id, or false. A call must find each record that it changes, and not keep one from an
+  -- earlier call, since this is where a change is made ready to be undone.
   function records.find(id)
     local cache = found()
     local record = cache[id]
     if record == nil then
       record = load(id)
       cache[id] = record
+      if batch.undo then
+        undo.note(rawset, cache, id)
+      end
+    elseif batch.undo and record then
+      undo.keep(record)
     end
     return record
   end
@@ -56,6 +63,9 @@ return function(kind)
   -- Adds a record that `find` did not find. It is stored only after a call of `moved`.
   function records.add(record)
     found()[record.id] = record
+    if batch.undo then
+      undo.note(rawset, found(), record.id)
+    end
     return record
   end
 
@@ -64,6 +74,9 @@ return function(kind)
     local changed = changed_records()
     if not record.has_changed then
       record.has_changed, changed[#changed + 1] = true, record
+      if batch.undo then
+        undo.note(table.remove, changed)
+      end
     end
     if changed.ledger then
       journal.add(event, record.id, user_id, hold_id, amount, details)

@@ -1,4 +1,4 @@
--- Ends the present call with an error for its caller. Redis rolls nothing back, so an operation refuses
+-- Ends the present call with an error for its caller. Only an atomic call is undone, so an operation refuses
 -- before its first write.
 --
 -- code: the name of an `ErrorCode`. message, ...: as for string.format.

@@ -39,7 +39,9 @@ local store_record = {}
 
 -- What this run has read of the record, or written. A field that is not set is nil. Every reader
 -- gets this one table, and only `write` may change it.
-local known = per_run.table()
+local known = per_run.value(function()
+  return {}
+end)
 
 -- The whole record. A partition that is new, or whose Redis has lost its data, has no `format`.
 store_record.read = per_run.value(function()

@@ -66,7 +66,7 @@ function validate.is_absent(values)
   return true
 end
 
-local keys_of_right_type = per_run.table()
+local keys_of_right_type = per_run.cache()
 
 -- Fails unless `key` is absent or has the type that `length_command`, such as LLEN or ZCARD, works on.
 function validate.key_type(length_command, key)

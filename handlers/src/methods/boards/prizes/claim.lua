@@ -5,6 +5,7 @@
 local batch = require("store.batch")
 local boards = require("boards.boards")
 local call = require("store.call")
+local came_to_nothing = require("store.came_to_nothing")
 local events = require("prizes.events")
 local keys = require("store.keys")
 local limits = require("limits")
@@ -25,12 +26,12 @@ return function(name, member, period)
   end
   local stored = call("HGET", key, member)
   if not stored then
-    return nil
+    return came_to_nothing(nil, "no prize is due")
   end
   local claim = payouts.parse_prize(stored, key)
   claim.first = not claim.claimed_at
   if not claim.first then
-    return claim
+    return came_to_nothing(claim, "the prize was claimed before")
   end
   local payout = payouts.find(name)
   if payout.paid + claim.amount > limits.EXACT_INTEGER then

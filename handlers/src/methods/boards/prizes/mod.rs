@@ -12,6 +12,7 @@ use ranknode_protocol::types::{Claim, ListRewardsOptions, PeriodOptions, Reward,
 use ranknode_protocol::{CallError, ErrorCode, limits};
 use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
+use serde::de::DeserializeOwned;
 use tokio::time::timeout_at;
 
 use super::calendar::PeriodNumber;
@@ -44,15 +45,10 @@ declare_subject!(audit::Payout);
 /// `period`. What is not final conflicts, and so does the pseudonym of an erased user. Claims leave with
 /// their period or board.
 #[method(write)]
-async fn claim_reward(
-    call: Call,
-    board: Name,
-    member: Name,
-    options: PeriodOptions,
-) -> Answer<Option<Claim>> {
+fn claim_reward(board: Name, member: Name, options: PeriodOptions) -> Answer<Step<Option<Claim>>> {
     let period = PeriodNumber::chosen_by(options.period)?;
     let step = on_board(&CLAIM, &board).id("member", member).arg("period", period);
-    call.run(step.work(CLAIM_WORK)).await
+    Ok(step.work(CLAIM_WORK))
 }
 
 /// Lists the winners of a final period by rank, each with their prize and the time of any claim.
@@ -60,19 +56,20 @@ async fn claim_reward(
 /// In a league they are listed group by group. A board with periods needs `period`, and what is not final
 /// conflicts.
 #[method(read)]
-async fn list_rewards(call: Call, board: Name, options: ListRewardsOptions) -> Answer<RewardPage> {
+fn list_rewards(board: Name, options: ListRewardsOptions) -> Answer<Step<RewardPage>> {
     let (first, count) = (parse_number(options.cursor.as_deref())?, page_size(options.count));
     let step = on_board(&LIST, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
-    call.run(step.arg("first", first.unwrap_or(0)).arg("count", count).rows(count as i64)).await
+    Ok(step.arg("first", first.unwrap_or(0)).arg("count", count).rows(count as i64))
 }
 
 /// Runs `step`, which makes a `period` final or else all of the board. It answers once the ledger has the winners.
-pub(super) async fn finalize<T>(
+pub(super) async fn finalize<T: DeserializeOwned>(
     call: Call,
     board: &Name,
     period: Option<PeriodNumber>,
     step: Step<T>,
 ) -> Answer<T> {
+    let value = call.clone().run_by_ids(step).await?;
     let record = async {
         let ask = |operation, may_record: bool| {
             let step =
@@ -84,18 +81,17 @@ pub(super) async fn finalize<T>(
         }
         Ok::<_, CallError>(())
     };
-    let in_time = async |is_replay: bool| {
-        let cause = match timeout_at((call.arrived() + RECORDING_TIME).into(), record).await {
-            Ok(Ok(())) => return Ok(()),
-            // What the first try made final has been deleted since.
-            Ok(Err(error)) if is_replay && error.code == ErrorCode::NotFound => return Ok(()),
-            Ok(Err(error)) => error.message,
-            Err(_) => "that takes more time".to_owned(),
-        };
-        Err(ErrorCode::OutcomeUnknown
-            .because(format!("the winners are not all recorded yet, so call again: {cause}")))
+    let cause = match timeout_at((call.arrived() + RECORDING_TIME).into(), record).await {
+        Ok(Ok(())) => return Ok(value),
+        // What the first try made final has been deleted since.
+        Ok(Err(error)) if call.is_replay() && error.code == ErrorCode::NotFound => {
+            return Ok(value);
+        }
+        Ok(Err(error)) => error.message,
+        Err(_) => "that takes more time".to_owned(),
     };
-    call.run_and_then(step, in_time).await
+    Err(ErrorCode::OutcomeUnknown
+        .because(format!("the winners are not all recorded yet, so call again: {cause}")))
 }
 
 /// Checks a board's rewards, and writes them as `rewards.lua` reads them.

@@ -1,5 +1,6 @@
 -- Frees all of a cart if it is held, or marks a cart that has not arrived as cancelled. Returns the cart.
 
+local came_to_nothing = require("store.came_to_nothing")
 local cart_hash = require("carts.cart_hash")
 local carts = require("carts.carts")
 
@@ -10,6 +11,8 @@ return function(cart_id)
     cart_hash.save(cart)
   elseif cart.state == "held" then
     carts.finish(cart, "cancelled")
+  else
+    return came_to_nothing(cart, "the cart is %s already", cart.state)
   end
   return cart
 end

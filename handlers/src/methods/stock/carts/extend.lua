@@ -1,13 +1,16 @@
 -- Has a cart last at least `life_seconds` from now, if it is held. Returns the cart.
 
 local batch = require("store.batch")
+local came_to_nothing = require("store.came_to_nothing")
 local cart_hash = require("carts.cart_hash")
 local carts = require("carts.carts")
 local holds = require("stock.holds")
 
 return function(cart_id, life_seconds)
   local cart, expires_at = carts.existing(cart_id), batch.now() + life_seconds * 1000
-  if cart.state == "held" and expires_at > cart.expires_at then
+  if cart.state ~= "held" then
+    return came_to_nothing(cart, "the cart is %s already", cart.state)
+  elseif expires_at > cart.expires_at then
     for _, hold in ipairs(carts.held_items(cart, "held")) do
       holds.extend(hold, expires_at)
     end

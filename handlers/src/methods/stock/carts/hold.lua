@@ -3,6 +3,7 @@
 -- user_id: may be nil. items: a list of {good_id, quantity}, each good once.
 
 local batch = require("store.batch")
+local came_to_nothing = require("store.came_to_nothing")
 local carts = require("carts.carts")
 local current = require("stock.current")
 local goods = require("stock.goods")
@@ -78,7 +79,7 @@ return function(cart_id, user_id, items, life_seconds)
   local stored = carts.current(cart_id)
   if stored and stored.size > 0 then
     require_same(stored, user_id, items)
-    return stored
+    return came_to_nothing(stored, "the cart is %s already", stored.state)
   end
   local cart = { cart_id = cart_id, user_id = user_id, items = items, size = #items }
   local item_holds = new_holds(cart)
@@ -90,13 +91,13 @@ return function(cart_id, user_id, items, life_seconds)
       hold_hash.save(hold)
     end
     hash.save(cart, items)
-    return cart
+    return came_to_nothing(cart, "the cart is cancelled already")
   end
   cart.reason, cart.refused_good_id = refusal_of(cart)
   if cart.reason then
     cart.state = "refused"
-  else
-    hold_all(cart, item_holds, life_seconds)
+    return came_to_nothing(cart, 'the cart is refused for "%s": %s', cart.refused_good_id, cart.reason)
   end
+  hold_all(cart, item_holds, life_seconds)
   return cart
 end

@@ -5,12 +5,12 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Name, Seconds};
 use ranknode_protocol::types::{Cart, CartItem, HoldOptions};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::{Effect, Layout, Operation, Placing, lua, lua_constants, lua_modules};
+use ranknode_store::{Effect, Layout, Operation, Placing, Step, lua, lua_constants, lua_modules};
 
 use super::CHANGE_WORK;
 use super::holds::life_seconds;
 use crate::admin::backup::together::Dependent;
-use crate::rpc::{Answer, Call};
+use crate::rpc::Answer;
 
 /// The work of a step on a cart that is stored, whose size the node does not know.
 const CART_WORK: i64 = 8 * CHANGE_WORK;
@@ -37,43 +37,38 @@ inventory::submit!(Dependent { family: "cart", dependencies: &HELD_GOODS });
 ///
 /// On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and `{shop}sword`.
 #[method(write)]
-async fn hold_cart(
-    call: Call,
-    cart_id: Name,
-    items: Vec<CartItem>,
-    options: HoldOptions,
-) -> Answer<Cart> {
+fn hold_cart(cart_id: Name, items: Vec<CartItem>, options: HoldOptions) -> Answer<Step<Cart>> {
     require_valid(&items)?;
-    require_one_partition(call.store().layout(), &cart_id, &items)?;
     let (life, work) = (life_seconds(&options), items.len() as i64 * CHANGE_WORK);
     let step = HOLD.on("cart_id", &cart_id).id("user_id", options.user_id);
-    call.run(step.arg("items", items).arg("life_seconds", life).work(work)).await
+    let step = step.arg("items", &items).arg("life_seconds", life).work(work);
+    Ok(step.requiring(move |layout| require_one_partition(layout, &cart_id, &items)))
 }
 
 /// Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets `expired`.
 #[method(write)]
-async fn confirm_cart(call: Call, cart_id: Name) -> Answer<Cart> {
-    call.run(CONFIRM.on("cart_id", &cart_id).work(CART_WORK)).await
+fn confirm_cart(cart_id: Name) -> Step<Cart> {
+    CONFIRM.on("cart_id", &cart_id).work(CART_WORK)
 }
 
 /// Frees all of a cart if it is held. Returns the cart as it then is.
 ///
 /// A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
 #[method(write)]
-async fn cancel_cart(call: Call, cart_id: Name) -> Answer<Cart> {
-    call.run(CANCEL.on("cart_id", &cart_id).work(CART_WORK)).await
+fn cancel_cart(cart_id: Name) -> Step<Cart> {
+    CANCEL.on("cart_id", &cart_id).work(CART_WORK)
 }
 
 /// Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as it then is.
 #[method(write)]
-async fn extend_cart(call: Call, cart_id: Name, ttl_seconds: Seconds) -> Answer<Cart> {
-    call.run(EXTEND.on("cart_id", &cart_id).arg("life_seconds", ttl_seconds).work(CART_WORK)).await
+fn extend_cart(cart_id: Name, ttl_seconds: Seconds) -> Step<Cart> {
+    EXTEND.on("cart_id", &cart_id).arg("life_seconds", ttl_seconds).work(CART_WORK)
 }
 
 /// Returns a cart, or `null`.
 #[method(read)]
-async fn get_cart(call: Call, cart_id: Name) -> Answer<Option<Cart>> {
-    call.run(GET.on("cart_id", &cart_id).work(CART_WORK)).await
+fn get_cart(cart_id: Name) -> Step<Option<Cart>> {
+    GET.on("cart_id", &cart_id).work(CART_WORK)
 }
 
 fn require_valid(items: &[CartItem]) -> Result<(), CallError> {

@@ -1,12 +1,10 @@
 //! Writes docs/methods.md.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use heck::ToTitleCase;
+use ranknode_protocol::types::MethodInfo;
 use serde_json::Value;
-
-use crate::rpc::table::{Entry, TABLE};
 
 const PREAMBLE: &str = "# Methods
 
@@ -22,12 +20,12 @@ struct Reference {
 }
 
 impl Reference {
-    fn page(mut self) -> String {
+    fn page(mut self, methods: &[&MethodInfo]) -> String {
         let mut page = PREAMBLE.to_owned();
         // The table is in the order of the methods' modules, so those of one subject are together.
-        for entries in TABLE.entries().chunk_by(|one, other| one.subject() == other.subject()) {
-            writeln!(page, "\n## {}", entries[0].subject().to_title_case()).unwrap();
-            page.extend(entries.iter().map(|entry| self.method(entry)));
+        for methods in methods.chunk_by(|one, other| one.subject == other.subject) {
+            page += &format!("\n## {}\n", methods[0].subject.to_title_case());
+            page.extend(methods.iter().map(|info| self.method(info)));
         }
         page += "\n## Objects\n";
         let mut described = BTreeMap::new();
@@ -38,16 +36,19 @@ impl Reference {
                 .insert(title, format!("{about}\n\n| field | type | |\n|---|---|---|\n{fields}"));
         }
         for (title, text) in described {
-            write!(page, "\n### {title}\n\n{text}").unwrap();
+            page += &format!("\n### {title}\n\n{text}");
         }
         page
     }
 
-    fn method(&mut self, Entry { info, .. }: &Entry) -> String {
+    fn method(&mut self, info: &MethodInfo) -> String {
         let role = info.role.map_or("none", |role| role.as_str());
         let (name, signature, returns) = (&info.name, info.signature(), self.kind(&info.returns));
-        let mut text =
-            format!("\n### {name}\n\n`{signature}` → {returns}. Role: {role}.\n\n{}\n", info.doc);
+        let atomic = if info.atomic { " `Atomic` takes it." } else { "" };
+        let mut text = format!(
+            "\n### {name}\n\n`{signature}` → {returns}. Role: {role}.{atomic}\n\n{}\n",
+            info.doc
+        );
         if !info.params.is_empty() {
             text += "\n| parameter | type | |\n|---|---|---|\n";
         }
@@ -64,7 +65,7 @@ impl Reference {
         let row = |(name, field): (&String, &Value)| {
             format!("| `{name}` | {} | {} |\n", self.kind(field), one_line(&field["description"]))
         };
-        object["properties"].as_object().unwrap().iter().map(row).collect()
+        object["properties"].as_object().into_iter().flatten().map(row).collect()
     }
 
     fn kind(&mut self, schema: &Value) -> String {
@@ -77,7 +78,7 @@ impl Reference {
         let types = schema["type"].as_array().cloned().unwrap_or(vec![schema["type"].clone()]);
         let has = |name: &str| types.iter().any(|listed| listed == name);
         let kind = if let Some(title) = schema["properties"].is_object().then(|| &schema["title"]) {
-            let title = title.as_str().unwrap();
+            let title = title.as_str().unwrap_or_default();
             self.objects.entry(title.to_owned()).or_insert_with(|| schema.clone());
             format!("[{title}](#{})", title.to_lowercase())
         } else if has("array") {
@@ -101,6 +102,6 @@ fn one_line(description: &Value) -> String {
     description.as_str().unwrap_or_default().replace('\n', " ")
 }
 
-pub(super) fn page() -> String {
-    Reference::default().page()
+pub(super) fn page(methods: &[&MethodInfo]) -> String {
+    Reference::default().page(methods)
 }

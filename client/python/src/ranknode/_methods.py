@@ -1,16 +1,23 @@
-"""A typed call for each method. Generated from the method table by scripts/generate. Do not edit."""
+"""A typed function for each method. Generated from the method table by scripts/generate. Do not edit."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, TypeVar, Unpack, cast
+from typing import Any, TypeVar, Unpack, cast, overload
 
 from . import types
+from ._call import Call, joined
 from ._request import CallOptions, Remove, given
 
 _T = TypeVar("_T")
+_T1 = TypeVar("_T1")
+_T2 = TypeVar("_T2")
+_T3 = TypeVar("_T3")
+_T4 = TypeVar("_T4")
+_T5 = TypeVar("_T5")
+_T6 = TypeVar("_T6")
 
 READ_ONLY_METHODS = {
     "ListAdminCalls",
@@ -47,11 +54,33 @@ READ_ONLY_METHODS = {
 }
 
 
-class Calls(ABC):
+class Methods(ABC):
     @abstractmethod
     def _call_as(
         self, method: str, params: list[Any], decode: Callable[[Any], _T], call: CallOptions
     ) -> _T: ...
+
+    def run(self, typed: Call[_T], /, **call: Unpack[CallOptions]) -> _T:
+        """Makes a call from `ranknode.calls`, or from the file that your own node has generated."""
+        return self._call_as(typed.method, typed.params, typed.decode, call)
+
+    @overload
+    def atomic(self, call_1: Call[_T1], /, **call: Unpack[CallOptions]) -> tuple[_T1]: ...
+    @overload
+    def atomic(self, call_1: Call[_T1], call_2: Call[_T2], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2]: ...
+    @overload
+    def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3]: ...
+    @overload
+    def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4]: ...
+    @overload
+    def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], call_5: Call[_T5], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4, _T5]: ...
+    @overload
+    def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], call_5: Call[_T5], call_6: Call[_T6], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4, _T5, _T6]: ...
+    @overload
+    def atomic(self, *calls: Call[Any], **call: Unpack[CallOptions]) -> tuple[Any, ...]: ...
+    def atomic(self, *calls: Call[Any], **call: Unpack[CallOptions]) -> tuple[Any, ...]:
+        """Makes 1 to 100 such calls in order, all or none, and returns their values."""
+        return self.run(joined(calls), **call)
 
     def list_admin_calls(
         self,
@@ -1317,11 +1346,33 @@ class Calls(ABC):
         )
 
 
-class AsyncCalls(ABC):
+class AsyncMethods(ABC):
     @abstractmethod
     async def _call_as(
         self, method: str, params: list[Any], decode: Callable[[Any], _T], call: CallOptions
     ) -> _T: ...
+
+    async def run(self, typed: Call[_T], /, **call: Unpack[CallOptions]) -> _T:
+        """Makes a call from `ranknode.calls`, or from the file that your own node has generated."""
+        return await self._call_as(typed.method, typed.params, typed.decode, call)
+
+    @overload
+    async def atomic(self, call_1: Call[_T1], /, **call: Unpack[CallOptions]) -> tuple[_T1]: ...
+    @overload
+    async def atomic(self, call_1: Call[_T1], call_2: Call[_T2], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2]: ...
+    @overload
+    async def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3]: ...
+    @overload
+    async def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4]: ...
+    @overload
+    async def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], call_5: Call[_T5], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4, _T5]: ...
+    @overload
+    async def atomic(self, call_1: Call[_T1], call_2: Call[_T2], call_3: Call[_T3], call_4: Call[_T4], call_5: Call[_T5], call_6: Call[_T6], /, **call: Unpack[CallOptions]) -> tuple[_T1, _T2, _T3, _T4, _T5, _T6]: ...
+    @overload
+    async def atomic(self, *calls: Call[Any], **call: Unpack[CallOptions]) -> tuple[Any, ...]: ...
+    async def atomic(self, *calls: Call[Any], **call: Unpack[CallOptions]) -> tuple[Any, ...]:
+        """Makes 1 to 100 such calls in order, all or none, and returns their values."""
+        return await self.run(joined(calls), **call)
 
     async def list_admin_calls(
         self,

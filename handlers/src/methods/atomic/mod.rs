@@ -1,0 +1,58 @@
+//! Several calls as one.
+
+use ranknode_macros::method;
+use ranknode_protocol::{AtomicCall, AtomicCalls, CallError, Json, Request};
+use ranknode_store::{AtomicSteps, Step};
+
+use crate::rpc::string_ids::PlayerIds;
+use crate::rpc::table::{Entry, TABLE};
+use crate::rpc::{Answer, Call, admin_log};
+
+/// Runs 1 to 100 calls in order, all or none. Returns the list of their values.
+///
+/// Each is `{func_name, params}`, of a method that `ListMethods` marks as `atomic`, and needs its own role.
+/// Later calls see what earlier ones did, and nobody else sees a part. The request id covers the whole.
+///
+/// If a call fails, nothing has changed. The reply has that call's errorcode, and its text gives the call's
+/// place, counted from 1. A write that comes to nothing, such as a `Reserve` of a good that is sold out, fails
+/// with errorcode 5. On a Cluster the calls must be in one partition.
+#[method(read, may_write)]
+async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
+    let admit = |(place, given)| admit(&call, given).map_err(|error| at(place, error));
+    let calls: Vec<_> = (1..).zip(calls.0).map(admit).collect::<Answer<_>>()?;
+    call.caller().count_more_calls(calls.len() as u32 - 1);
+    let admin_writes = calls.iter().filter(|(entry, _)| entry.is_admin_write());
+    let logged: Vec<_> = admin_writes
+        .map(|(entry, request)| admin_log::begin(call.caller(), &entry.info, request))
+        .collect();
+    let is_replay = call.watch_replay();
+    let answer = run(call, calls).await;
+    for logged in logged {
+        logged.end(answer.as_ref().err(), is_replay()).await;
+    }
+    answer
+}
+
+fn admit(call: &Call, given: AtomicCall) -> Answer<(&'static Entry, Request)> {
+    let entry = TABLE.find(given.func_name())?;
+    entry.require_atomic()?;
+    entry.method.role.map_or(Ok(()), |role| call.caller().require(role, entry.method.name))?;
+    let request = given.into_request(&entry.info)?;
+    Ok((entry, if call.has_string_ids() { request.with_string_ids() } else { request }))
+}
+
+async fn run(call: Call, calls: Vec<(&'static Entry, Request)>) -> Answer<Vec<Json>> {
+    let (mut steps, mut player_ids) = (AtomicSteps::new(call.store().layout()), Vec::new());
+    for (place, (entry, request)) in (1..).zip(calls) {
+        let step = entry.plan(&request).map_err(|error| at(place, error))?;
+        player_ids.push(PlayerIds::of(entry, Some(&step)).filter(|_| request.has_string_ids()));
+        steps.add(entry.method.name, step).map_err(|error| at(place, error))?;
+    }
+    let step: Step<Vec<Json>> = steps.into_step();
+    let values = call.run_by_ids(step).await?.into_iter().zip(player_ids);
+    Ok(values.map(|(value, ids)| ids.map_or(value.clone(), |ids| ids.quote(value))).collect())
+}
+
+fn at(place: usize, error: CallError) -> CallError {
+    error.within(format_args!("call {place}"))
+}

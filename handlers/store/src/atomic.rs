@@ -1,0 +1,136 @@
+//! Joins steps into one, which `atomic.lua` runs all or none.
+
+use ranknode_protocol::{CallError, ErrorCode, limits};
+
+use crate::invocation::Parts;
+use crate::modules::{Module, store_lua};
+use crate::operation::Definition;
+use crate::packing::{pack, pack_bytes};
+use crate::request_key::Identity;
+use crate::{Effect, Layout, Operation, Placing, Step};
+
+const ATOMIC: Module = store_lua!("atomic");
+
+/// The runner admits a step by its effect, so the whole takes the strongest of its parts'.
+static BY_EFFECT: [Operation<()>; 4] = [
+    Operation::internal(ATOMIC, Effect::Read),
+    Operation::internal(ATOMIC, Effect::Write),
+    Operation::internal(ATOMIC, Effect::SometimesMoney),
+    Operation::internal(ATOMIC, Effect::Money),
+];
+
+/// Steps that are to run in order, all or none.
+pub struct AtomicSteps {
+    layout: Layout,
+    /// That of the first step, which says where a request id of the whole is kept.
+    partition_hash: Option<u16>,
+    definitions: Vec<&'static Definition>,
+    packed: Vec<u8>,
+    identity: Identity,
+    /// The rows of the steps that have more than one.
+    rows: i64,
+    work: i64,
+}
+
+impl AtomicSteps {
+    /// No steps yet, for a store with this layout.
+    pub fn new(layout: Layout) -> Self {
+        let (definitions, packed, identity) =
+            (Vec::new(), Vec::with_capacity(128), Identity::default());
+        Self { layout, partition_hash: None, definitions, packed, identity, rows: 0, work: 0 }
+    }
+
+    /// Adds the step of a call of `method`, by which name a failure is reported.
+    pub fn add(&mut self, method: &str, mut step: Step<()>) -> Result<(), CallError> {
+        self.layout.fit(&mut step)?;
+        let (own_hash, partitions) = (step.invocation.partition_hash, self.layout.partitions);
+        if own_hash % partitions != self.partition_hash.unwrap_or(own_hash) % partitions {
+            let cure = match self.layout.placing {
+                Placing::ByTag => {
+                    "give their ids the same {tag}, such as {3560}, which is with the players"
+                }
+                Placing::WholeId => {
+                    "this store places ids without regard to a {tag}, so import it with --partitions 1"
+                }
+            };
+            return Err(ErrorCode::Conflict
+                .because(format!("it is in another partition than call 1: {cure}")));
+        }
+        self.rows += Some(i64::from(step.invocation.rows)).filter(|&rows| rows > 1).unwrap_or(0);
+        if self.rows > limits::ROWS {
+            let cause = format!(
+                "the calls up to here have {} rows: the limit is {}",
+                self.rows,
+                limits::ROWS
+            );
+            return Err(ErrorCode::LimitExceeded.because(cause));
+        }
+        // With the method's name and their length, the ids of one step cannot pose as those of two.
+        step.with_identity(|(ids, params)| {
+            pack(&mut self.identity.ids, &method);
+            pack_bytes(&mut self.identity.ids, ids);
+            pack_bytes(&mut self.identity.params, params);
+        });
+        pack(&mut self.packed, &method);
+        self.append(step);
+        Ok(())
+    }
+
+    /// The step whose value is the list of the values of all.
+    pub fn into_step<T>(self) -> Step<T> {
+        self.join(true).retyped()
+    }
+
+    /// A step that does as this placed one does, and is undone if it fails.
+    pub(crate) fn alone(layout: Layout, step: Step<()>) -> Step<()> {
+        let mut steps = Self::new(layout);
+        steps.rows = step.invocation.rows.into();
+        steps.identity =
+            step.with_identity(|(ids, params)| Identity { ids: ids.into(), params: params.into() });
+        pack(&mut steps.packed, &false);
+        steps.append(step);
+        steps.join(false)
+    }
+
+    fn append(&mut self, step: Step<()>) {
+        let invocation = step.into_invocation();
+        pack(&mut self.packed, &invocation.definition.linkage().0);
+        pack(&mut self.packed, &invocation.arity);
+        self.packed.extend_from_slice(&invocation.arguments);
+        self.partition_hash.get_or_insert(invocation.partition_hash);
+        self.definitions.push(invocation.definition);
+        self.work += i64::from(invocation.work);
+    }
+
+    fn join(self, is_list: bool) -> Step<()> {
+        let effect = self
+            .definitions
+            .iter()
+            .map(|definition| definition.effect)
+            .max()
+            .unwrap_or(Effect::Read);
+        let operation = BY_EFFECT.iter().find(|operation| operation.definition.effect >= effect);
+        let step = operation
+            .expect("none is stronger than money")
+            .within(self.partition_hash.unwrap_or(0));
+        let step = step.arg("may_write", effect != Effect::Read).bytes("parts", &self.packed);
+        let mut step = step.rows(self.rows).work(self.work).identified_by(self.identity);
+        step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, is_list }));
+        step
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tag_that_an_error_suggests_is_with_the_players_in_every_layout() {
+        for partitions in 1..=256 {
+            assert_eq!(
+                Layout { partitions, placing: Placing::ByTag }.partition_of("{3560}gift"),
+                0
+            );
+        }
+    }
+}

@@ -1,0 +1,14 @@
+-- Returns `result`, which tells a caller that a write came to nothing, such as a sale of a good that is sold
+-- out. Within an atomic call nobody can look at the result before the next write, so there it refuses.
+--
+-- reason, ...: as for string.format.
+
+local batch = require("store.batch")
+local refuse = require("store.refuse")
+
+return function(result, reason, ...)
+  if batch.undo then
+    refuse("Conflict", reason, ...)
+  end
+  return result
+end
