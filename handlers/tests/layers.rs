@@ -51,10 +51,16 @@ fn the_files_of_rpc_do_not_import_each_other_in_a_circle() {
     }
     while !imports.is_empty() {
         let uses = |code: &str, module: &str| {
-            ["super::", "rpc::"].iter().any(|parent| [":", ";"].iter().any(|end| code.contains(&format!("{parent}{module}{end}"))))
+            ["super::", "rpc::"].iter().any(|parent| {
+                [":", ";"].iter().any(|end| code.contains(&format!("{parent}{module}{end}")))
+            })
         };
-        let leaf = imports.iter().find(|(_, code)| !imports.keys().any(|module| uses(code, module)));
-        let leaf = leaf.unwrap_or_else(|| panic!("there is a circle among {:?}", imports.keys())).0.clone();
+        let leaf =
+            imports.iter().find(|(_, code)| !imports.keys().any(|module| uses(code, module)));
+        let leaf = leaf
+            .unwrap_or_else(|| panic!("there is a circle among {:?}", imports.keys()))
+            .0
+            .clone();
         imports.remove(&leaf);
     }
 }

@@ -17,7 +17,16 @@ async fn grab(_: Call) -> Answer<bool> {
 #[tokio::test]
 async fn each_clash_is_named_with_both_its_sides_before_anything_is_stored() {
     let folder = tempfile::tempdir().unwrap();
-    let flags = ["--listen", "0", "--http", "0", "--web", "0", "--data-dir", folder.path().to_str().unwrap()];
+    let flags = [
+        "--listen",
+        "0",
+        "--http",
+        "0",
+        "--web",
+        "0",
+        "--data-dir",
+        folder.path().to_str().unwrap(),
+    ];
     let config = Config::from_flags(flags).unwrap();
     let listeners = Listeners::bind(&config).unwrap();
 

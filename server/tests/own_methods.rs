@@ -8,7 +8,9 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use ranknode::types::Board;
-use ranknode::{Answer, Call, Config, Effect, ErrorCode, Listeners, Name, Operation, PlayerId, Step, calls};
+use ranknode::{
+    Answer, Call, Config, Effect, ErrorCode, Listeners, Name, Operation, PlayerId, Step, calls,
+};
 use ranknode_testbed::{Redis, Wire, http_get, wait_until};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -26,7 +28,9 @@ static WRITE: Operation<String> = Operation::new(ranknode::lua!("run_commands"),
 static READ: Operation<String> = Operation::new(ranknode::lua!("run_commands"), Effect::Read);
 
 fn commands(operation: &'static Operation<String>, lines: &[String]) -> Step<String> {
-    operation.on_first().arg("commands", Vec::from_iter(lines.iter().map(|line| Vec::from_iter(line.split(' ')))))
+    operation
+        .on_first()
+        .arg("commands", Vec::from_iter(lines.iter().map(|line| Vec::from_iter(line.split(' ')))))
 }
 
 /// Runs commands.
@@ -66,7 +70,9 @@ fn misname() -> Step<String> {
 #[ranknode::method(write, name = "OpenBoxByID")]
 async fn open_box(call: Call, player_id: PlayerId, exp: i64) -> Answer<i64> {
     static OPENED: AtomicI64 = AtomicI64::new(0);
-    call.clone().run(calls::reserve(OPENED.fetch_add(1, Relaxed) % 2, 1, Default::default())).await?;
+    call.clone()
+        .run(calls::reserve(OPENED.fetch_add(1, Relaxed) % 2, 1, Default::default()))
+        .await?;
     call.clone().run(calls::gain_exp(player_id, exp)).await?;
     Ok(call.run(calls::gain_exp(player_id, exp)).await?.player.exp)
 }
@@ -75,7 +81,10 @@ async fn open_box(call: Call, player_id: PlayerId, exp: i64) -> Answer<i64> {
 #[ranknode::method(write)]
 async fn end_cup(call: Call, board: Name) -> Answer<(bool, Vec<Board>)> {
     call.clone().run(calls::finalize_board(&board)).await?;
-    Ok((call.clone().run(calls::ban_user("cheat", true)).await?, call.run(calls::list_boards()).await?))
+    Ok((
+        call.clone().run(calls::ban_user("cheat", true)).await?,
+        call.run(calls::list_boards()).await?,
+    ))
 }
 
 /// Hands a built-in method what no caller could.
@@ -136,11 +145,24 @@ struct Node {
 impl Node {
     fn start() -> (Self, Wire) {
         let (redis, runtime) = (Redis::start(), Runtime::new().unwrap());
-        let flags = ["--listen", "0", "--http", "0", "--web", "0", "--demo-players", "--redis", &redis.url()];
+        let flags = [
+            "--listen",
+            "0",
+            "--http",
+            "0",
+            "--web",
+            "0",
+            "--demo-players",
+            "--redis",
+            &redis.url(),
+        ];
         let config = Config::from_flags(flags).unwrap();
         let listeners = runtime.block_on(async { Listeners::bind(&config) }).unwrap();
-        let [address, web] = [&listeners.callers, listeners.web.as_ref().unwrap()].map(|listener| listener.local_addr().unwrap().to_string());
-        runtime.spawn(async { ranknode::run(config, listeners, std::future::pending()).await.unwrap() });
+        let [address, web] = [&listeners.callers, listeners.web.as_ref().unwrap()]
+            .map(|listener| listener.local_addr().unwrap().to_string());
+        runtime.spawn(async {
+            ranknode::run(config, listeners, std::future::pending()).await.unwrap()
+        });
         let mut wire = Wire::connect(&address);
         wire.ok("Ping", json!([]));
         (Self { _runtime: runtime, address, web, redis }, wire)
@@ -162,7 +184,10 @@ fn a_panic_fails_only_its_own_call() {
         call("Atomic", json!([[call("AddPlayerExp", json!([4, 1])), call("Misname", json!([]))]])),
         call("GetPlayer", json!([4])),
     ]);
-    assert_eq!(Value::from_iter(replies.iter().map(|reply| reply["errorcode"].clone())), json!([10, 10, 10, 10, 0]));
+    assert_eq!(
+        Value::from_iter(replies.iter().map(|reply| reply["errorcode"].clone())),
+        json!([10, 10, 10, 10, 0])
+    );
     assert_eq!(replies[1]["error"], "Panic panicked: the node's log has the cause");
     assert_eq!(replies[4]["data"][0]["exp"], 0);
 }
@@ -184,7 +209,10 @@ fn lua_that_fails_has_changed_nothing_whatever_it_wrote() {
     let mut draw = || {
         let words = writes.choose(&mut random).unwrap().split(' ');
         let fill = |word: &str| match word {
-            "KEY" => ["@string", "@hash", "@list", "@set", "@zset"].choose(&mut random).unwrap().to_string(),
+            "KEY" => ["@string", "@hash", "@list", "@set", "@zset"]
+                .choose(&mut random)
+                .unwrap()
+                .to_string(),
             _ => word.replace('#', &random.random_range(1..4).to_string()),
         };
         words.map(fill).collect::<Vec<_>>().join(" ")
@@ -203,7 +231,11 @@ fn lua_that_fails_has_changed_nothing_whatever_it_wrote() {
 fn lua_reaches_only_its_own_keys_in_the_way_that_it_declared() {
     let (node, mut wire) = Node::start();
     for (method, line, cause) in [
-        ("Write", "HSET playerInfo:4 exp 9", "own_methods/run_commands.lua:11: playerInfo:4 is not a key of your own"),
+        (
+            "Write",
+            "HSET playerInfo:4 exp 9",
+            "own_methods/run_commands.lua:11: playerInfo:4 is not a key of your own",
+        ),
         ("Write", "DEL @hash playerInfo:4", "playerInfo:4 is not a key of your own"),
         ("Write", "SET test-string2 1", "test-string2 is not a key of your own"),
         ("Write", "SET @hash 1", "test-hash is declared as a hash"),
@@ -227,13 +259,21 @@ fn a_retry_writes_nothing_though_the_method_now_chooses_otherwise() {
     let (_node, mut wire) = Node::start();
     wire.pipeline([0, 1].map(|good| ("SetStock", json!([good, 9]))));
     let [first, retry] = [(); 2].map(|()| wire.exchange(&with_id("OpenBoxByID", json!([4, 10]))));
-    assert_eq!((&first["data"], &retry["data"], &retry["replayed"]), (&json!([20]), &json!([20]), &json!(true)));
+    assert_eq!(
+        (&first["data"], &retry["data"], &retry["replayed"]),
+        (&json!([20]), &json!([20]), &json!(true))
+    );
     assert_eq!(wire.exchange(&with_id("OpenBoxByID", json!([4, 11])))["errorcode"], 5);
     let sold = [0, 1].map(|good| wire.ok("GetStock", json!([good]))["released"].as_i64().unwrap());
     assert_eq!(sold[0] + sold[1], 1);
 
     // Errorcode 4 would say that nothing has changed.
-    wire.refused("OpenBoxByID", json!([404, 1]), 10, "an earlier write of this method has taken effect");
+    wire.refused(
+        "OpenBoxByID",
+        json!([404, 1]),
+        10,
+        "an earlier write of this method has taken effect",
+    );
 
     wire.ok("CreateBoard", json!(["cup"]));
     for _ in 0..2 {
@@ -246,11 +286,17 @@ fn a_retry_writes_nothing_though_the_method_now_chooses_otherwise() {
 fn later_calls_wait_until_a_method_lets_go_of_its_call() {
     let (node, mut wire) = Node::start();
     let mut other = Wire::connect(&node.address);
-    wire.send(r#"{"func_name":"WaitAt","params":[0,true]}{"func_name":"AddPlayerExp","params":[4,10]}"#);
+    wire.send(
+        r#"{"func_name":"WaitAt","params":[0,true]}{"func_name":"AddPlayerExp","params":[4,10]}"#,
+    );
     wire.send(r#"{"func_name":"WaitAt","params":[1,false]}{"func_name":"GetPlayer","params":[4]}"#);
-    wait_until("the call behind one that has let go", || other.ok("GetPlayer", json!([4]))["exp"] == 10);
+    wait_until("the call behind one that has let go", || {
+        other.ok("GetPlayer", json!([4]))["exp"] == 10
+    });
     GATES[1].add_permits(1);
-    wait_until("a method that is not first in line", || other.ok("GetPlayer", json!([4]))["exp"] == 11);
+    wait_until("a method that is not first in line", || {
+        other.ok("GetPlayer", json!([4]))["exp"] == 11
+    });
     GATES[0].add_permits(1);
     assert_eq!([(); 4].map(|()| wire.reply())[3]["data"][0]["exp"], 11);
 }
@@ -271,11 +317,15 @@ fn a_write_gets_to_its_end_though_its_caller_has_left() {
 #[test]
 fn own_types_and_options_are_described_apart_from_the_built_in_ones() {
     let (node, mut wire) = Node::start();
-    let reply = wire.exchange(&json!({ "func_name": "Greet", "params": ["7", { "cause": "lag" }], "string_ids": true }));
+    let reply = wire.exchange(
+        &json!({ "func_name": "Greet", "params": ["7", { "cause": "lag" }], "string_ids": true }),
+    );
     assert_eq!(reply["data"][0], json!({ "from": "7", "mood": { "Angry": "lag" } }));
     wire.refused("Greet", json!([7, { "couse": "" }]), 3, "the options are cause");
-    let document: Value = serde_json::from_str(&http_get(&node.web, "/openapi.json").unwrap().1).unwrap();
-    let success = &document["paths"]["/v1/Greet"]["post"]["responses"]["200"]["content"]["application/json"];
+    let document: Value =
+        serde_json::from_str(&http_get(&node.web, "/openapi.json").unwrap().1).unwrap();
+    let success =
+        &document["paths"]["/v1/Greet"]["post"]["responses"]["200"]["content"]["application/json"];
     assert_eq!(success["schema"]["required"], json!(["from", "mood"]));
     assert_eq!(document["components"]["schemas"]["Player"]["required"][0], "player_id");
 }

@@ -118,6 +118,13 @@ func tour(client *ranknode.Client) {
 	must(client.SetStock(ctx, "sword", 5))
 	cart := must(client.HoldCart(ctx, "c1", []ranknode.CartItem{{GoodID: "sword", Quantity: 2}}))
 	fmt.Println(cart.State, cart.Items[0].Quantity, len(must(client.GetRanks(ctx, "cup", nil)).Entries))
+	sold, gain := ranknode.ReserveCall("sword", 1, ranknode.ReserveOptions{UserID: "ann"}), ranknode.GainExpCall(player.PlayerID, 150)
+	must(0, client.Atomic(ctx, sold, gain, ranknode.AddStockCall("sword", 1)))
+	failure := client.Atomic(ctx, gain, ranknode.ReserveCall("sword", 99))
+	fmt.Println(sold.Value, gain.Value.Player.PlayerID, describe("", failure), must(ranknode.GetPlayerCall(player.PlayerID).Run(ctx, client)).Exp)
+	if describe("", client.Atomic(ctx, ranknode.CancelCartCall("\xff"))) != "refused 3" {
+		panic("an id that is not UTF-8 was sent in an Atomic")
+	}
 	_, err := client.SetPlayer(ctx, 1, strings.Repeat("x", 17<<20))
 	fmt.Println(describe("", err))
 	if _, err = client.Grab(ctx, "\xff", "e"); describe("", err) != "refused 3" {

@@ -8,7 +8,7 @@ import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-import { connect, RefusedError, UnavailableError, UnknownOutcomeError } from "ranknode";
+import { calls, connect, RefusedError, UnavailableError, UnknownOutcomeError } from "ranknode";
 
 const { NODES, SERVICE, TOKEN, CA_FILE, PATIENCE_MS, DEADLINE_MS, REQUEST_TTL } = process.env;
 const print = (...values) => console.log(values.join(" "));
@@ -69,6 +69,19 @@ const tasks = {
     await client.setStock("sword", 5);
     const cart = await client.holdCart("c1", [{ good_id: "sword", quantity: 2 }]);
     print(cart.state, cart.items[0].quantity, (await client.getRanks("cup", [])).entries.length);
+    const exp = calls.gainExp(player.player_id, 150);
+    const [sold, gain] = await client.atomic([
+      calls.reserve("sword", 1, { user_id: "ann" }),
+      exp,
+      calls.addStock("sword", 1),
+    ]);
+    const failure = await client.atomic([exp, calls.reserve("sword", 99)]).catch(describe);
+    print(
+      sold,
+      gain.player.player_id,
+      failure,
+      (await client.run(calls.getPlayer(player.player_id))).exp,
+    );
     print(await client.setPlayer(1, "x".repeat(17 << 20)).catch(describe));
     await rejects(client.reserve("sword", 1, { user_id: 2 ** 56 }), RangeError);
     await rejects(client.reserve("sword", 1, { requestId: "o-1" }), RefusedError);
@@ -100,6 +113,9 @@ const tasks = {
           starts_at: new Date("2031-03-01T00:00+08:00"),
         }),
       () => client.call("RefundHold", ["sword", "o"], 1),
+      async () => calls.refundHold("sword", "o", 1),
+      () => client.atomic(exp, exp),
+      () => client.atomic([client.ping()]),
       () => client.call("GetStock", "g"),
       () => client.getRanks("cup", Promise.resolve(["ann"])),
       () => client.submitScore("cup", "ann", 1, { metadata: { items: new Set([1]) } }),

@@ -17,6 +17,7 @@ from unittest import TestCase
 from zoneinfo import ZoneInfo
 
 import ranknode
+from ranknode import calls
 from ranknode.types import CartItem, Reward
 
 
@@ -86,7 +87,15 @@ async def tour(client):
     await done(client.set_stock("sword", 5))
     cart = await done(client.hold_cart("c1", [CartItem("sword", 2)]))
     show(cart.state, cart.items[0].quantity, len((await done(client.get_ranks("cup", []))).entries))
-    check = TestCase()
+    check, exp = TestCase(), calls.gain_exp(player.player_id, 150)
+    sword = calls.reserve("sword", 1, user_id="ann")
+    sold, gain, _ = await done(client.atomic(sword, exp, calls.add_stock("sword", 1)))
+    with check.assertRaises(ranknode.RefusedError) as refusal:
+        await done(client.atomic(exp, calls.reserve("sword", 99)))
+    player = await done(client.run(calls.get_player(player.player_id)))
+    show(sold, gain.player.player_id, describe(refusal.exception), player.exp)
+    with check.assertRaises(TypeError):
+        await done(client.atomic([exp, exp]))
     with check.assertRaises(ranknode.RefusedError) as refusal:
         await done(client.set_player(1, "x" * (17 << 20)))
     show(describe(refusal.exception))

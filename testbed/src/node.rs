@@ -49,11 +49,7 @@ impl Node {
         let [address, http, web] = [(); 3].map(|()| format!("127.0.0.1:{}", free_port()));
         let process = Process::start(|_| {
             let mut command = command_without_settings("sh");
-            command
-                .arg("-ec")
-                .arg(format!("{setup}\nexec \"$@\""))
-                .arg("sh")
-                .arg(program(name));
+            command.arg("-ec").arg(format!("{setup}\nexec \"$@\"")).arg("sh").arg(program(name));
             command.args(["--listen", &address, "--http", &http, "--web", &web]).args(flags);
             command
         });

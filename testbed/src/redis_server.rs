@@ -162,11 +162,18 @@ impl Redis {
 
     /// A line for each key with all that it holds, apart from the stored replies and the admin log.
     pub fn dump(&self) -> BTreeSet<String> {
-        let lines: Vec<Vec<u8>> = self.query(redis::cmd("EVAL").arg(include_str!("dump.lua")).arg(0)).unwrap();
+        let lines: Vec<Vec<u8>> =
+            self.query(redis::cmd("EVAL").arg(include_str!("dump.lua")).arg(0)).unwrap();
         let is_left_out = |line: &String| {
-            ["ranknode:writer:", "ranknode:request", "ranknode:admin-call"].iter().any(|start| line.starts_with(start))
+            ["ranknode:writer:", "ranknode:request", "ranknode:admin-call"]
+                .iter()
+                .any(|start| line.starts_with(start))
         };
-        lines.iter().map(|line| line.escape_ascii().to_string()).filter(|line| !is_left_out(line)).collect()
+        lines
+            .iter()
+            .map(|line| line.escape_ascii().to_string())
+            .filter(|line| !is_left_out(line))
+            .collect()
     }
 
     /// A connection of its own, such as for a pipeline.

@@ -21,12 +21,16 @@ fn a_player_checks_in_once_a_day() {
     let _ = std::fs::remove_dir_all(&folder);
     let mut command = Command::new(env!("CARGO_BIN_EXE_check-in"));
     command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    command.args(["--listen", "0", "--http", "0", "--web", "0", "--demo-players", "--data-dir"]).arg(folder);
+    command
+        .args(["--listen", "0", "--http", "0", "--web", "0", "--demo-players", "--data-dir"])
+        .arg(folder);
     let mut node = Node(command.stderr(Stdio::piped()).spawn().unwrap());
     let mut log = BufReader::new(node.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let address = log.find_map(|line| Some(line.split_once("listening")?.1.split_once("address=")?.1.split(' ').next()?.to_owned()));
+    let address = log
+        .find_map(|line| Some(line.split_once("listening on ")?.1.split(' ').next()?.to_owned()));
 
-    let mut socket = BufReader::new(TcpStream::connect(address.expect("the node has started")).unwrap());
+    let mut socket =
+        BufReader::new(TcpStream::connect(address.expect("the node has started")).unwrap());
     let mut call = |method: &str, params: &str| {
         writeln!(socket.get_mut(), r#"{{"func_name":"{method}","params":{params}}}"#).unwrap();
         socket.by_ref().lines().next().unwrap().unwrap()

@@ -134,7 +134,9 @@ fn code_lines(text: &str) -> impl Iterator<Item = &str> {
 
 /// The names that follow `require`, in either kind of quotes.
 fn required_by(text: &str) -> impl Iterator<Item = &str> {
-    code_lines(text).flat_map(|line| line.split("require").skip(1)).filter_map(|rest| {
+    let rests = code_lines(text)
+        .flat_map(|line| line.match_indices("require").map(|(at, word)| &line[at + word.len()..]));
+    rests.filter_map(|rest| {
         rest.trim_start_matches([' ', '(']).strip_prefix(['"', '\''])?.split(['"', '\'']).next()
     })
 }

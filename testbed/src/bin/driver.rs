@@ -11,7 +11,7 @@ use ranknode_client::types::{
     BoardChanges, BoardOptions, CartItem, HoldOptions, Order, PeriodOptions, PlayerOptions,
     ReadEventsOptions, ReserveOptions, Reward, ScoreOptions, StockOptions,
 };
-use ranknode_client::{Client, Error, Metadata, Request, Time};
+use ranknode_client::{Client, Error, Metadata, Request, Time, calls};
 use tokio::runtime::Runtime;
 
 fn main() -> Result<(), Error> {
@@ -150,6 +150,13 @@ async fn tour(client: &Client) -> Result<(), Error> {
     let cart = client.hold_cart("c1", &[CartItem::new("sword", 2)], HoldOptions::default()).await?;
     let nobody = client.get_ranks("cup", &[], PeriodOptions::default()).await?;
     println!("{} {} {}", cart.state, cart.items[0].quantity, nobody.entries.len());
+    let exp = calls::gain_exp(player.player_id, 150);
+    let sword = calls::reserve("sword", 1, ReserveOptions::default().user_id("ann"));
+    let (sold, gain, _) = client.atomic((sword, exp.clone(), calls::add_stock("sword", 1))).await?;
+    let failure =
+        client.atomic((exp, calls::reserve("sword", 99, ReserveOptions::default()))).await;
+    let exp = client.run(calls::get_player(player.player_id)).await?.unwrap().exp;
+    println!("{sold} {} {} {exp}", gain.player.player_id, describe(failure.unwrap_err()));
     let too_long = client.set_player(1, &"x".repeat(17 << 20), PlayerOptions::default()).await;
     println!("{}", describe(too_long.unwrap_err()));
     Ok(())

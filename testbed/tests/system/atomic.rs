@@ -3,10 +3,16 @@
 use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql};
 use serde_json::{Value, json};
 
-use crate::{assert_refused, atomic, column, items, node_with, numbered, one_node, replayed, request, with_id, writes};
+use crate::{
+    assert_refused, atomic, column, items, node_with, numbered, one_node, replayed, request,
+    with_id, writes,
+};
 
 fn check_in(player: i64) -> Value {
-    atomic([("Reserve", json!(["gift", 1, { "user_id": player }])), ("GainExp", json!([player, 50]))])
+    atomic([
+        ("Reserve", json!(["gift", 1, { "user_id": player }])),
+        ("GainExp", json!([player, 50])),
+    ])
 }
 
 #[test]
@@ -22,7 +28,10 @@ fn later_calls_see_what_earlier_ones_did() {
             ("GetGrab", json!(["bob", "e"])),
         ]),
     );
-    assert_eq!([&values[0], &values[1]["amount"], &values[2], &values[4]], [&json!(null), &json!(10), &json!(5), &json!(null)]);
+    assert_eq!(
+        [&values[0], &values[1]["amount"], &values[2], &values[4]],
+        [&json!(null), &json!(10), &json!(5), &json!(null)]
+    );
     assert_eq!(column(&values[3]["entries"], "user_id"), json!(["ann"]));
 }
 
@@ -78,19 +87,40 @@ fn a_bad_call_is_reported_with_its_place() {
         (request("GainExp", json!([404, 1])), 4, "call 2: GainExp: there is no such player"),
         (request("GainExp", json!([4, "x"])), 3, "call 2: GainExp(player_id, exp): exp: "),
         (request("GainExp", json!([4])), 3, "call 2: GainExp(player_id, exp) takes 2"),
-        (request("GainExp", json!({ "player_id": 4 })), 3, "call 2: GainExp(player_id, exp): exp is missing"),
-        (request("GainXp", json!([])), 2, "call 2: there is no method \"GainXp\"; did you mean GainExp?"),
+        (
+            request("GainExp", json!({ "player_id": 4 })),
+            3,
+            "call 2: GainExp(player_id, exp): exp is missing",
+        ),
+        (
+            request("GainXp", json!([])),
+            2,
+            "call 2: there is no method \"GainXp\"; did you mean GainExp?",
+        ),
         (request("ListBoards", json!([])), 3, "call 2: ListBoards is not one step"),
         (request("Atomic", check_in(4)), 3, "call 2: Atomic is not one step"),
-        (with_id("GainExp", json!([4, 1])), 3, "call 2: request_id, request_ttl and string_ids go on the Atomic"),
-        (json!({ "func_name": "Reserve", "params": ["g", 1], "order_id": "o" }), 3, "call 2: Reserve("),
+        (
+            with_id("GainExp", json!([4, 1])),
+            3,
+            "call 2: request_id, request_ttl and string_ids go on the Atomic",
+        ),
+        (
+            json!({ "func_name": "Reserve", "params": ["g", 1], "order_id": "o" }),
+            3,
+            "call 2: Reserve(",
+        ),
         (json!(["GainExp", 4, 1]), 3, "call 2: expected an object"),
         (json!({ "func_name": "GainExp", "params": 4 }), 3, "call 2: "),
     ] {
         wire.refused("Atomic", json!([[exp, bad]]), code, cause);
     }
     let page = request("GetRange", json!(["lv", 0, 6_000]));
-    wire.refused("Atomic", json!([[page, exp, page]]), 6, "call 3: the calls up to here have 12000 rows");
+    wire.refused(
+        "Atomic",
+        json!([[page, exp, page]]),
+        6,
+        "call 3: the calls up to here have 12000 rows",
+    );
     wire.refused("Atomic", json!([[]]), 3, "expected 1 to 100 calls, got 0");
     wire.refused("Atomic", json!([vec![&exp; 101]]), 3, "expected 1 to 100 calls, got 101");
     assert_eq!(redis.dump(), before);
@@ -101,9 +131,18 @@ fn a_bad_call_is_reported_with_its_place() {
 fn a_write_whose_values_are_too_large_to_store_is_undone() {
     let (_redis, _node, mut wire) = one_node();
     wire.ok("CreateBoard", json!(["b"]));
-    wire.pipeline((0..600).map(|member| ("SubmitScore", json!(["b", member, 1, { "metadata": "x".repeat(2_000) }]))));
+    wire.pipeline(
+        (0..600).map(|member| {
+            ("SubmitScore", json!(["b", member, 1, { "metadata": "x".repeat(2_000) }]))
+        }),
+    );
     let page = ("GetRange", json!(["b", 0, 600]));
-    wire.refused("Atomic", atomic([("GainExp", json!([4, 7])), page.clone()]), 6, "the limit is 1048576");
+    wire.refused(
+        "Atomic",
+        atomic([("GainExp", json!([4, 7])), page.clone()]),
+        6,
+        "the limit is 1048576",
+    );
     let values = wire.ok("Atomic", atomic([("GetPlayer", json!([4])), page]));
     assert_eq!((&values[0]["exp"], &values[1]["total"]), (&json!(0), &json!(600)));
 }
@@ -141,7 +180,10 @@ fn an_expiry_that_a_failed_atomic_came_upon_is_left_for_later() {
     wire.refused("Atomic", atomic([look.clone(), ("Reserve", json!(["g", 2]))]), 5, "sold_out");
     assert_eq!(redis.dump(), before);
     assert_eq!(wire.ok("Atomic", atomic([look, ("Reserve", json!(["g", 1]))]))[1], 1);
-    assert_eq!(sql.rows("SELECT kind FROM events ORDER BY seq"), ["stock_set", "hold_created", "hold_expired", "reserved"]);
+    assert_eq!(
+        sql.rows("SELECT kind FROM events ORDER BY seq"),
+        ["stock_set", "hold_created", "hold_expired", "reserved"]
+    );
 }
 
 #[test]
@@ -151,16 +193,28 @@ fn each_call_needs_its_role_and_scope_and_counts_against_the_rate() {
     let lines = "read reader-0123456789\nwrite player-0123456789 methods=players\nwrite slowly-0123456789 rate=1\n\
         admin keeper-0123456789 name=keeper";
     std::fs::write(&file, lines).unwrap();
-    let node = Node::start(&["--redis", &redis.url(), "--demo-players", "--tokens", file.to_str().unwrap()]);
-    let [mut reader, mut player, mut slow, mut keeper] = ["reader", "player", "slowly", "keeper"].map(|name| {
-        let mut wire = node.wire();
-        wire.ok("Auth", json!([format!("{name}-0123456789")]));
-        wire
-    });
+    let node = Node::start(&[
+        "--redis",
+        &redis.url(),
+        "--demo-players",
+        "--tokens",
+        file.to_str().unwrap(),
+    ]);
+    let [mut reader, mut player, mut slow, mut keeper] = ["reader", "player", "slowly", "keeper"]
+        .map(|name| {
+            let mut wire = node.wire();
+            wire.ok("Auth", json!([format!("{name}-0123456789")]));
+            wire
+        });
     let (get, exp) = (("GetPlayer", json!([4])), ("GainExp", json!([4, 1])));
     node.wire().refused("Atomic", atomic([get.clone()]), 7, "needs the read role");
     reader.ok("Atomic", atomic([get.clone()]));
-    reader.refused("Atomic", atomic([get.clone(), exp.clone()]), 7, "call 2: GainExp needs the write role");
+    reader.refused(
+        "Atomic",
+        atomic([get.clone(), exp.clone()]),
+        7,
+        "call 2: GainExp needs the write role",
+    );
     player.ok("Atomic", atomic([exp.clone()]));
     player.refused("Atomic", check_in(4), 7, "call 1: Reserve is not among this token's methods");
     slow.ok("Atomic", atomic(vec![get.clone(); 100]));
@@ -168,7 +222,12 @@ fn each_call_needs_its_role_and_scope_and_counts_against_the_rate() {
     slow.refused("GetPlayer", json!([4]), 8, "past its rate");
 
     keeper.ok("Atomic", atomic([("SetStock", json!(["g", 1])), exp]));
-    keeper.refused("Atomic", atomic([("DeletePlayer", json!([4])), ("GainExp", json!([4, 1]))]), 4, "call 2");
+    keeper.refused(
+        "Atomic",
+        atomic([("DeletePlayer", json!([4])), ("GainExp", json!([4, 1]))]),
+        4,
+        "call 2",
+    );
     let log = keeper.ok("ListAdminCalls", json!([]))["calls"].take();
     assert_eq!(
         ["func_name", "errorcode", "caller"].map(|field| column(&log, field)),
@@ -185,10 +244,13 @@ fn it_takes_names_over_http_and_whole_calls_in_the_cli() {
         { "func_name": "GainExp", "params": ["4", 150] },
         { "func_name": "SubmitScore", "params": ["b", 4, 1, { "metadata": { "player_id": 4 } }] },
     ] });
-    node.api().post("/v1/Atomic?string_ids=true", &[], &body).refused(404, 4, "call 3: SubmitScore");
+    node.api().post("Atomic?string_ids=true", &[], &body).refused(404, 4, "call 3: SubmitScore");
     wire.ok("CreateBoard", json!(["b"]));
-    let values = node.api().post("/v1/Atomic?string_ids=true", &[], &body).ok();
-    assert_eq!([&values[1]["player"]["player_id"], &values[2]["metadata"]["player_id"]], [&json!("4"), &json!(4)]);
+    let values = node.api().post("Atomic?string_ids=true", &[], &body).ok();
+    assert_eq!(
+        [&values[1]["player"]["player_id"], &values[2]["metadata"]["player_id"]],
+        [&json!("4"), &json!(4)]
+    );
 
     let words = ["call", "Atomic", "Reserve gift 1 user_id=4", "SetPlayer 7 'Ann Lee'"];
     let reply: Value = serde_json::from_str(&node.cli(&words).succeeded()).unwrap();
@@ -205,7 +267,14 @@ fn on_a_cluster_the_calls_must_share_a_partition() {
     let mut wire = node.wire();
     wire.pipeline([("SetStock", json!(["gift", 1])), ("SetStock", json!(["{3560}gift", 1]))]);
     wire.refused("Atomic", check_in(4), 5, "call 2: it is in another partition than call 1");
-    let calls = [("Reserve", json!(["{3560}gift", 1])), ("DeletePlayer", json!([4])), ("GainExp", json!([4, 1]))];
+    let calls = [
+        ("Reserve", json!(["{3560}gift", 1])),
+        ("DeletePlayer", json!([4])),
+        ("GainExp", json!([4, 1])),
+    ];
     wire.refused("Atomic", atomic(calls.clone()), 4, "call 3");
-    assert_eq!(wire.ok("Atomic", atomic([calls[0].clone(), calls[2].clone()]))[1]["player"]["exp"], 1);
+    assert_eq!(
+        wire.ok("Atomic", atomic([calls[0].clone(), calls[2].clone()]))[1]["player"]["exp"],
+        1
+    );
 }

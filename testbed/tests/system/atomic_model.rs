@@ -17,14 +17,19 @@ type Call = (&'static str, Value);
 
 /// A call of each method, on so few ids that the calls often meet. Those are the ids of `writes::prepare`.
 fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
-    let mut pick = |words: &str| words.split(' ').collect::<Vec<_>>().choose(random).unwrap().to_string();
+    let mut pick =
+        |words: &str| words.split(' ').collect::<Vec<_>>().choose(random).unwrap().to_string();
     let (user, good) = (pick("ann bob cy di"), pick("g {g}2"));
     let (board, cup) = (pick("b b league new"), pick("cup old-cup"));
     let new = format!("new-{}", round / 5);
     let envelope = pick(&format!("e bounded {new} {new} {new}"));
-    let (hold, cart) = (pick(&format!("to-confirm to-cancel order {new} {new}")), pick(&format!("{{g}}to-confirm cart-{new}")));
+    let (hold, cart) = (
+        pick(&format!("to-confirm to-cancel order {new} {new}")),
+        pick(&format!("{{g}}to-confirm cart-{new}")),
+    );
     let (player, number) = (random.random_range(1..5), random.random_range(1..300));
-    let (units, flag, buyer) = (random.random_range(1..3), random.random::<bool>(), json!({ "user_id": user }));
+    let (units, flag, buyer) =
+        (random.random_range(1..3), random.random::<bool>(), json!({ "user_id": user }));
     let at = in_millis(-32 * 86_400_000 * random.random_range(0..3));
     vec![
         ("AddPlayerExp", json!([player, number])),
@@ -36,7 +41,10 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("GetPlayer", json!([player])),
         ("DeletePlayer", json!([player])),
         ("IsUserBanned", json!([user])),
-        ("CreateBoard", json!([board, { "period": "monthly", "timezone": "Asia/Shanghai", "keep": 1 }])),
+        (
+            "CreateBoard",
+            json!([board, { "period": "monthly", "timezone": "Asia/Shanghai", "keep": 1 }]),
+        ),
         ("UpdateBoard", json!([board, { "keep": units, "metadata": number }])),
         ("DeleteBoard", json!([if round > ROUNDS / 2 && flag { &cup } else { &board }])),
         ("GetBoard", json!([board])),
@@ -53,14 +61,20 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("IsMemberBanned", json!([board, user])),
         ("ClaimReward", json!([format!("cup-{}", round / 10), user])),
         ("ListRewards", json!([cup])),
-        ("CreateEnvelope", json!([new, 60, 3, { "split": "equal", "sender_id": "host", "metadata": 1 }])),
+        (
+            "CreateEnvelope",
+            json!([new, 60, 3, { "split": "equal", "sender_id": "host", "metadata": 1 }]),
+        ),
         ("Grab", json!([user, envelope])),
         ("Grab", json!([number, envelope])),
         ("GetEnvelope", json!([envelope])),
         ("CloseEnvelope", json!([envelope])),
         ("GetGrab", json!([user, envelope])),
         ("ListGrabs", json!([envelope, 0, 9])),
-        ("SetStock", json!([if flag { &good } else { &new }, 30 + round, { "per_user_limit": number }])),
+        (
+            "SetStock",
+            json!([if flag { &good } else { &new }, 30 + round, { "per_user_limit": number }]),
+        ),
         ("AddStock", json!([good, units])),
         ("GetStock", json!([good])),
         ("Reserve", json!([good, units, buyer])),
@@ -111,7 +125,9 @@ impl Store {
         writes::prepare(&mut wire);
         for cup in (0..=ROUNDS / 10).map(|number| format!("cup-{number}")) {
             wire.ok("CreateBoard", json!([cup, { "rewards": [{ "to_rank": 3, "amount": 5 }] }]));
-            wire.pipeline(["ann", "bob", "cy"].map(|member| ("SubmitScore", json!([cup, member, 1]))));
+            wire.pipeline(
+                ["ann", "bob", "cy"].map(|member| ("SubmitScore", json!([cup, member, 1]))),
+            );
             wire.ok("FinalizeBoard", json!([cup]));
         }
         Self { node, wire, redis, sql }
@@ -134,7 +150,8 @@ impl Store {
 
 #[test]
 fn a_list_does_what_its_calls_do_and_a_failed_one_leaves_no_trace() {
-    let (mut store, mut model, mut random) = (Store::start(), Store::start(), StdRng::seed_from_u64(26));
+    let (mut store, mut model, mut random) =
+        (Store::start(), Store::start(), StdRng::seed_from_u64(26));
     let (failure, mut undone) = (("GainExp", json!([404, 1])), BTreeSet::new());
     for round in 0..ROUNDS {
         let draw = |random: &mut StdRng| candidates(random, round).choose(random).unwrap().clone();
@@ -150,7 +167,9 @@ fn a_list_does_what_its_calls_do_and_a_failed_one_leaves_no_trace() {
             probe["request_id"] = json!((attempt % 2 == 0).then(|| format!("{round}-{attempt}")));
             let reply = store.wire.exchange(&probe);
             assert!((3..=6).contains(&reply["errorcode"].as_u64().unwrap()), "{probe}: {reply}");
-            let has_failed_at = |place: usize| reply["error"].as_str().unwrap().starts_with(&format!("call {place}: "));
+            let has_failed_at = |place: usize| {
+                reply["error"].as_str().unwrap().starts_with(&format!("call {place}: "))
+            };
             if !has_failed_at(list.len() + 1) {
                 assert!(has_failed_at(list.len()), "{probe}: {reply}");
                 list.pop();
@@ -163,21 +182,35 @@ fn a_list_does_what_its_calls_do_and_a_failed_one_leaves_no_trace() {
         // One batch has plain calls, the list with a failure, and the list, so that they share the run's memory.
         let plain = Vec::from_iter(list.iter().cloned().chain((0..4).map(|_| draw(&mut random))));
         let (whole, plain) = plain.split_at(random.random_range(0..=list.len()));
-        let mut failing = Vec::from_iter(plain.iter().take(random.random_range(0..=plain.len())).cloned());
+        let mut failing =
+            Vec::from_iter(plain.iter().take(random.random_range(0..=plain.len())).cloned());
         failing.push(failure.clone());
         let failing = request("Atomic", atomic(failing));
-        let mut batch = Vec::from_iter((!whole.is_empty()).then(|| request("Atomic", atomic(whole.to_vec()))));
-        batch.extend(plain.iter().flat_map(|(method, params)| [failing.clone(), request(method, params.clone())]));
+        let mut batch =
+            Vec::from_iter((!whole.is_empty()).then(|| request("Atomic", atomic(whole.to_vec()))));
+        batch.extend(
+            plain
+                .iter()
+                .flat_map(|(method, params)| [failing.clone(), request(method, params.clone())]),
+        );
         let mut replies = store.wire.exchange_all(&batch).into_iter();
 
         if !whole.is_empty() {
             let values = replies.next().unwrap()["data"][0].take();
-            assert_eq!(timeless(&values), timeless(&model.wire.pipeline(whole.to_vec()).into()), "{whole:?}");
+            assert_eq!(
+                timeless(&values),
+                timeless(&model.wire.pipeline(whole.to_vec()).into()),
+                "{whole:?}"
+            );
         }
         for (method, params) in plain {
             assert_ne!(replies.next().unwrap()["errorcode"], 0);
             let expected = model.wire.call(method, params.clone());
-            assert_eq!(timeless(&replies.next().unwrap()), timeless(&expected), "{method} {params} after {failing}");
+            assert_eq!(
+                timeless(&replies.next().unwrap()),
+                timeless(&expected),
+                "{method} {params} after {failing}"
+            );
         }
     }
     assert_eq!(store.events(), model.events());

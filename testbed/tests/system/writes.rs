@@ -78,7 +78,13 @@ pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
         ("ExtendCart", json!(["{g}to-confirm", 3_600])),
         ("ConfirmCart", json!(["{g}to-confirm"])),
         ("CancelCart", json!(["{g}to-cancel"])),
-        ("Atomic", atomic([("Reserve", json!(["{g}2", 1])), ("Hold", json!(["g", "joined", 1, { "user_id": "di" }]))])),
+        (
+            "Atomic",
+            atomic([
+                ("Reserve", json!(["{g}2", 1])),
+                ("Hold", json!(["g", "joined", 1, { "user_id": "di" }])),
+            ]),
+        ),
         ("CreateBoard", json!(["new-league", league()])),
         ("UpdateBoard", json!(["cup", { "keep": 3, "metadata": "over" }])),
         ("ClaimReward", json!(["cup", "bob"])),

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a measurement that fails must not be reported")]
 
+mod atomic;
 mod backup;
 mod cases;
 mod chart;
@@ -73,6 +74,8 @@ enum Part {
     Boards,
     /// Carts beside holds
     Carts,
+    /// An `Atomic` of two calls beside those two calls
+    Atomic,
     /// Pages of the lists, and `recover`, at up to 1,000,000 goods and 10,000,000 events
     Large,
     /// How fast events reach SQLite
@@ -109,6 +112,7 @@ fn main() {
             Part::Fairness => fairness::measure(),
             Part::Boards => footprint::boards(bench.rounds),
             Part::Carts => drop(bench.table(&cases::CARTS)),
+            Part::Atomic => atomic::measure(bench.rounds),
             Part::Large => large::measure(),
             Part::Ledger => ledger::measure(bench.rounds),
             Part::Backup => backup::measure(),

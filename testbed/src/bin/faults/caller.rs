@@ -22,6 +22,9 @@ pub const GOODS: usize = 48;
 pub const SHOP_GOODS: usize = 4;
 pub const FIRST_TOTAL: i64 = 200;
 
+/// Its tag keeps this good with the players.
+pub const GIFT: &str = "{3560}gift";
+
 /// The deadline of a write. It is short so that faults often outlast it, and calls end as
 /// unavailable or unknown.
 const DEADLINE: Duration = Duration::from_millis(1_500);
@@ -63,7 +66,7 @@ impl Shared {
                 .unwrap();
             history.points.insert(player, (0, 0));
         }
-        for good in (0..GOODS).map(good_id) {
+        for good in (0..GOODS).map(good_id).chain([GIFT.to_owned()]) {
             long_deadline_client
                 .set_stock(&good, FIRST_TOTAL, StockOptions::default())
                 .await
@@ -120,6 +123,11 @@ impl Shared {
                     assert!(started.elapsed() < PATIENCE, "{method} {params} never ended: {cause}");
                     self.once_unknown.fetch_add(u64::from(!may_have_applied), Relaxed);
                     may_have_applied = true;
+                }
+                Err(Error::Refused(error))
+                    if method == "Atomic" && error.message.ends_with("sold_out") =>
+                {
+                    return None;
                 }
                 Err(error) => {
                     self.history.lock().problems.push(format!("{method} {params}: {error}"));

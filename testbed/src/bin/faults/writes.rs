@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use ranknode_client::types::EventKind;
 use serde_json::{Value, json};
 
-use crate::caller::{PLAYERS, Shared};
+use crate::caller::{GIFT, PLAYERS, Shared};
 
 /// The number of callers that send no request ids. Each writes to a player of its own.
 const PLAIN_CALLERS: usize = 6;
@@ -33,7 +33,8 @@ pub async fn make(shared: Arc<Shared>, index: usize, seed: u64) {
         caller.serial += 1;
         // `None` is a write that was turned away, which ends its series.
         let _: Option<()> = match caller.random.random_range(0..100) {
-            0..25 => caller.add_exp().await,
+            0..19 => caller.add_exp().await,
+            19..25 => caller.check_in().await,
             25..50 => caller.grab().await,
             50..52 => caller.send_envelope().await,
             52..64 => caller.reserve().await,
@@ -90,6 +91,29 @@ impl Caller {
     async fn gain_exp(&mut self, player: i64, points: i64) -> Option<()> {
         self.shared.write("GainExp", json!([player, points])).await?;
         self.shared.history.lock().points.get_mut(&player)?.0 += points;
+        Some(())
+    }
+
+    /// Gives exp and then a gift, which is often sold out. The exp, and any units added, must then be undone.
+    async fn check_in(&mut self) -> Option<()> {
+        let (player, points, user) = (
+            self.random.random_range(0..PLAYERS),
+            self.random.random_range(1..150),
+            self.any_user(),
+        );
+        let (added, units) = (self.random.random_range(1..20), self.random.random_range(1..100));
+        let calls = json!([
+            { "func_name": "GainExp", "params": [player, points] },
+            { "func_name": "AddStock", "params": [GIFT, added] },
+            { "func_name": "Reserve", "params": [GIFT, units, { "user_id": user }] },
+        ]);
+        let total = self.shared.write("Atomic", json!([calls])).await?[1]["total"].as_i64()?;
+        let mut history = self.shared.history.lock();
+        history.points.get_mut(&player)?.0 += points;
+        history.expect_event(EventKind::StockSet, GIFT, None, None, total);
+        history.expect_event(EventKind::Reserved, GIFT, Some(&user), None, units);
+        let (total, sold) = history.goods.get_mut(GIFT)?;
+        (*total, *sold) = (*total + added, *sold + units);
         Some(())
     }
 

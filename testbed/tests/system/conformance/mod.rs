@@ -1,6 +1,7 @@
 //! What every client must do. Each is installed from its package, and meets the same faults.
 
 mod consul;
+mod own_methods;
 
 use std::fs;
 use std::process::Command;
@@ -30,6 +31,7 @@ fn conforms(language: Language) {
     uses_a_token_and_tls(&driver);
     follows_the_feed_and_resumes(&driver);
     runs_its_readme(language, &driver);
+    own_methods::calls_them_through_a_generated_file(language, &driver);
 }
 
 #[test]
@@ -67,7 +69,8 @@ fn output_of(command: &mut Command) -> String {
 
 fn keeps_every_kind_of_value(driver: &Driver) {
     let (_redis, node, _wire) = one_node();
-    let expected = "76561198000000001 玩家 false true\nasc 0 4102444800 50\ntrue 1 -7 0 true\nheld 2 0\nrefused 6";
+    let expected = "76561198000000001 玩家 false true\nasc 0 4102444800 50\ntrue 1 -7 0 true\nheld 2 0\n\
+        1 76561198000000001 refused 5 50\nrefused 6";
     assert_eq!(output_of(&mut driver.command(&node.address, "tour")), expected);
 }
 

@@ -44,7 +44,7 @@ pub struct Market {
     /// Buyers go at full speed up to this many movements.
     pace: AtomicUsize,
     pub log: Mutex<Vec<Acknowledged>>,
-    /// The further events of those calls, which are those of the second items of carts.
+    /// The further events of those calls, which are those of the second items of carts and of atomic calls.
     pub implied: Mutex<Vec<Movement>>,
     /// The ids of the newest offers. Each is both a good and an envelope, and has a second good for carts.
     offers: Mutex<VecDeque<String>>,
@@ -117,7 +117,8 @@ impl Market {
             match (offer, random.random_range(0..100)) {
                 (None, _) | (_, 0) => self.offer(name).await,
                 (_, 1) => self.win_prizes(&name).await,
-                (Some(id), 2..30) => self.reserve(&id, &name, units).await,
+                (Some(id), 2..10) => self.reserve_and_grab(&id, &name, units).await,
+                (Some(id), 10..30) => self.reserve(&id, &name, units).await,
                 (Some(id), 30..38) => self.order(&id, &name, units).await,
                 (Some(id), 38..70) => self.grab(&id, &name, random.random_ratio(1, 4)).await,
                 (Some(id), 70..82) => {
@@ -161,6 +162,20 @@ impl Market {
     async fn reserve(&self, id: &str, user: &str, units: i64) {
         let sale = self.call("Reserve", json!([id, units, { "user_id": user }])).await;
         self.note(sale.filter(|(_, sold)| *sold != 0), Reserved, id, Some(user), None, units);
+    }
+
+    /// The envelope runs out before the good does, and the sale must then be undone.
+    async fn reserve_and_grab(&self, id: &str, user: &str, units: i64) {
+        let calls = json!([
+            { "func_name": "Reserve", "params": [id, units, { "user_id": user }] },
+            { "func_name": "Grab", "params": [user, id] },
+        ]);
+        let both = self.call("Atomic", json!([calls])).await;
+        let share = both.as_ref().map(|(_, values)| values[1].as_i64().unwrap());
+        self.implied.lock().extend(
+            share.map(|share| (Grabbed.as_str(), id.into(), Some(user.into()), None, share)),
+        );
+        self.note(both, Reserved, id, Some(user), None, units);
     }
 
     /// Buys, and returns one unit.
