@@ -161,7 +161,7 @@ impl Node {
         let [address, web] = [&listeners.callers, listeners.web.as_ref().unwrap()]
             .map(|listener| listener.local_addr().unwrap().to_string());
         runtime.spawn(async {
-            ranknode::run(config, listeners, std::future::pending()).await.unwrap()
+            ranknode::run(config, listeners, std::future::pending()).await.unwrap();
         });
         let mut wire = Wire::connect(&address);
         wire.ok("Ping", json!([]));

@@ -58,3 +58,23 @@ test("a read is sent at once, a refusal has its errorcode, and an option can be 
   await confirm();
   assert.equal((await call("GetBoard", { board: "b" })).max_submissions, null);
 });
+
+test("a method of a team's own has a form, and a row in that of Atomic", async (context) => {
+  const { page, visit, button, fill, confirm, sees, region } = await startConsole(context, {
+    program: "check-in",
+  });
+  await visit("methods");
+  await page.getByRole("link", { name: "EnterLobby" }).click();
+  await fill({ player_id: "76561198000000001" }, page);
+  await button("Send").click();
+  await confirm();
+  await sees('"76561198000000001"', region("Reply"));
+
+  await visit("methods/Atomic");
+  await button("Add a row").click();
+  await page.getByLabel("func name").fill("ExtendStreak");
+  await page.getByLabel("params").fill("[4]");
+  await button("Send").click();
+  await confirm();
+  await sees('"days": 1', region("Reply"));
+});

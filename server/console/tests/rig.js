@@ -31,7 +31,7 @@ export async function until(what, probe) {
 }
 
 /** `test.after` is given what must be stopped. `tokens` are further lines of a token file, which is then used. */
-export async function startNode(test, { tokens, flags = [] } = {}) {
+export async function startNode(test, { tokens, flags = [], program = "ranknode" } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "ranknode-test-"));
   const [children, socket] = [new Set(), join(folder, "redis.sock")];
   const start = (program, words) => {
@@ -64,7 +64,7 @@ export async function startNode(test, { tokens, flags = [] } = {}) {
   const setTokens = (lines) =>
     writeFileSync(join(folder, "tokens"), `admin ${ADMIN_TOKEN} name=ops\n${lines}`);
   setTokens(tokens);
-  const server = start(join(TARGET, "debug/ranknode"), [
+  const server = start(join(TARGET, "debug", program), [
     ...["--redis", `redis+unix://${socket}`, "--ledger", `sqlite://${folder}/ledger.db`],
     ...["--listen", "0", "--http", "0", "--web", "0", "--log-format", "json"],
     ...(tokens === undefined ? flags : ["--tokens", "tokens", ...flags]),
