@@ -28,7 +28,15 @@ pub fn own_calls(methods: &[&MethodInfo]) -> String {
             method.options.iter().map(|options| ("options".to_owned(), options.name.clone())),
         ) {
             declared.push(format!("{name} {kind}"));
-            passed.push(name);
+            // A nil slice would be sent as null.
+            let is_list = |param: &Field| {
+                unexported(&param.name) == name && matches!(param.kind, Type::List(_))
+            };
+            passed.push(if method.params.iter().any(is_list) {
+                format!("append({kind}{{}}, {name}...)")
+            } else {
+                name
+            });
         }
         typed_call(method, "ranknode.", &declared.join(", "), &passed.join(", "))
     });

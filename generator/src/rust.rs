@@ -29,7 +29,7 @@ pub fn own_calls(methods: &[&MethodInfo]) -> String {
         });
         format!(
             "#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]\n\
-             pub enum {name} {{\n{variants}    #[serde(other)]\n    Unknown,\n}}\n\n"
+             pub enum {name} {{\n{variants}    #[serde(other)]\n    AddedLater,\n}}\n\n"
         )
     });
     format!(

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
+use ranknode::params::Metadata;
 use ranknode::types::Board;
 use ranknode::{
     Answer, Call, Config, Effect, ErrorCode, Listeners, Name, Operation, PlayerId, Step, calls,
@@ -91,6 +92,31 @@ async fn end_cup(call: Call, board: Name) -> Answer<(bool, Vec<Board>)> {
 #[ranknode::method(write)]
 async fn buy_back(call: Call) -> Answer<i64> {
     call.run(calls::reserve("g", -1, Default::default())).await
+}
+
+static RAISE: Operation<bool> = Operation::new(ranknode::lua!("echo"), Effect::Write);
+static ECHO: Operation<Vec<PlayerId>> = Operation::new(ranknode::lua!("echo"), Effect::Read);
+
+/// Has Lua raise a table.
+#[ranknode::method(write)]
+fn raise(failure: Metadata) -> Step<bool> {
+    RAISE.on_first().arg("value", serde_json::from_str::<Value>(failure.as_json()).unwrap())
+}
+
+/// Passes players through Lua.
+#[ranknode::method(read)]
+fn echo(players: Vec<PlayerId>) -> Step<Vec<PlayerId>> {
+    ECHO.on_first().arg("value", players)
+}
+
+/// Makes another kind of write each time.
+#[ranknode::method(write)]
+async fn spin(call: Call) -> Answer<bool> {
+    static SPINS: AtomicI64 = AtomicI64::new(0);
+    match SPINS.fetch_add(1, Relaxed) {
+        0 => call.run(calls::add_player_exp(4, 1)).await,
+        _ => call.run(calls::delete_player(4)).await,
+    }
 }
 
 static GATES: [Semaphore; 3] = [const { Semaphore::const_new(0) }; 3];
@@ -267,6 +293,9 @@ fn a_retry_writes_nothing_though_the_method_now_chooses_otherwise() {
     let sold = [0, 1].map(|good| wire.ok("GetStock", json!([good]))["released"].as_i64().unwrap());
     assert_eq!(sold[0] + sold[1], 1);
 
+    let spins = [(); 2].map(|()| wire.exchange(&with_id("Spin", json!([])))["errorcode"].take());
+    assert_eq!(spins, [0, 5]);
+
     // Errorcode 4 would say that nothing has changed.
     wire.refused(
         "OpenBoxByID",
@@ -328,4 +357,34 @@ fn own_types_and_options_are_described_apart_from_the_built_in_ones() {
         &document["paths"]["/v1/Greet"]["post"]["responses"]["200"]["content"]["application/json"];
     assert_eq!(success["schema"]["required"], json!(["from", "mood"]));
     assert_eq!(document["components"]["schemas"]["Player"]["required"][0], "player_id");
+}
+
+#[test]
+fn whatever_lua_raises_fails_only_its_own_call() {
+    let (_node, mut wire) = Node::start();
+    wire.ok("SetStock", json!(["g", 9]));
+    let failures = [
+        json!({ "code": "NotFound", "message": "no" }),
+        json!({ "code": 404, "message": "no" }),
+        json!({ "code": 0, "message": "no" }),
+        json!({ "code": 4, "message": [] }),
+    ];
+    for (sold, failure) in (1..).zip(failures) {
+        let sale = json!({ "func_name": "Reserve", "params": ["g", 1] });
+        let replies = wire.exchange_all(&[sale, with_id("Raise", json!([failure]))]);
+        assert_eq!([&replies[0]["errorcode"], &replies[1]["errorcode"]], [0, 10], "{failure}");
+        assert_eq!(wire.ok("GetStock", json!(["g"]))["released"], sold);
+    }
+}
+
+#[test]
+fn a_players_id_keeps_every_digit_through_lua_and_as_text() {
+    let (_node, mut wire) = Node::start();
+    assert_eq!(wire.ok("Echo", json!([[i64::MAX, -1]])), json!([i64::MAX, -1]));
+    let ids = json!(["9007199254740993", "7"]);
+    assert_eq!(
+        wire.exchange(&json!({ "func_name": "Echo", "params": [ids], "string_ids": true }))["data"]
+            [0],
+        ids
+    );
 }

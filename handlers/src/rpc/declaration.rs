@@ -8,6 +8,8 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 
+use super::string_ids;
+
 /// The value of a method, or why it has none.
 pub type Answer<T> = Result<T, CallError>;
 
@@ -36,17 +38,24 @@ pub struct Params<'a> {
     method: &'a MethodInfo,
     request: &'a Request,
     position: usize,
+    /// Whether a list or an object among them may have a player's id as text.
+    has_inner_string_ids: bool,
     /// It gathers the parameters that have been taken, if it is there.
     pub(super) identity: Option<Identity>,
 }
 
 impl<'a> Params<'a> {
-    pub(super) fn new(method: &'a MethodInfo, request: &'a Request) -> Answer<Self> {
+    pub(super) fn new(
+        method: &'a MethodInfo,
+        request: &'a Request,
+        takes_inner_players: bool,
+    ) -> Answer<Self> {
         method.require_options_in_params(request)?;
         let (given, most) = (request.params().len(), method.params.len());
         let least = most - usize::from(method.options().is_some());
         if (least..=most).contains(&given) {
-            return Ok(Self { method, request, position: 0, identity: None });
+            let has_inner_string_ids = takes_inner_players && request.has_string_ids();
+            return Ok(Self { method, request, position: 0, has_inner_string_ids, identity: None });
         }
         let expected = match (least, most) {
             (1, 1) => "1 parameter".to_owned(),
@@ -63,6 +72,7 @@ impl<'a> Params<'a> {
         let may_be_text = self.request.has_string_ids() && schema["title"] == PlayerId::TITLE;
         let value = match self.request.params().nth(self.position) {
             Some(json) if may_be_text => T::parse(PlayerId::unquoted(json).unwrap_or(json)),
+            Some(json) if self.has_inner_string_ids => T::parse(&string_ids::unquote(json, schema)),
             Some(json) => T::parse(json),
             None => T::omitted().ok_or_else(|| ErrorCode::ParameterNotMatch.because("is missing")),
         };

@@ -17,7 +17,6 @@ use super::admin_log;
 use super::call::Terms;
 use super::caller::Caller;
 use super::handler;
-use super::string_ids::PlayerIds;
 use super::table::Entry;
 use super::turn::{Turn, TurnWatch};
 
@@ -66,7 +65,7 @@ fn start_method(
 ) -> Result<Started, CallError> {
     let (store, has_string_ids) = (&caller.backend.store, terms.has_string_ids);
     let step = entry.info.atomic.then(|| store.prepare(entry.plan(request)?)).transpose()?;
-    let player_ids = PlayerIds::of(entry, step.as_ref()).filter(|_| has_string_ids);
+    let player_ids = entry.player_ids(step.as_ref()).filter(|_| has_string_ids);
     let mut started = match step {
         Some(mut step) => {
             terms.stamp(entry, &mut step);

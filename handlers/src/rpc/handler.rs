@@ -46,7 +46,7 @@ pub(super) fn start(
     terms: Terms,
     turn: Turn,
 ) -> Answer<impl Future<Output = CallOutcome> + Send + use<>> {
-    let mut params = Params::new(&entry.info, request)?;
+    let mut params = entry.params_of(request)?;
     params.identity = terms.request_id.as_ref().map(|_| Identity::default());
     let body = (BY_NAME[entry.method.name].start)(&mut params)?;
     let identity = params.identity.unwrap_or_default();

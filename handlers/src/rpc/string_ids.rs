@@ -1,14 +1,11 @@
-//! Writes the ids of players in a value as text, for a caller whose numbers cannot hold 64 bits.
+//! The ids of players as text, for a caller whose numbers cannot hold 64 bits.
 
 use std::collections::BTreeMap;
 
 use ranknode_protocol::Json;
 use ranknode_protocol::params::PlayerId;
-use ranknode_store::Step;
 use serde_json::Value;
 use serde_json::value::RawValue;
-
-use super::table::Entry;
 
 /// How the ids in a value are found.
 #[derive(Clone, Copy)]
@@ -19,52 +16,58 @@ pub(crate) enum PlayerIds {
 }
 
 impl PlayerIds {
-    /// `None` if the value of this method, which may be that of `step`, has none.
-    pub fn of(entry: &'static Entry, step: Option<&Step<()>>) -> Option<Self> {
-        match step {
-            Some(step) if step.has_players() => Some(Self::Named),
-            _ => entry.returns_players.then_some(Self::InSchema(&entry.info.returns)),
-        }
-    }
-
     pub fn quote(self, value: Json) -> Json {
         let Self::InSchema(schema) = self else { return value.with_string_ids() };
-        let (mut text, mut written) = (String::new(), 0);
-        let Ok(whole) = value.parse::<&RawValue>() else { return value };
-        let mut ids = Vec::new();
-        find(whole, schema, &mut ids);
-        ids.sort_by_key(|id| id.as_ptr());
-        ids.dedup_by_key(|id| id.as_ptr());
-        for id in ids {
-            let start = id.as_ptr().addr() - whole.get().as_ptr().addr();
-            text += &format!("{}\"{id}\"", &whole.get()[written..start]);
-            written = start + id.len();
-        }
-        text += &whole.get()[written..];
-        serde_json::from_str(&text).unwrap_or(value)
+        let quoted = rewrite(&String::from_utf8_lossy(value.as_bytes()), schema, |id| {
+            id.parse::<i64>().ok().map(|id| format!("\"{id}\""))
+        });
+        serde_json::from_str(&quoted).unwrap_or(value)
     }
 }
 
-/// Adds the digits of each id, as parts of the text of `value`. So no other number passes through a float.
-fn find<'a>(value: &'a RawValue, schema: &Value, ids: &mut Vec<&'a str>) {
-    let text = value.get();
-    if schema["title"] == PlayerId::TITLE && text.parse::<i64>().is_ok() {
-        ids.push(text);
+/// Makes a number of each id in a parameter.
+pub(super) fn unquote(json: &str, schema: &Value) -> String {
+    rewrite(json, schema, |id| PlayerId::unquoted(id).map(str::to_owned))
+}
+
+pub(super) fn has_player_ids(schema: &Value) -> bool {
+    schema.to_string().contains(PlayerId::TITLE)
+}
+
+/// Replaces the JSON of each id for which `respell` gives another.
+fn rewrite(json: &str, schema: &Value, respell: impl Fn(&str) -> Option<String>) -> String {
+    let (mut ids, mut text, mut written) = (Vec::new(), String::new(), 0);
+    find(json, schema, &mut ids);
+    ids.sort_by_key(|id| id.as_ptr());
+    ids.dedup_by_key(|id| id.as_ptr());
+    for (id, spelled) in ids.into_iter().filter_map(|id| Some((id, respell(id)?))) {
+        let start = id.as_ptr().addr() - json.as_ptr().addr();
+        text += &json[written..start];
+        text += &spelled;
+        written = start + id.len();
+    }
+    text + &json[written..]
+}
+
+/// Adds the JSON of each id, as parts of `json`. So no other number passes through a float.
+fn find<'a>(json: &'a str, schema: &Value, ids: &mut Vec<&'a str>) {
+    if schema["title"] == PlayerId::TITLE {
+        ids.push(json);
     } else if let Some(choices) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-        choices.iter().for_each(|choice| find(value, choice, ids));
-    } else if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(text) {
+        choices.iter().for_each(|choice| find(json, choice, ids));
+    } else if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json) {
         for (position, item) in items.into_iter().enumerate() {
-            schema["prefixItems"]
-                .get(position)
-                .or(schema.get("items"))
-                .inspect(|inner| find(item, inner, ids));
+            if let Some(inner) = schema["prefixItems"].get(position).or(schema.get("items")) {
+                find(item.get(), inner, ids);
+            }
         }
-    } else if let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(text) {
+    } else if let Ok(fields) = serde_json::from_str::<BTreeMap<String, &RawValue>>(json) {
         for (name, field) in fields {
-            schema["properties"]
-                .get(name)
-                .or(schema.get("additionalProperties"))
-                .inspect(|inner| find(field, inner, ids));
+            if let Some(inner) =
+                schema["properties"].get(name).or(schema.get("additionalProperties"))
+            {
+                find(field.get(), inner, ids);
+            }
         }
     }
 }

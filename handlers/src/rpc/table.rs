@@ -9,6 +9,7 @@ use ranknode_protocol::{CallError, ErrorCode, Request};
 use ranknode_store::{Effect, Error, Step};
 
 use super::declaration::{Method, Params, Plan};
+use super::string_ids::{PlayerIds, has_player_ids};
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(inventory::iter::<Method>));
 
@@ -23,7 +24,9 @@ pub(crate) struct Entry {
     pub method: &'static Method,
     pub info: MethodInfo,
     /// Whether its value may have a player's id.
-    pub returns_players: bool,
+    returns_players: bool,
+    /// Whether a list or an object among its parameters may.
+    takes_inner_players: bool,
 }
 
 /// Describes every method: the built-in ones by subject, and then those of the team's own crates.
@@ -129,8 +132,11 @@ impl Entry {
         // A built-in method's subject is its folder in `methods`, and that of any other is its crate.
         let subject = method.module.split("::").nth(if is_own(method) { 0 } else { 2 });
         subject.unwrap_or_default().clone_into(&mut info.subject);
-        let returns_players = info.returns.to_string().contains(PlayerId::TITLE);
-        Self { index, method, info, returns_players }
+        let returns_players = has_player_ids(&info.returns);
+        let mut schemas = info.params.iter().map(|param| &param.schema);
+        let takes_inner_players =
+            schemas.any(|schema| schema["title"] != PlayerId::TITLE && has_player_ids(schema));
+        Self { index, method, info, returns_players, takes_inner_players }
     }
 
     fn describe(&self) -> String {
@@ -146,9 +152,21 @@ impl Entry {
         self.method.role == Some(Role::Admin) && !self.info.read_only
     }
 
+    /// How the ids of players are found in its value, which may be that of `step`. `None` if that has none.
+    pub fn player_ids(&'static self, step: Option<&Step<()>>) -> Option<PlayerIds> {
+        match step {
+            Some(step) if step.has_players() => Some(PlayerIds::Named),
+            _ => self.returns_players.then_some(PlayerIds::InSchema(&self.info.returns)),
+        }
+    }
+
+    pub fn params_of<'a>(&'a self, request: &'a Request) -> Result<Params<'a>, CallError> {
+        Params::new(&self.info, request, self.takes_inner_players)
+    }
+
     /// Reads the parameters of a method that is one step, and makes that step.
     pub fn plan(&self, request: &Request) -> Result<Step<()>, CallError> {
-        let step = self.require_atomic()?(&mut Params::new(&self.info, request)?)?;
+        let step = self.require_atomic()?(&mut self.params_of(request)?)?;
         self.require_allowed(&step).map(|()| step)
     }
 

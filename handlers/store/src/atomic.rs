@@ -11,6 +11,9 @@ use crate::{Effect, Layout, Operation, Placing, Step};
 
 const ATOMIC: Module = store_lua!("atomic");
 
+/// Built-in steps of no more work than this cannot have values of [`limits::STORED_REPLY_BYTES`].
+const SMALL_WORK: i64 = 128;
+
 /// The runner admits a step by its effect, so the whole takes the strongest of its parts'.
 static BY_EFFECT: [Operation<()>; 4] = [
     Operation::internal(ATOMIC, Effect::Read),
@@ -102,6 +105,15 @@ impl AtomicSteps {
         self.work += i64::from(invocation.work);
     }
 
+    /// Whether the last step needs no notes for undoing, which halves their cost for two steps.
+    ///
+    /// A built-in step fails only before its first write. After it, only the limit on the size of the values could
+    /// still fail the whole.
+    fn is_last_safe(&self) -> bool {
+        self.work <= SMALL_WORK
+            && self.definitions.iter().all(|definition| !definition.module.is_own)
+    }
+
     fn join(self, is_list: bool) -> Step<()> {
         let effect = self
             .definitions
@@ -113,7 +125,8 @@ impl AtomicSteps {
         let step = operation
             .expect("none is stronger than money")
             .within(self.partition_hash.unwrap_or(0));
-        let step = step.arg("may_write", effect != Effect::Read).bytes("parts", &self.packed);
+        let step = step.bytes("parts", &self.packed).arg("may_write", effect != Effect::Read);
+        let step = step.arg("is_last_safe", self.is_last_safe());
         let mut step = step.rows(self.rows).work(self.work).identified_by(self.identity);
         step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, is_list }));
         step

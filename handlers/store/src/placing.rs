@@ -84,8 +84,14 @@ impl Store {
         Ok(if is_own { AtomicSteps::alone(self.layout(), step) } else { step })
     }
 
-    /// Has the request id of a prepared step go by `identity`, and by nothing of the step but its partition.
-    pub fn identify(&self, mut step: Step<()>, identity: Identity) -> Step<()> {
+    /// Has the request id of a prepared step go by `identity`, and by none of the step's arguments.
+    ///
+    /// A retry with other operations is refused, since the stored result is not theirs.
+    pub fn identify(&self, mut step: Step<()>, mut identity: Identity) -> Step<()> {
+        let parts = step.invocation.parts.iter().flat_map(|parts| &parts.definitions);
+        for definition in parts.chain([&step.invocation.definition]) {
+            identity.add(&definition.linkage().0, false);
+        }
         step.invocation.partition_hash %= self.partitions().end;
         step.identified_by(identity)
     }

@@ -55,10 +55,9 @@ impl<T> Operation<T> {
         Step { tag_hash, ..self.within(partition_hash(bytes)) }.id(name, id)
     }
 
-    /// A step in the partition of the players. Its first argument is `player_id`, as text, since Lua's
-    /// numbers cannot hold 64 bits.
+    /// A step in the partition of the players. Its first argument is `player_id`, which Lua gets as text.
     pub fn on_player(&'static self, name: &str, player_id: PlayerId) -> Step<T> {
-        self.on_first().id(name, itoa::Buffer::new().format(player_id.get()))
+        self.on_first().id(name, player_id)
     }
 
     /// A step in the first partition, which is that of the players, with no argument yet.

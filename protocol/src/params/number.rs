@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Param, excerpt, mismatch};
 use crate::limits::{EVENT_WAIT_MS, EXACT_INTEGER, LEVEL, LIFE_SECONDS, PAGE_ROWS};
@@ -75,7 +76,7 @@ impl Param for i64 {
 }
 
 /// A player's id, which is any 64-bit integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayerId(i64);
 
 impl PlayerId {
@@ -96,6 +97,25 @@ impl PlayerId {
 impl From<i64> for PlayerId {
     fn from(id: i64) -> Self {
         Self(id)
+    }
+}
+
+/// It is a number in JSON. In the binary format that Lua reads it is text, since Lua's numbers cannot hold 64 bits.
+impl Serialize for PlayerId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => serializer.serialize_i64(self.0),
+            false => serializer.serialize_str(itoa::Buffer::new().format(self.0)),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for PlayerId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match deserializer.is_human_readable() {
+            true => i64::deserialize(deserializer).map(Self),
+            false => String::deserialize(deserializer)?.parse().map(Self).map_err(D::Error::custom),
+        }
     }
 }
 

@@ -42,6 +42,7 @@ fn a_write_that_comes_to_nothing_fails_the_whole() {
     let (ann, bob) = (json!({ "user_id": "ann" }), json!({ "user_id": "bob" }));
     wire.pipeline([
         ("CancelHold", json!(["g", "early"])),
+        ("CancelCart", json!(["early-cart"])),
         ("HoldCart", json!(["sold", items("g:1"), bob])),
         ("ConfirmCart", json!(["sold"])),
     ]);
@@ -64,6 +65,7 @@ fn a_write_that_comes_to_nothing_fails_the_whole() {
         ("RefundHold", json!(["g", "to-cancel"]), "nothing to refund"),
         ("HoldCart", json!(["c", items("g:1 {g}2:99"), bob]), r#""{g}2": sold_out"#),
         ("HoldCart", json!(["sold", items("g:1"), bob]), "confirmed already"),
+        ("HoldCart", json!(["early-cart", items("g:1"), bob]), "cancelled already"),
         ("ConfirmCart", json!(["sold"]), "confirmed already"),
         ("CancelCart", json!(["sold"]), "confirmed already"),
         ("ExtendCart", json!(["sold", 60]), "confirmed already"),
@@ -177,6 +179,13 @@ fn an_expiry_that_a_failed_atomic_came_upon_is_left_for_later() {
     redis.run::<()>("HSET ranknode:hold:1:g:h expires_at 1");
     node.wait_until_drained();
     let (before, look) = (redis.dump(), ("GetHold", json!(["g", "h"])));
+    // The last call is spared its notes for undoing, unless it comes to expire something.
+    wire.refused(
+        "Atomic",
+        atomic([("AddStock", json!(["g", 1])), ("ConfirmHold", json!(["g", "h"]))]),
+        5,
+        "expired",
+    );
     wire.refused("Atomic", atomic([look.clone(), ("Reserve", json!(["g", 2]))]), 5, "sold_out");
     assert_eq!(redis.dump(), before);
     assert_eq!(wire.ok("Atomic", atomic([look, ("Reserve", json!(["g", 1]))]))[1], 1);

@@ -172,6 +172,12 @@ fn a_list_does_what_its_calls_do_and_a_failed_one_leaves_no_trace() {
             };
             if !has_failed_at(list.len() + 1) {
                 assert!(has_failed_at(list.len()), "{probe}: {reply}");
+                // A call that fails as the last is undone in another way.
+                let reply = store.wire.call("Atomic", atomic(list.clone()));
+                assert!(
+                    (3..=6).contains(&reply["errorcode"].as_u64().unwrap()),
+                    "{list:?}: {reply}"
+                );
                 list.pop();
             }
         }

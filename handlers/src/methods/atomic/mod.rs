@@ -4,7 +4,6 @@ use ranknode_macros::method;
 use ranknode_protocol::{AtomicCall, AtomicCalls, CallError, Json, Request};
 use ranknode_store::{AtomicSteps, Step};
 
-use crate::rpc::string_ids::PlayerIds;
 use crate::rpc::table::{Entry, TABLE};
 use crate::rpc::{Answer, Call, admin_log};
 
@@ -45,7 +44,7 @@ async fn run(call: Call, calls: Vec<(&'static Entry, Request)>) -> Answer<Vec<Js
     let (mut steps, mut player_ids) = (AtomicSteps::new(call.store().layout()), Vec::new());
     for (place, (entry, request)) in (1..).zip(calls) {
         let step = entry.plan(&request).map_err(|error| at(place, error))?;
-        player_ids.push(PlayerIds::of(entry, Some(&step)).filter(|_| request.has_string_ids()));
+        player_ids.push(entry.player_ids(Some(&step)).filter(|_| request.has_string_ids()));
         steps.add(entry.method.name, step).map_err(|error| at(place, error))?;
     }
     let step: Step<Vec<Json>> = steps.into_step();

@@ -22,10 +22,11 @@ return function(good_id, hold_id, user_id, quantity, life_seconds)
     return hold
   elseif hold.quantity == 0 then
     -- A CancelHold overtook this call and left a cancelled hold, which now gets its user and quantity.
+    came_to_nothing(hold, "the hold is cancelled already")
     hold.user_id, hold.quantity = user_id, quantity
     hold_hash.save(hold)
-  else
-    holds.require_same(hold, nil, user_id, quantity)
+    return hold
   end
+  holds.require_same(hold, nil, user_id, quantity)
   return came_to_nothing(hold, "the hold is %s already", hold.state)
 end

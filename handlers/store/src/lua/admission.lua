@@ -10,6 +10,7 @@ local permissions = require("store.permissions")
 local phase = require("store.phase")
 local refuse = require("store.refuse")
 local store_record = require("store.store_record")
+local undo = require("store.undo")
 local writer = require("store.writer")
 
 -- The store is new, or Redis has lost its data. Events must not go unrecorded because of that.
@@ -106,6 +107,8 @@ end
 
 -- Whether a read may expire what is due. If not, it shows that as expired, and a later run stores it so.
 function admission.can_move_money()
+  -- An expiry is the one write that may come before a refusal.
+  undo.resume_noting()
   return not admission.refusal("money")
 end
 

@@ -1,39 +1,53 @@
 -- Runs several operations in order, all or none. Returns their results, packed one after another.
 --
--- may_write: false if they all only read. parts: packed values, which for each operation are the name of its
--- method, the name of its module, the number of its arguments, and then those. A method's name is false if
--- the operation runs alone.
+-- parts: packed values, which for each operation are the name of its method, the name of its module, the
+-- number of its arguments, and then those. A method's name is false if the operation runs alone.
+-- may_write: false if they all only read. is_last_safe: as `AtomicSteps` of atomic.rs works it out.
 
 local calls = require("store.calls")
+local inverses = require("store.inverses")
 local limits = require("limits")
 local refuse = require("store.refuse")
 local undo = require("store.undo")
 
-local function run_parts(progress)
-  local list, results, at = progress.list, {}, 1
+local decode, pack = cmsgpack.unpack, cmsgpack.pack
+
+-- `results` has the `place` and the `method` of the operation that is running.
+local function run_parts(list, results, may_write, is_last_safe)
+  local at, place = 1, 0
   while list[at + 1] do
     local last = at + 2 + list[at + 2]
-    progress.place, progress.method = progress.place + 1, list[at]
-    results[progress.place] = require(list[at + 1])(unpack(list, at + 3, last))
+    if is_last_safe and not list[last + 2] then
+      undo.stop_noting()
+    end
+    place = place + 1
+    results.place, results.method = place, list[at]
+    results[place] = require(list[at + 1])(unpack(list, at + 3, last))
     at = last + 1
   end
-  progress.method = false
-  local packed = cmsgpack.pack(unpack(results, 1, progress.place))
+  results.method = false
+  local packed = pack(unpack(results, 1, place))
   -- A write's results are stored for its request id, and may go to the ledger in one row.
-  if progress.may_write and #packed > limits.STORED_REPLY_BYTES then
+  if may_write and not is_last_safe and #packed > limits.STORED_REPLY_BYTES then
     local message = "the values of a write would have %d bytes: the limit is %d"
     refuse("LimitExceeded", message, #packed, limits.STORED_REPLY_BYTES)
   end
   return packed
 end
 
-return function(may_write, parts)
-  local progress = { list = { cmsgpack.unpack(parts) }, may_write = may_write, place = 0, method = false }
-  local succeeded, result = (may_write and undo.attempt or pcall)(run_parts, progress)
-  if succeeded then
-    return result
+return function(parts, may_write, is_last_safe)
+  local list, results = { decode(parts) }, { nil, nil, place = 0, method = false }
+  local log = may_write and undo.begin(inverses.run_noted)
+  local succeeded, result = pcall(run_parts, list, results, may_write, is_last_safe)
+  if log then
+    undo.finish(succeeded)
   end
-  local failure = calls.as_failure(result)
-  local place = progress.method and string.format("call %d: %s: ", progress.place, progress.method) or ""
-  error({ code = failure.code, message = place .. failure.message, is_temporary = failure.is_temporary })
+  if not succeeded then
+    local failure = calls.as_failure(result)
+    local place = results.method and string.format("call %d: %s: ", results.place, results.method) or ""
+    error({ code = failure.code, message = place .. failure.message, is_temporary = failure.is_temporary })
+  elseif log and log.asides then
+    inverses.drop_asides(log)
+  end
+  return result
 end

@@ -14,9 +14,14 @@ local MAY_MOVE = { money = true, sometimes_money = true }
 
 local calls = {}
 
--- An error that was raised, as {code, message}.
+local IS_CODE = {}
+for _, code in pairs(codes) do
+  IS_CODE[code] = true
+end
+
+-- An error that was raised, as {code, message}. A team's own Lua may raise anything.
 function calls.as_failure(raised)
-  if type(raised) == "table" and raised.code then
+  if type(raised) == "table" and IS_CODE[raised.code] and type(raised.message) == "string" then
     return raised
   end
   return { code = codes.Internal, message = "the call failed in Redis: " .. tostring(raised) }

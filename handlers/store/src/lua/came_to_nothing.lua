@@ -1,5 +1,6 @@
 -- Returns `result`, which tells a caller that a write came to nothing, such as a sale of a good that is sold
 -- out. Within an atomic call nobody can look at the result before the next write, so there it refuses.
+-- Like any refusal, it comes before the first write.
 --
 -- reason, ...: as for string.format.
 

@@ -85,13 +85,14 @@ return function(cart_id, user_id, items, life_seconds)
   local item_holds = new_holds(cart)
   if stored then
     -- A CancelCart overtook this call and left a cancelled cart, which now gets its user and items.
+    came_to_nothing(cart, "the cart is cancelled already")
     cart.state = "cancelled"
     for _, hold in ipairs(item_holds) do
       hold.state = "cancelled"
       hold_hash.save(hold)
     end
     hash.save(cart, items)
-    return came_to_nothing(cart, "the cart is cancelled already")
+    return cart
   end
   cart.reason, cart.refused_good_id = refusal_of(cart)
   if cart.reason then
