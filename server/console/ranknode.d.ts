@@ -1,12 +1,12 @@
 // The API's types, which are generated for the TypeScript client, so that a changed reply fails the console's check.
 
-import type { Calls } from "../../client/node/src/calls.js";
+import type { Methods } from "../../client/node/src/methods.js";
 
 export type * from "../../client/node/src/types.js";
 
-export type Method = Capitalize<keyof Calls>;
+export type Method = Capitalize<keyof Methods>;
 
-export type Reply<M extends Method> = Awaited<ReturnType<Calls[Uncapitalize<M> & keyof Calls]>>;
+export type Reply<M extends Method> = Awaited<ReturnType<Methods[Uncapitalize<M> & keyof Methods]>>;
 
 /** The parameters and options of a call, by name. */
 export type Params = Record<string, unknown>;
