@@ -64,32 +64,32 @@ fn start_method(
     terms: Terms,
 ) -> Result<Started, CallError> {
     let (store, has_string_ids) = (&caller.backend.store, terms.has_string_ids);
-    let step = entry.info.atomic.then(|| store.prepare(entry.plan(request)?)).transpose()?;
-    let player_ids = entry.player_ids(step.as_ref()).filter(|_| has_string_ids);
-    let mut started = match step {
-        Some(mut step) => {
-            terms.stamp(entry, &mut step);
-            match store.try_permit(&step) {
-                Some(permit) => Started {
-                    outcome: store.enqueue(caller.id, step, permit, terms.arrived).boxed(),
-                    turn: None,
-                },
-                None => {
-                    let ((turn, watch), caller) = (Turn::new(), caller.clone());
-                    spawn(
-                        entry,
-                        async move { caller.queue(step, terms.arrived, turn).await },
-                        watch,
-                    )
-                }
+    let (mut started, player_ids);
+    if entry.info.atomic {
+        let mut step = entry.plan(request)?;
+        store.prepare(&mut step)?;
+        terms.stamp(entry, &mut step);
+        player_ids = entry.player_ids(Some(&step));
+        started = match store.try_permit(&step) {
+            Some(permit) => Started {
+                outcome: store.enqueue(caller.id, step, permit, terms.arrived).boxed(),
+                turn: None,
+            },
+            None => {
+                let ((turn, watch), caller) = (Turn::new(), caller.clone());
+                spawn(
+                    entry,
+                    async move { caller.queue(step, terms.arrived, turn).await }.boxed(),
+                    watch,
+                )
             }
-        }
-        None => {
-            let (turn, watch) = Turn::new();
-            spawn(entry, handler::start(caller.clone(), entry, request, terms, turn)?, watch)
-        }
-    };
-    if let Some(player_ids) = player_ids {
+        };
+    } else {
+        let (turn, watch) = Turn::new();
+        player_ids = entry.player_ids(None);
+        started = spawn(entry, handler::start(caller.clone(), entry, request, terms, turn)?, watch);
+    }
+    if let Some(player_ids) = player_ids.filter(|_| has_string_ids) {
         let quote = move |outcome: CallOutcome| CallOutcome {
             result: outcome.result.map(|value| player_ids.quote(value)),
             ..outcome
@@ -102,12 +102,11 @@ fn start_method(
 /// A write gets to its end though its caller has left, and a read does not.
 fn spawn(
     entry: &'static Entry,
-    work: impl Future<Output = CallOutcome> + Send + 'static,
+    mut work: impl Future<Output = CallOutcome> + Send + Unpin + 'static,
     watch: TurnWatch,
 ) -> Started {
-    let mut work = Box::pin(work);
     // Most methods end or queue their step at once, and then the next call need not wait for a task.
-    if let Poll::Ready(outcome) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+    if let Poll::Ready(outcome) = work.poll_unpin(&mut Context::from_waker(Waker::noop())) {
         return Started { outcome: async { outcome }.boxed(), turn: None };
     }
     let task = tokio::spawn(async move {

@@ -1,6 +1,5 @@
 //! Starts an async method, and makes a reply of what it returns.
 
-use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use futures_util::FutureExt;
@@ -12,7 +11,7 @@ use serde::Serialize;
 use super::call::{Call, CallContext, Terms, Writes};
 use super::caller::Caller;
 use super::declaration::{Answer, Params};
-use super::table::Entry;
+use super::table::{Entry, TABLE};
 use super::turn::Turn;
 
 /// An async method with its parameters, which lacks only its call.
@@ -27,8 +26,12 @@ pub struct Handler {
 
 inventory::collect!(Handler);
 
-static BY_NAME: LazyLock<HashMap<&str, &Handler>> = LazyLock::new(|| {
-    inventory::iter::<Handler>.into_iter().map(|handler| (handler.name, handler)).collect()
+/// By the method's position in the table.
+static HANDLERS: LazyLock<Vec<Option<&Handler>>> = LazyLock::new(|| {
+    let handler_of = |entry: &Entry| {
+        inventory::iter::<Handler>.into_iter().find(|handler| handler.name == entry.method.name)
+    };
+    TABLE.entries().iter().map(handler_of).collect()
 });
 
 /// Makes the body of a method.
@@ -45,10 +48,10 @@ pub(super) fn start(
     request: &Request,
     terms: Terms,
     turn: Turn,
-) -> Answer<impl Future<Output = CallOutcome> + Send + use<>> {
+) -> Answer<impl Future<Output = CallOutcome> + Send + Unpin + use<>> {
     let mut params = entry.params_of(request)?;
     params.identity = terms.request_id.as_ref().map(|_| Identity::default());
-    let body = (BY_NAME[entry.method.name].start)(&mut params)?;
+    let body = (HANDLERS[entry.index].expect("the method is async").start)(&mut params)?;
     let identity = params.identity.unwrap_or_default();
     let context =
         Arc::new(CallContext { caller, entry, terms, identity, writes: Default::default() });

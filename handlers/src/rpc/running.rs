@@ -57,7 +57,7 @@ impl Call {
 
     /// Runs a step whose own ids and arguments say what a retry is, as that of a method of one step does.
     pub(crate) async fn run_by_ids<T: DeserializeOwned>(self, step: Step<T>) -> Answer<T> {
-        let step = self.store().prepare(step.untyped());
+        let step = self.prepared(step.untyped());
         parse(self.queue(step).await?)
     }
 
@@ -80,6 +80,10 @@ impl Call {
         self.run_by_params(step).await
     }
 
+    fn prepared(&self, mut step: Step<()>) -> Answer<Step<()>> {
+        self.store().prepare(&mut step).map(|()| step)
+    }
+
     fn join(&self, list: Vec<Work>) -> Answer<Step<()>> {
         AtomicCalls::require_count(list.len())?;
         let mut steps = AtomicSteps::new(self.store().layout());
@@ -98,7 +102,7 @@ impl Call {
     /// A method may work its arguments out from the time, from chance or from what it has read, and so give
     /// others in a retry. The request id therefore goes by the method's parameters, and the number of the write.
     async fn run_by_params(self, step: Answer<Step<()>>) -> Answer<Json> {
-        let step = step.and_then(|step| self.store().prepare(step)).map(|step| {
+        let step = step.and_then(|step| self.prepared(step)).map(|step| {
             if step.effect() == Effect::Read || self.request_id().is_none() {
                 return step;
             }

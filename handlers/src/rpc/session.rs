@@ -14,9 +14,6 @@ use futures_util::future::BoxFuture;
 use ranknode_protocol::types::Role;
 use ranknode_protocol::{CallError, ErrorCode, Reply, Request};
 use ranknode_store::CallOutcome;
-use tokio::sync::oneshot;
-use tokio::sync::oneshot::error::TryRecvError;
-use tokio_util::sync::DropGuard;
 
 use super::caller::Caller;
 use super::dispatch::{self, Started};
@@ -36,7 +33,7 @@ pub struct Session {
     caller: Arc<Caller>,
     calls: VecDeque<Unanswered>,
     /// It is there while the newest call holds its turn, and resolves when that lets go.
-    held_turn: Option<oneshot::Receiver<()>>,
+    held_turn: Option<BoxFuture<'static, ()>>,
     is_past_rate: bool,
 }
 
@@ -45,8 +42,8 @@ struct Unanswered {
     entry: Option<&'static Entry>,
     arrived: Instant,
     outcome: BoxFuture<'static, CallOutcome>,
-    /// Dropping it tells the call that all earlier ones are answered.
-    earlier_calls: Option<DropGuard>,
+    /// It is dropped once the call is first in line.
+    turn: Option<TurnWatch>,
 }
 
 impl Session {
@@ -117,7 +114,7 @@ impl Session {
     pub fn poll_reply(&mut self, context: &mut Context<'_>, now: Instant) -> Poll<Option<Reply>> {
         self.held_turn.take_if(|released| released.poll_unpin(context).is_ready());
         let Some(first) = self.calls.front_mut() else { return Poll::Ready(None) };
-        first.earlier_calls = None;
+        first.turn = None;
         let outcome = ready!(first.outcome.poll_unpin(context));
         let Unanswered { func_name, entry, arrived, .. } =
             self.calls.pop_front().expect("it is first");
@@ -152,17 +149,11 @@ impl Session {
         arrived: Instant,
         started: Started,
     ) {
-        let earlier_calls = started.turn.map(|TurnWatch { mut released, earlier_calls }| {
-            self.held_turn = (released.try_recv() == Err(TryRecvError::Empty)).then_some(released);
-            earlier_calls
-        });
-        self.calls.push_back(Unanswered {
-            func_name,
-            entry,
-            arrived,
-            outcome: started.outcome,
-            earlier_calls,
-        });
+        let Started { outcome, turn } = started;
+        if let Some(release) = turn.as_ref().and_then(TurnWatch::release) {
+            self.held_turn = Some(release.boxed());
+        }
+        self.calls.push_back(Unanswered { func_name, entry, arrived, outcome, turn });
     }
 }
 

@@ -5,33 +5,52 @@
 
 use std::sync::Arc;
 
-use tokio::sync::oneshot;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio::sync::SetOnce;
 
 /// It is held until every clone has been dropped.
 #[derive(Clone)]
-pub(super) struct Turn {
-    _held: Arc<oneshot::Sender<()>>,
-    earlier_calls: CancellationToken,
-}
+pub(super) struct Turn(Arc<Held>);
 
-/// What the session keeps of a turn.
-pub(super) struct TurnWatch {
-    /// It resolves when the turn is dropped.
-    pub released: oneshot::Receiver<()>,
-    /// The session drops it once all earlier calls are answered.
-    pub earlier_calls: DropGuard,
+struct Held(Arc<Signals>);
+
+/// What the session keeps of a turn. Dropping it tells the call that all earlier ones are answered.
+pub(super) struct TurnWatch(Arc<Signals>);
+
+#[derive(Default)]
+struct Signals {
+    released: SetOnce<()>,
+    earlier_calls_answered: SetOnce<()>,
 }
 
 impl Turn {
     pub fn new() -> (Self, TurnWatch) {
-        let ((held, released), earlier_calls) = (oneshot::channel(), CancellationToken::new());
-        let watch = TurnWatch { released, earlier_calls: earlier_calls.clone().drop_guard() };
-        (Self { _held: Arc::new(held), earlier_calls }, watch)
+        let signals = Arc::<Signals>::default();
+        (Self(Arc::new(Held(signals.clone()))), TurnWatch(signals))
     }
 
     /// Resolves once the caller's earlier calls have been answered. It does not hold the turn.
     pub fn earlier_calls(&self) -> impl Future<Output = ()> + use<> {
-        self.earlier_calls.clone().cancelled_owned()
+        let signals = self.0.0.clone();
+        async move { *signals.earlier_calls_answered.wait().await }
+    }
+}
+
+impl TurnWatch {
+    /// Resolves when the turn is let go. `None` if it has been.
+    pub fn release(&self) -> Option<impl Future<Output = ()> + use<>> {
+        let signals = self.0.clone();
+        (!signals.released.initialized()).then_some(async move { *signals.released.wait().await })
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        let _ = self.0.released.set(());
+    }
+}
+
+impl Drop for TurnWatch {
+    fn drop(&mut self) {
+        let _ = self.0.earlier_calls_answered.set(());
     }
 }

@@ -75,7 +75,7 @@ impl AtomicSteps {
             pack_bytes(&mut self.identity.params, params);
         });
         pack(&mut self.packed, &method);
-        self.append(step);
+        self.append(&mut step);
         Ok(())
     }
 
@@ -84,19 +84,19 @@ impl AtomicSteps {
         self.join(true).retyped()
     }
 
-    /// A step that does as this placed one does, and is undone if it fails.
-    pub(crate) fn alone(layout: Layout, step: Step<()>) -> Step<()> {
+    /// Has a placed step run alone through `atomic.lua`, so that it is undone if it fails.
+    pub(crate) fn make_undoable(layout: Layout, step: &mut Step<()>) {
         let mut steps = Self::new(layout);
         steps.rows = step.invocation.rows.into();
         steps.identity =
             step.with_identity(|(ids, params)| Identity { ids: ids.into(), params: params.into() });
         pack(&mut steps.packed, &false);
         steps.append(step);
-        steps.join(false)
+        *step = steps.join(false);
     }
 
-    fn append(&mut self, step: Step<()>) {
-        let invocation = step.into_invocation();
+    fn append(&mut self, step: &mut Step<()>) {
+        let invocation = step.finish();
         pack(&mut self.packed, &invocation.definition.linkage().0);
         pack(&mut self.packed, &invocation.arity);
         self.packed.extend_from_slice(&invocation.arguments);

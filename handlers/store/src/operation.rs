@@ -104,8 +104,10 @@ impl Definition {
         })
     }
 
-    pub fn parameters(&self) -> &[&'static str] {
-        self.parameters.get_or_init(|| self.module.parameters())
+    /// The names of the Lua function's parameters. The tests have checked the built-in ones.
+    pub fn parameters_to_check(&self) -> Option<&Vec<&'static str>> {
+        let is_checked = cfg!(debug_assertions) || self.module.is_own;
+        is_checked.then(|| self.parameters.get_or_init(|| self.module.parameters()))
     }
 }
 

@@ -74,14 +74,16 @@ impl Store {
     }
 
     /// Makes a caller's step ready to get a request id, and to be queued.
-    pub fn prepare(&self, mut step: Step<()>) -> Result<Step<()>, CallError> {
+    pub fn prepare(&self, step: &mut Step<()>) -> Result<(), CallError> {
         // Reading the layout takes a lock, which most steps can do without.
         if step.tag_hash.is_some() || step.requirement.is_some() {
-            self.layout().fit(&mut step)?;
+            self.layout().fit(step)?;
         }
         // A team's own Lua need not take care to refuse before its first write.
-        let is_own = step.invocation.definition.module.is_own;
-        Ok(if is_own { AtomicSteps::alone(self.layout(), step) } else { step })
+        if step.invocation.definition.module.is_own {
+            AtomicSteps::make_undoable(self.layout(), step);
+        }
+        Ok(())
     }
 
     /// Has the request id of a prepared step go by `identity`, and by none of the step's arguments.

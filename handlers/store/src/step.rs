@@ -1,7 +1,7 @@
 //! A step is an operation with its arguments, ready to be queued.
 //!
 //! Arguments reach Lua by position. Rust gives each with its name, and panics unless the names and their order
-//! are those of the Lua function's parameters.
+//! are those of the Lua function's parameters. A release build checks only a team's own operations.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -161,12 +161,10 @@ impl<T> Step<T> {
 
     fn begin_argument(&mut self, name: &str) {
         let Invocation { definition, arity, .. } = &mut self.invocation;
-        assert_eq!(
-            definition.parameters().get(usize::from(*arity)),
-            Some(&name),
-            "Rust and {}.lua disagree on an argument",
-            definition.module.name
-        );
+        if let Some(names) = definition.parameters_to_check() {
+            let (expected, file) = (names.get(usize::from(*arity)), definition.module.name);
+            assert_eq!(expected, Some(&name), "Rust and {file}.lua disagree on an argument");
+        }
         *arity += 1;
     }
 
@@ -298,20 +296,25 @@ impl<T> Step<T> {
     }
 
     pub(crate) fn into_invocation(mut self) -> Invocation {
+        self.finish();
+        self.invocation
+    }
+
+    /// Checks that it has all its arguments, and counts the work of unpacking them.
+    pub(crate) fn finish(&mut self) -> &Invocation {
         let Invocation { definition, arity, .. } = self.invocation;
-        assert_eq!(
-            definition.parameters().len(),
-            usize::from(arity),
+        assert!(
+            definition.parameters_to_check().is_none_or(|names| names.len() == usize::from(arity)),
             "Rust gives {}.lua too few arguments",
             definition.module.name
         );
         let least_work = (1 + u32::from(arity)).div_ceil(VALUES_PER_WORK);
         self.invocation.work = self.invocation.work.max(least_work);
-        self.invocation
+        &self.invocation
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, debug_assertions))]
 mod tests {
     use crate::test_operations::ADD;
 

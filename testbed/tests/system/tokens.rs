@@ -50,7 +50,7 @@ fn a_caller_can_ask_what_it_may_call() {
     let node = node_with_tokens(&redis, &format!("write {TOKEN} name=chat methods=Grab"), &[]);
     let mut access = signed_in(&node, TOKEN).ok("GetAccess", json!([]));
     access["methods"].as_array_mut().unwrap().sort_by_key(ToString::to_string);
-    let methods = ["Auth", "GetAccess", "Grab", "ListMethods", "Ping"];
+    let methods = ["Atomic", "Auth", "GetAccess", "Grab", "ListMethods", "Ping"];
     assert_eq!(
         access,
         json!({ "role": "write", "name": "chat", "methods": methods, "has_tokens": true })

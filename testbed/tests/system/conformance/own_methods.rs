@@ -34,7 +34,7 @@ with ranknode.Client(sys.argv[1]) as client:
     gain = client.run(own.daily_check_in(4))
     streak, stock = client.atomic(own.extend_streak(4), ranknode.calls.get_stock("daily-gift"))
     print(gain.player.exp, streak.days, stock and stock.released)
-    if False:
+    if len(sys.argv) > 9:
         streak.released  # type: ignore[attr-defined]
 "#;
 
