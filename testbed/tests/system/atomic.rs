@@ -81,6 +81,21 @@ fn a_write_that_comes_to_nothing_fails_the_whole() {
 }
 
 #[test]
+fn a_grab_that_is_undone_between_two_of_its_batch_leaves_no_name_behind() {
+    let (_redis, _node, mut wire) = one_node();
+    wire.ok("CreateEnvelope", json!(["e", 30, 3]));
+    let grab = |user: &str| ("Grab", json!([user, "e"]));
+    let undone = ("Atomic", atomic([grab("bob"), ("GainExp", json!([404, 1]))]));
+    wire.exchange_all(
+        &[grab("ann"), undone, grab("cy")].map(|(method, params)| request(method, params)),
+    );
+    assert_eq!(
+        column(&wire.ok("ListGrabs", json!(["e", 0, 9]))["entries"], "user_id"),
+        json!(["ann", "cy"])
+    );
+}
+
+#[test]
 fn a_bad_call_is_reported_with_its_place() {
     let (redis, _node, mut wire) = one_node();
     let before = redis.dump();
