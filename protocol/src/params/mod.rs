@@ -24,6 +24,10 @@ use serde_json::value::RawValue;
 use crate::{CallError, ErrorCode, Time, limits};
 
 /// A type that a method can take as a parameter or an option.
+#[diagnostic::on_unimplemented(
+    message = "a method cannot take a `{Self}`",
+    note = "for an integer in a range, take an `Int<MIN, MAX>`, and for any JSON, a `Metadata`"
+)]
 pub trait Param: JsonSchema + Sized {
     /// Whether `null` is a value of this type. For an option of another type it means "not given".
     const NULLABLE: bool = false;
