@@ -8,7 +8,7 @@
 //! | `session`, `dispatch` | keep a caller's calls in order, and start each |
 //! | `running`, `handler`, `call`, `turn` | what an async method is given, and how it runs steps |
 //! | `caller`, `backend`, `tokens`, `metrics` | who is calling, and what the node has |
-//! | `table`, `declaration` | the methods, as `#[method]` records them |
+//! | `table`, `declaration`, `string_ids` | the methods, as `#[method]` records them |
 
 pub(crate) mod admin_log;
 mod alerts;

@@ -46,8 +46,8 @@ impl AtomicSteps {
     /// Adds the step of a call of `method`, by which name a failure is reported.
     pub fn add(&mut self, method: &str, mut step: Step<()>) -> Result<(), CallError> {
         self.layout.fit(&mut step)?;
-        let (own_hash, partitions) = (step.invocation.partition_hash, self.layout.partitions);
-        if own_hash % partitions != self.partition_hash.unwrap_or(own_hash) % partitions {
+        let (hash, partitions) = (step.invocation.partition_hash, self.layout.partitions);
+        if hash % partitions != self.partition_hash.unwrap_or(hash) % partitions {
             let cure = match self.layout.placing {
                 Placing::ByTag => {
                     "give their ids the same {tag}, such as {3560}, which is with the players"
