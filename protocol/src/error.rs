@@ -81,4 +81,10 @@ impl CallError {
     pub fn within(self, subject: impl fmt::Display) -> Self {
         self.code.because(format!("{subject}: {}", self.message))
     }
+
+    /// Names the call of an `Atomic` that the error is about, by its place from 1.
+    #[must_use]
+    pub fn within_call(self, place: usize) -> Self {
+        self.within(format_args!("call {place}"))
+    }
 }

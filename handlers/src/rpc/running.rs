@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::call::{Call, CallContext, Terms};
 use super::declaration::Answer;
 use super::handler;
-use super::table::TABLE;
+use super::table::{Entry, TABLE};
 
 /// What a method can run: a call of a built-in method, or a step of its own Lua.
 #[doc(hidden)]
@@ -74,7 +74,7 @@ impl Call {
             Work::Step(step) => Ok(step),
             Work::Request(request) => match TABLE.find(request.func_name())? {
                 entry if entry.info.atomic => entry.plan(&request),
-                _ => return self.run_async_method(request).await,
+                entry => return self.run_async_method(entry, request).await,
             },
         };
         self.run_by_params(step).await
@@ -94,7 +94,7 @@ impl Call {
                     .find(request.func_name())
                     .and_then(|entry| steps.add(entry.method.name, entry.plan(&request)?)),
             };
-            added.map_err(|error| error.within(format_args!("call {place}")))?;
+            added.map_err(|error| error.within_call(place))?;
         }
         Ok(steps.into_step())
     }
@@ -127,22 +127,15 @@ impl Call {
         context.note(is_write, outcome)
     }
 
-    async fn run_async_method(self, request: Request) -> Answer<Json> {
-        let (Self { context, turn }, entry) = (self, TABLE.find(request.func_name())?);
+    async fn run_async_method(self, entry: &'static Entry, request: Request) -> Answer<Json> {
+        let Self { context, turn } = self;
         let is_write = !entry.info.read_only;
         context.entry.require_may_write(is_write)?;
-        let request_id =
-            context.terms.request_id.as_ref().filter(|_| is_write).map(|(request_id, ttl)| {
-                let digest = context.identity.digest_of_ids();
-                (
-                    Name::from(format!(
-                        "{} {digest} {} {request_id}",
-                        context.entry.method.name,
-                        context.next_write()
-                    )),
-                    *ttl,
-                )
-            });
+        let outer = context.terms.request_id.as_ref().filter(|_| is_write);
+        let request_id = outer.map(|(request_id, ttl)| {
+            let (method, digest) = (context.entry.method.name, context.identity.digest_of_ids());
+            (Name::from(format!("{method} {digest} {} {request_id}", context.next_write())), *ttl)
+        });
         let terms = Terms { request_id, has_string_ids: false, arrived: context.terms.arrived };
         let outcome = match handler::start(context.caller.clone(), entry, &request, terms, turn) {
             Ok(running) => running.await,

@@ -120,10 +120,7 @@ impl KeyFamily {
 
     /// The family of a key that is given without its partition's prefix, and the rest of the key.
     pub fn of(key: &[u8]) -> Option<(&'static Self, &[u8])> {
-        Self::all().iter().find_map(|&family| {
-            let rest = key.strip_prefix(family.start.as_bytes())?;
-            (rest.is_empty() != family.start.ends_with(':')).then_some((family, rest))
-        })
+        Self::all().iter().find_map(|&family| Some((family, rest_after(family.start, key)?)))
     }
 
     /// The family that was declared with this name.
@@ -137,6 +134,11 @@ impl KeyFamily {
             .iter()
             .filter_map(|&family| Some((family.name.strip_prefix(OWN_NAME_START)?, family)))
     }
+}
+
+/// The rest of `key`, if it is of a family with this `start`. Only a start that ends with a colon has a rest.
+pub fn rest_after<'a>(start: &str, key: &'a [u8]) -> Option<&'a [u8]> {
+    key.strip_prefix(start.as_bytes()).filter(|rest| rest.is_empty() != start.ends_with(':'))
 }
 
 /// The hash by which Redis gives a key its slot, and a store gives an id its partition.

@@ -15,7 +15,7 @@ const FRAME: &str = include_str!("lua/library.lua");
 const OPEN_MODULE: &str = "ranknode";
 
 /// What Redis calls the library's text in an error, before the number of a line.
-const CHUNK_NAME: &str = "user_function:";
+pub(crate) const CHUNK_NAME: &str = "user_function:";
 
 pub(crate) struct Source {
     pub name: String,

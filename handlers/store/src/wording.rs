@@ -6,6 +6,7 @@ use redis::ErrorKind;
 use crate::attempt::Failure;
 use crate::library::as_sent;
 use crate::link::Link;
+use crate::linker::CHUNK_NAME;
 use crate::modules::LIBRARY;
 use crate::shared::Shared;
 
@@ -69,7 +70,7 @@ impl Wording<'_> {
                 };
                 format!("{} is unavailable: {error}{advice}", self.server())
             }
-            Failure::NotLoaded(error) if as_sent(error).contains("user_function:") => {
+            Failure::NotLoaded(error) if as_sent(error).contains(CHUNK_NAME) => {
                 format!("the Lua does not compile: {}", LIBRARY.with_module_lines(&as_sent(error)))
             }
             Failure::NotLoaded(error) => {

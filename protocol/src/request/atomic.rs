@@ -99,8 +99,7 @@ impl Param for AtomicCalls {
         };
         Self::require_count(items.len())?;
         let parse = |(place, item): (usize, &RawValue)| {
-            AtomicCall::parse(item.get())
-                .map_err(|error| error.within(format_args!("call {place}")))
+            AtomicCall::parse(item.get()).map_err(|error| error.within_call(place))
         };
         (1..).zip(items).map(parse).collect::<Result<_, _>>().map(Self)
     }

@@ -29,7 +29,7 @@ pub fn request_of(
             Some(method) => words::request_of(method, params).with_context(at)?,
             None => Ok(words::by_position(name, std::iter::empty(), params)?),
         };
-        requests.push(request.map_err(|error| error.within(at())));
+        requests.push(request.map_err(|error| error.within_call(place)));
     }
     Ok(requests.into_iter().collect::<Result<AtomicCalls, _>>().map(AtomicCalls::into_request))
 }

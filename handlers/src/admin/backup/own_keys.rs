@@ -3,7 +3,7 @@
 //! A program that lacks those methods would take such keys for another program's, and leave them out of a backup
 //! in silence. With the list, it refuses to make that backup.
 
-use ranknode_store::keys::KeyFamily;
+use ranknode_store::keys::{KeyFamily, rest_after};
 use ranknode_store::{Effect, Error, Operation, Store, key_families, lua};
 
 key_families! {
@@ -25,11 +25,7 @@ pub(crate) async fn note(store: &Store) -> Result<(), Error> {
 /// Returns a test of whether a key is on the list, and unknown to this program.
 pub(super) async fn unknown(store: &Store) -> Result<impl Fn(&[u8]) -> bool, Error> {
     let starts = store.ask(READ.on_first()).await?;
-    let covers = |start: &String, key: &[u8]| {
-        key.strip_prefix(start.as_bytes())
-            .is_some_and(|rest| rest.is_empty() != start.ends_with(':'))
-    };
     Ok(move |key: &[u8]| {
-        starts.iter().any(|start| covers(start, key)) && KeyFamily::of(key).is_none()
+        starts.iter().any(|start| rest_after(start, key).is_some()) && KeyFamily::of(key).is_none()
     })
 }

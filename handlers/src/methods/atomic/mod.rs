@@ -1,7 +1,7 @@
 //! Several calls as one.
 
 use ranknode_macros::method;
-use ranknode_protocol::{AtomicCall, AtomicCalls, CallError, Json, Request};
+use ranknode_protocol::{AtomicCall, AtomicCalls, Json, Request};
 use ranknode_store::{AtomicSteps, Step};
 
 use crate::rpc::table::{Entry, TABLE};
@@ -17,7 +17,7 @@ use crate::rpc::{Answer, Call, admin_log};
 /// with errorcode 5. On a Cluster the calls must be in one partition.
 #[method(read, may_write)]
 async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
-    let admit = |(place, given)| admit(&call, given).map_err(|error| at(place, error));
+    let admit = |(place, given)| admit(&call, given).map_err(|error| error.within_call(place));
     let calls: Vec<_> = (1..).zip(calls.0).map(admit).collect::<Answer<_>>()?;
     call.caller().count_more_calls(calls.len() as u32 - 1);
     let admin_writes = calls.iter().filter(|(entry, _)| entry.is_admin_write());
@@ -43,15 +43,16 @@ fn admit(call: &Call, given: AtomicCall) -> Answer<(&'static Entry, Request)> {
 async fn run(call: Call, calls: Vec<(&'static Entry, Request)>) -> Answer<Vec<Json>> {
     let (mut steps, mut player_ids) = (AtomicSteps::new(call.store().layout()), Vec::new());
     for (place, (entry, request)) in (1..).zip(calls) {
-        let step = entry.plan(&request).map_err(|error| at(place, error))?;
+        let step = entry.plan(&request).map_err(|error| error.within_call(place))?;
         player_ids.push(entry.player_ids(Some(&step)).filter(|_| request.has_string_ids()));
-        steps.add(entry.method.name, step).map_err(|error| at(place, error))?;
+        steps.add(entry.method.name, step).map_err(|error| error.within_call(place))?;
     }
     let step: Step<Vec<Json>> = steps.into_step();
     let values = call.run_by_ids(step).await?.into_iter().zip(player_ids);
-    Ok(values.map(|(value, ids)| ids.map_or(value.clone(), |ids| ids.quote(value))).collect())
-}
-
-fn at(place: usize, error: CallError) -> CallError {
-    error.within(format_args!("call {place}"))
+    Ok(values
+        .map(|(value, ids)| match ids {
+            Some(ids) => ids.quote(value),
+            None => value,
+        })
+        .collect())
 }
