@@ -96,6 +96,12 @@ func CreateEnvelopeCall(envelopeID string, amount int64, count int64, options ..
 	return NewCall[Envelope]("CreateEnvelope", withOptions([]any{envelopeID, amount, count}, options)...)
 }
 
+// SendEnvelopeCall makes a call of SendEnvelope, which makes an envelope as `CreateEnvelope`
+// does, and pays for it from the sender's balance. Returns the envelope.
+func SendEnvelopeCall(envelopeID string, senderID string, currency string, amount int64, count int64, options ...SendEnvelopeOptions) *Call[Envelope] {
+	return NewCall[Envelope]("SendEnvelope", withOptions([]any{envelopeID, senderID, currency, amount, count}, options)...)
+}
+
 // GrabCall makes a call of Grab, which takes one share of an envelope for a user, and
 // returns it in cents.
 func GrabCall(userID string, envelopeID string) *Call[int64] {
@@ -269,4 +275,22 @@ func ListHoldsCall(goodID string, start int64, count int64) *Call[Holds] {
 // a user from every board.
 func IsUserBannedCall(userID string) *Call[bool] {
 	return NewCall[bool]("IsUserBanned", []any{userID}...)
+}
+
+// CreditCall makes a call of Credit, which adds to a user's balance of a currency, which
+// needs no creating. Returns the new balance.
+func CreditCall(userID string, currency string, amount int64, options ...BalanceOptions) *Call[int64] {
+	return NewCall[int64]("Credit", withOptions([]any{userID, currency, amount}, options)...)
+}
+
+// DebitCall makes a call of Debit, which takes from a user's balance of a currency. Returns
+// the new balance.
+func DebitCall(userID string, currency string, amount int64, options ...BalanceOptions) *Call[int64] {
+	return NewCall[int64]("Debit", withOptions([]any{userID, currency, amount}, options)...)
+}
+
+// GetBalancesCall makes a call of GetBalances, which returns a user's balance of each of
+// these currencies, with 0 for none.
+func GetBalancesCall(userID string, currencies []string) *Call[map[string]int64] {
+	return NewCall[map[string]int64]("GetBalances", []any{userID, neverNil(currencies)}...)
 }

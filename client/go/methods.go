@@ -36,6 +36,8 @@ var readOnlyMethods = setOf(
 	"ListHolds",
 	"ListStock",
 	"IsUserBanned",
+	"GetBalances",
+	"ListCurrencies",
 )
 
 // ListAdminCalls lists the store's last 100,000 admin writes, newest first, with who made
@@ -115,7 +117,8 @@ func (c *Client) GetStandings(ctx context.Context, member string, options ...Sta
 //
 // Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
 // needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-// Claims leave with their period or board.
+// Claims leave with their period or board. A board with a currency has credited its prizes
+// already, so no claim there is `first`.
 func (c *Client) ClaimReward(ctx context.Context, board string, member string, options ...PeriodOptions) (*Claim, error) {
 	return callAs[*Claim](ctx, c, "ClaimReward", withOptions([]any{board, member}, options))
 }
@@ -132,7 +135,8 @@ func (c *Client) ListRewards(ctx context.Context, board string, options ...ListR
 // CreateBoard makes a leaderboard, and returns it.
 //
 // The same call again changes nothing. Options other than those that the board now has
-// conflict. A partition has at most 10,000 boards.
+// conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
+// be in the partition of that.
 func (c *Client) CreateBoard(ctx context.Context, board string, options ...BoardOptions) (Board, error) {
 	return callAs[Board](ctx, c, "CreateBoard", withOptions([]any{board}, options))
 }
@@ -181,8 +185,8 @@ func (c *Client) ListPeriods(ctx context.Context, board string) ([]Period, error
 // FinalizePeriod makes a period that has ended final, and returns it.
 //
 // No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-// winner gets a `reward_due` event before the reply. If there are too many for one call, it
-// gets errorcode 9: call it again.
+// winner gets a `reward_due` event before the reply, and on a board with a currency is
+// credited then. If there are too many for one call, it gets errorcode 9: call it again.
 func (c *Client) FinalizePeriod(ctx context.Context, board string, period string) (Period, error) {
 	return callAs[Period](ctx, c, "FinalizePeriod", []any{board, period})
 }
@@ -205,10 +209,21 @@ func (c *Client) CreateEnvelope(ctx context.Context, envelopeID string, amount i
 	return callAs[Envelope](ctx, c, "CreateEnvelope", withOptions([]any{envelopeID, amount, count}, options))
 }
 
+// SendEnvelope makes an envelope as `CreateEnvelope` does, and pays for it from the sender's
+// balance. Returns the envelope.
+//
+// Each grab credits its grabber, and the refund credits the sender. A balance that is too
+// small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
+// the partition of its currency.
+func (c *Client) SendEnvelope(ctx context.Context, envelopeID string, senderID string, currency string, amount int64, count int64, options ...SendEnvelopeOptions) (Envelope, error) {
+	return callAs[Envelope](ctx, c, "SendEnvelope", withOptions([]any{envelopeID, senderID, currency, amount, count}, options))
+}
+
 // Grab takes one share of an envelope for a user, and returns it in cents.
 //
 // Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-// closed, expired or unknown.
+// closed, expired or unknown. A share of an envelope with a currency is credited to the
+// user.
 func (c *Client) Grab(ctx context.Context, userID string, envelopeID string) (int64, error) {
 	return callAs[int64](ctx, c, "Grab", []any{userID, envelopeID})
 }
@@ -351,6 +366,10 @@ func (c *Client) DeletePlayer(ctx context.Context, playerID int64) (bool, error)
 //
 // Sales are kept, so a total below what is sold and held conflicts. An option that is left
 // out stays as it is, and `null` removes it.
+//
+// With a price, a sale, hold or cart pays from its buyer's balance when it is made.
+// Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
+// must be in the partition of its currency.
 func (c *Client) SetStock(ctx context.Context, goodID string, total int64, options ...StockOptions) (Stock, error) {
 	return callAs[Stock](ctx, c, "SetStock", withOptions([]any{goodID, total}, options))
 }
@@ -377,7 +396,7 @@ func (c *Client) GetStock(ctx context.Context, goodID string) (*Stock, error) {
 // cannot be had.
 //
 // It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-// its limit.
+// its limit or cannot pay its price.
 //
 // With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
 // all of the order is refunded. Another quantity or user for that id conflicts.
@@ -507,4 +526,35 @@ func (c *Client) IsUserBanned(ctx context.Context, userID string) (bool, error) 
 // conflicts while the user has a held hold, or has sent or grabbed an open envelope.
 func (c *Client) EraseUser(ctx context.Context, userID string) (Erasure, error) {
 	return callAs[Erasure](ctx, c, "EraseUser", []any{userID})
+}
+
+// Credit adds to a user's balance of a currency, which needs no creating. Returns the new
+// balance.
+//
+// A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
+// `credited` event has the name of the caller's token. Each call adds more, so retry it only
+// with its request id.
+func (c *Client) Credit(ctx context.Context, userID string, currency string, amount int64, options ...BalanceOptions) (int64, error) {
+	return callAs[int64](ctx, c, "Credit", withOptions([]any{userID, currency, amount}, options))
+}
+
+// Debit takes from a user's balance of a currency. Returns the new balance.
+//
+// A balance that is too small conflicts, and the error gives it. Each call takes more, so
+// retry it only with its request id.
+func (c *Client) Debit(ctx context.Context, userID string, currency string, amount int64, options ...BalanceOptions) (int64, error) {
+	return callAs[int64](ctx, c, "Debit", withOptions([]any{userID, currency, amount}, options))
+}
+
+// GetBalances returns a user's balance of each of these currencies, with 0 for none.
+//
+// On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in
+// one.
+func (c *Client) GetBalances(ctx context.Context, userID string, currencies []string) (map[string]int64, error) {
+	return callAs[map[string]int64](ctx, c, "GetBalances", []any{userID, neverNil(currencies)})
+}
+
+// ListCurrencies lists, by name, the currencies in which anyone has had a balance.
+func (c *Client) ListCurrencies(ctx context.Context) ([]string, error) {
+	return callAs[[]string](ctx, c, "ListCurrencies", []any{})
 }

@@ -109,7 +109,8 @@ const (
 	// A hold of `amount` units got a later deadline.
 	EventKindHoldExtended EventKind = "hold_extended"
 
-	// The user won a prize of `amount`, which is theirs to claim. Nothing is paid yet.
+	// The user won a prize of `amount`. It is theirs to claim, or on a board with a currency, is
+	// credited next.
 	EventKindRewardDue EventKind = "reward_due"
 
 	// The user claimed a prize of `amount`.
@@ -118,6 +119,12 @@ const (
 	// A board was deleted with its prizes, whose claims had come to `amount`. Nothing is paid or
 	// taken back.
 	EventKindBoardDeleted EventKind = "board_deleted"
+
+	// The user's balance of the currency rose by `amount`.
+	EventKindCredited EventKind = "credited"
+
+	// The user's balance of the currency fell by `amount`.
+	EventKindDebited EventKind = "debited"
 )
 
 // HoldState is one of these words, or one that a later release adds.
@@ -183,6 +190,9 @@ const (
 
 	// There is no such good.
 	RefusalReasonUnknownGood RefusalReason = "unknown_good"
+
+	// The buyer's balance does not cover the price.
+	RefusalReasonInsufficientFunds RefusalReason = "insufficient_funds"
 )
 
 // Role is one of these words, or one that a later release adds.
@@ -325,6 +335,9 @@ type Board struct {
 
 	// Whether `FinalizeBoard` has made all of it final.
 	Final bool `json:"final"`
+
+	// Only on a board that credits its prizes: their currency.
+	Currency *string `json:"currency"`
 }
 
 // CallStats is the calls that a node has answered since it started.
@@ -460,6 +473,9 @@ type Envelope struct {
 
 	// What its maker stored with it.
 	Metadata json.RawMessage `json:"metadata"`
+
+	// Only if `SendEnvelope` made it: the currency that it was paid in, and that it pays.
+	Currency *string `json:"currency"`
 }
 
 // EnvelopePage is a page of envelopes.
@@ -485,10 +501,10 @@ type Event struct {
 	// What happened.
 	Kind EventKind `json:"kind"`
 
-	// The envelope, the good or the board.
+	// The envelope, the good, the board or the currency.
 	TargetID string `json:"target_id"`
 
-	// The sender, grabber, buyer or winner.
+	// The sender, grabber, buyer or winner, or whose balance it is.
 	UserID *string `json:"user_id"`
 
 	// The hold, order or cart, if it concerns one.
@@ -502,6 +518,13 @@ type Event struct {
 
 	// Only for a prize of a board with periods: the period.
 	Period *string `json:"period"`
+
+	// Only for `credited` and `debited`: the reason that was given, or the kind and the target
+	// of the event that is the cause, as in `grabbed:party`.
+	Reason *string `json:"reason"`
+
+	// Only for a `Credit` or `Debit` under a token that has a name: that name.
+	Caller *string `json:"caller"`
 }
 
 // EventPage is a page of the events that a search found.
@@ -581,6 +604,12 @@ type Hold struct {
 
 	// The units that have been refunded.
 	Refunded int64 `json:"refunded"`
+
+	// Only if it was paid for from a balance: what each unit cost.
+	Price *int64 `json:"price"`
+
+	// Only if it was paid for from a balance: the currency of that.
+	Currency *string `json:"currency"`
 }
 
 // Holds is some of a good's held holds.
@@ -781,6 +810,12 @@ type Stock struct {
 
 	// When the sale closes.
 	ClosesAt *time.Time `json:"closes_at"`
+
+	// Only for a good with a price: what each unit costs.
+	Price *int64 `json:"price"`
+
+	// Only for a good with a price: the currency of that.
+	Currency *string `json:"currency"`
 }
 
 // StockPage is a page of goods.
@@ -821,8 +856,19 @@ type Winner struct {
 	// The prize.
 	Amount int64 `json:"amount"`
 
-	// When it was claimed. Null until then.
+	// When it was claimed, or credited by a board with a currency. Null until then.
 	ClaimedAt *time.Time `json:"claimed_at"`
+}
+
+// BalanceOptions is the options of `Credit` and `Debit`.
+type BalanceOptions struct {
+	// Why the balance changes, in up to 128 bytes. The event has it. The method's name by
+	// default.
+	Reason string
+}
+
+func (o BalanceOptions) addTo(fields optionFields) {
+	fields.setIfGiven("reason", &o.Reason)
 }
 
 // BoardChanges is the options of `UpdateBoard`. What is left out stays as it is, and `null`
@@ -913,6 +959,9 @@ type BoardOptions struct {
 	// Up to 100 prizes, by rising rank.
 	Rewards []Reward
 
+	// Has the prizes credited in this currency when their period is final, with no claim.
+	Currency string
+
 	// Any JSON but `null`, up to 2 KiB.
 	Metadata any
 }
@@ -931,6 +980,7 @@ func (o BoardOptions) addTo(fields optionFields) {
 	fields.setIfGiven("group_size", &o.GroupSize)
 	fields.setIfGiven("max_submissions", &o.MaxSubmissions)
 	fields.setIfGiven("rewards", &o.Rewards)
+	fields.setIfGiven("currency", &o.Currency)
 	fields.setIfGiven("metadata", &o.Metadata)
 }
 
@@ -966,7 +1016,7 @@ func (o EnvelopeOptions) addTo(fields optionFields) {
 
 // HoldOptions is the options of `Hold` and `HoldCart`.
 type HoldOptions struct {
-	// The buyer. A good with a per-user limit needs one.
+	// The buyer. A good with a price or a per-user limit needs one.
 	UserID string
 
 	// How long the units are held. 15 minutes by default.
@@ -1016,10 +1066,10 @@ func (o ListEnvelopesOptions) addTo(fields optionFields) {
 
 // ListEventsOptions is the options of `ListEvents`. An event must match all that are given.
 type ListEventsOptions struct {
-	// The sender, grabber, buyer or winner.
+	// The sender, grabber, buyer or winner, or whose balance it is.
 	UserID string
 
-	// The envelope, the good or the board.
+	// The envelope, the good, the board or the currency.
 	TargetID string
 
 	// The hold, order or cart.
@@ -1153,7 +1203,7 @@ func (o RefundOptions) addTo(fields optionFields) {
 
 // ReserveOptions is the options of `Reserve`.
 type ReserveOptions struct {
-	// The buyer. A good with a per-user limit needs one.
+	// The buyer. A good with a price or a per-user limit needs one.
 	UserID string
 
 	// Stores the sale as a confirmed hold with this id, which can be looked up and refunded.
@@ -1182,6 +1232,32 @@ func (o ScoreOptions) addTo(fields optionFields) {
 	fields.setIfGiven("metadata", &o.Metadata)
 	fields.setIfGiven("at", &o.At)
 	fields.setIfGiven("subscore", &o.Subscore)
+}
+
+// SendEnvelopeOptions is the options of `SendEnvelope`.
+type SendEnvelopeOptions struct {
+	// How long it stays open. 24 hours by default.
+	TTLSeconds *int64
+
+	// How the amount is cut. `random` by default.
+	Split Split
+
+	// The fewest cents that a share may have. 1 by default.
+	MinShare *int64
+
+	// The most cents that a share may have.
+	MaxShare *int64
+
+	// Any JSON of up to 2 KiB, such as a greeting.
+	Metadata any
+}
+
+func (o SendEnvelopeOptions) addTo(fields optionFields) {
+	fields.setIfGiven("ttl_seconds", &o.TTLSeconds)
+	fields.setIfGiven("split", &o.Split)
+	fields.setIfGiven("min_share", &o.MinShare)
+	fields.setIfGiven("max_share", &o.MaxShare)
+	fields.setIfGiven("metadata", &o.Metadata)
 }
 
 // StandingsOptions is the options of `GetStandings`.
@@ -1214,6 +1290,19 @@ type StockOptions struct {
 
 	// Removes ClosesAt.
 	RemoveClosesAt bool
+
+	// What each unit costs its buyer's balance. It needs `currency`, and removing either removes
+	// both.
+	Price *int64
+
+	// Removes Price.
+	RemovePrice bool
+
+	// The currency of the price.
+	Currency string
+
+	// Removes Currency.
+	RemoveCurrency bool
 }
 
 func (o StockOptions) addTo(fields optionFields) {
@@ -1223,4 +1312,8 @@ func (o StockOptions) addTo(fields optionFields) {
 	fields.removeIf(o.RemoveOpensAt, "opens_at")
 	fields.setIfGiven("closes_at", &o.ClosesAt)
 	fields.removeIf(o.RemoveClosesAt, "closes_at")
+	fields.setIfGiven("price", &o.Price)
+	fields.removeIf(o.RemovePrice, "price")
+	fields.setIfGiven("currency", &o.Currency)
+	fields.removeIf(o.RemoveCurrency, "currency")
 }

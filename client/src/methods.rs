@@ -75,7 +75,8 @@ impl Client {
     ///
     /// Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
     /// needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-    /// Claims leave with their period or board.
+    /// Claims leave with their period or board. A board with a currency has credited its prizes
+    /// already, so no claim there is `first`.
     pub async fn claim_reward(&self, board: impl Into<Name>, member: impl Into<Name>, options: PeriodOptions) -> Result<Option<Claim>, Error> {
         self.run(calls::claim_reward(board, member, options)).await
     }
@@ -92,7 +93,8 @@ impl Client {
     /// Makes a leaderboard, and returns it.
     ///
     /// The same call again changes nothing. Options other than those that the board now has
-    /// conflict. A partition has at most 10,000 boards.
+    /// conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
+    /// be in the partition of that.
     pub async fn create_board(&self, board: impl Into<Name>, options: BoardOptions) -> Result<Board, Error> {
         self.run(calls::create_board(board, options)).await
     }
@@ -140,8 +142,8 @@ impl Client {
     /// Makes a period that has ended final, and returns it.
     ///
     /// No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-    /// winner gets a `reward_due` event before the reply. If there are too many for one call, it
-    /// gets errorcode 9: call it again.
+    /// winner gets a `reward_due` event before the reply, and on a board with a currency is
+    /// credited then. If there are too many for one call, it gets errorcode 9: call it again.
     pub async fn finalize_period(&self, board: impl Into<Name>, period: &str) -> Result<Period, Error> {
         self.run(calls::finalize_period(board, period)).await
     }
@@ -163,10 +165,21 @@ impl Client {
         self.run(calls::create_envelope(envelope_id, amount, count, options)).await
     }
 
+    /// Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+    /// Returns the envelope.
+    ///
+    /// Each grab credits its grabber, and the refund credits the sender. A balance that is too
+    /// small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
+    /// the partition of its currency.
+    pub async fn send_envelope(&self, envelope_id: impl Into<Name>, sender_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, count: i64, options: SendEnvelopeOptions) -> Result<Envelope, Error> {
+        self.run(calls::send_envelope(envelope_id, sender_id, currency, amount, count, options)).await
+    }
+
     /// Takes one share of an envelope for a user, and returns it in cents.
     ///
     /// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-    /// closed, expired or unknown.
+    /// closed, expired or unknown. A share of an envelope with a currency is credited to the
+    /// user.
     pub async fn grab(&self, user_id: impl Into<Name>, envelope_id: impl Into<Name>) -> Result<i64, Error> {
         self.run(calls::grab(user_id, envelope_id)).await
     }
@@ -295,6 +308,10 @@ impl Client {
     ///
     /// Sales are kept, so a total below what is sold and held conflicts. An option that is left
     /// out stays as it is, and `null` removes it.
+    ///
+    /// With a price, a sale, hold or cart pays from its buyer's balance when it is made.
+    /// Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
+    /// must be in the partition of its currency.
     pub async fn set_stock(&self, good_id: impl Into<Name>, total: i64, options: StockOptions) -> Result<Stock, Error> {
         self.run(calls::set_stock(good_id, total, options)).await
     }
@@ -321,7 +338,7 @@ impl Client {
     /// had.
     ///
     /// It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-    /// its limit.
+    /// its limit or cannot pay its price.
     ///
     /// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
     /// all of the order is refunded. Another quantity or user for that id conflicts.
@@ -438,5 +455,35 @@ impl Client {
     /// conflicts while the user has a held hold, or has sent or grabbed an open envelope.
     pub async fn erase_user(&self, user_id: impl Into<Name>) -> Result<Erasure, Error> {
         self.run(calls::erase_user(user_id)).await
+    }
+
+    /// Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
+    ///
+    /// A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
+    /// `credited` event has the name of the caller's token. Each call adds more, so retry it only
+    /// with its request id.
+    pub async fn credit(&self, user_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, options: BalanceOptions) -> Result<i64, Error> {
+        self.run(calls::credit(user_id, currency, amount, options)).await
+    }
+
+    /// Takes from a user's balance of a currency. Returns the new balance.
+    ///
+    /// A balance that is too small conflicts, and the error gives it. Each call takes more, so
+    /// retry it only with its request id.
+    pub async fn debit(&self, user_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, options: BalanceOptions) -> Result<i64, Error> {
+        self.run(calls::debit(user_id, currency, amount, options)).await
+    }
+
+    /// Returns a user's balance of each of these currencies, with 0 for none.
+    ///
+    /// On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in
+    /// one.
+    pub async fn get_balances(&self, user_id: impl Into<Name>, currencies: &[Name]) -> Result<std::collections::BTreeMap<String, i64>, Error> {
+        self.run(calls::get_balances(user_id, currencies)).await
+    }
+
+    /// Lists, by name, the currencies in which anyone has had a balance.
+    pub async fn list_currencies(&self) -> Result<Vec<String>, Error> {
+        self.run(calls::list_currencies()).await
     }
 }

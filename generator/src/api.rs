@@ -57,6 +57,8 @@ pub(super) enum Type {
     Time,
     Json,
     List(Box<Type>),
+    /// An object with any names.
+    Map(Box<Type>),
     Nullable(Box<Type>),
     Object(String),
     Enum(String),
@@ -147,6 +149,9 @@ impl Api {
                 let object = self.object(schema);
                 self.objects.entry(title.clone()).or_insert(object);
                 Type::Object(title)
+            }
+            _ if schema["additionalProperties"].is_object() => {
+                Type::Map(self.type_of(&schema["additionalProperties"]).into())
             }
             _ if has("array") => Type::List(self.type_of(&schema["items"]).into()),
             _ if has("boolean") => Type::Bool,

@@ -181,6 +181,9 @@ fn decoded(kind: &Type, value: &str, module: &str) -> String {
         Type::List(item) if decoded(item, "item", module) != "item" => {
             format!("[{} for item in {value}]", decoded(item, "item", module))
         }
+        Type::Map(item) if decoded(item, "item", module) != "item" => {
+            format!("{{name: {} for name, item in {value}.items()}}", decoded(item, "item", module))
+        }
         Type::Nullable(inner) if decoded(inner, "it", module) != "it" => {
             format!("None if (it := {value}) is None else {}", decoded(inner, "it", module))
         }
@@ -275,6 +278,7 @@ fn type_name(kind: &Type, module: &str, list: &str) -> String {
         Type::Time => "datetime".to_owned(),
         Type::Json => "Any".to_owned(),
         Type::List(item) => format!("{list}[{}]", type_name(item, module, list)),
+        Type::Map(value) => format!("dict[str, {}]", type_name(value, module, list)),
         Type::Nullable(inner) => format!("{} | None", type_name(inner, module, list)),
         Type::Object(name) | Type::Enum(name) => format!("{module}{name}"),
     }

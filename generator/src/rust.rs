@@ -144,6 +144,7 @@ fn type_name(kind: &Type) -> String {
         Type::Time => "Time".to_owned(),
         Type::Json => "Json".to_owned(),
         Type::List(item) => format!("Vec<{}>", type_name(item)),
+        Type::Map(value) => format!("std::collections::BTreeMap<String, {}>", type_name(value)),
         Type::Nullable(inner) => format!("Option<{}>", type_name(inner)),
         Type::Object(name) | Type::Enum(name) => name.clone(),
     }

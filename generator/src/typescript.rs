@@ -145,6 +145,7 @@ fn type_name(kind: &Type, module: &str, direction: Direction) -> String {
         Type::Time if is_sent => "Date | string".to_owned(),
         Type::Text | Type::PlayerId | Type::Time => "string".to_owned(),
         Type::Json => "unknown".to_owned(),
+        Type::Map(value) => format!("Record<string, {}>", type_name(value, module, direction)),
         Type::List(item) if matches!(**item, Type::Nullable(_) | Type::List(_) | Type::Time) => {
             format!("({})[]", type_name(item, module, direction))
         }

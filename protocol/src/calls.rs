@@ -141,6 +141,13 @@ pub fn create_envelope(envelope_id: impl Into<Name>, amount: i64, count: i64, op
     TypedCall::new(Request::new("CreateEnvelope").param(envelope_id.into()).param(amount).param(count).param(options))
 }
 
+/// Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+/// Returns the envelope.
+#[rustfmt::skip]
+pub fn send_envelope(envelope_id: impl Into<Name>, sender_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, count: i64, options: SendEnvelopeOptions) -> TypedCall<Envelope> {
+    TypedCall::new(Request::new("SendEnvelope").param(envelope_id.into()).param(sender_id.into()).param(currency.into()).param(amount).param(count).param(options))
+}
+
 /// Takes one share of an envelope for a user, and returns it in cents.
 #[rustfmt::skip]
 pub fn grab(user_id: impl Into<Name>, envelope_id: impl Into<Name>) -> TypedCall<i64> {
@@ -402,4 +409,28 @@ pub fn is_user_banned(user_id: impl Into<Name>) -> TypedCall<bool> {
 #[rustfmt::skip]
 pub fn erase_user(user_id: impl Into<Name>) -> TypedCall<Erasure> {
     TypedCall::new(Request::new("EraseUser").param(user_id.into()))
+}
+
+/// Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
+#[rustfmt::skip]
+pub fn credit(user_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, options: BalanceOptions) -> TypedCall<i64> {
+    TypedCall::new(Request::new("Credit").param(user_id.into()).param(currency.into()).param(amount).param(options))
+}
+
+/// Takes from a user's balance of a currency. Returns the new balance.
+#[rustfmt::skip]
+pub fn debit(user_id: impl Into<Name>, currency: impl Into<Name>, amount: i64, options: BalanceOptions) -> TypedCall<i64> {
+    TypedCall::new(Request::new("Debit").param(user_id.into()).param(currency.into()).param(amount).param(options))
+}
+
+/// Returns a user's balance of each of these currencies, with 0 for none.
+#[rustfmt::skip]
+pub fn get_balances(user_id: impl Into<Name>, currencies: &[Name]) -> TypedCall<std::collections::BTreeMap<String, i64>> {
+    TypedCall::new(Request::new("GetBalances").param(user_id.into()).param(currencies))
+}
+
+/// Lists, by name, the currencies in which anyone has had a balance.
+#[rustfmt::skip]
+pub fn list_currencies() -> TypedCall<Vec<String>> {
+    TypedCall::new(Request::new("ListCurrencies"))
 }

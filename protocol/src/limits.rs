@@ -32,6 +32,9 @@ pub const DEFAULT_PAGE_ROWS: i64 = 100;
 /// The items of one cart, which are held in one atomic step.
 pub const CART_ITEMS: usize = 100;
 
+/// The currencies of one partition, which `ListCurrencies` gives in one reply.
+pub const CURRENCIES: i64 = 10_000;
+
 /// The calls of one `Atomic`.
 pub const ATOMIC_CALLS: usize = 100;
 

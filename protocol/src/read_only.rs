@@ -35,4 +35,6 @@ pub(crate) const READ_ONLY_METHODS: &[&str] = &[
     "ListHolds",
     "ListStock",
     "IsUserBanned",
+    "GetBalances",
+    "ListCurrencies",
 ];

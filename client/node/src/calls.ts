@@ -169,6 +169,21 @@ export function createEnvelope(
   return new Call("CreateEnvelope", [envelopeId, amount, count], options);
 }
 
+/**
+ * Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+ * Returns the envelope.
+ */
+export function sendEnvelope(
+  envelopeId: types.Name,
+  senderId: types.Name,
+  currency: types.Name,
+  amount: number,
+  count: number,
+  ...options: [options?: types.SendEnvelopeOptions]
+): Call<types.Envelope> {
+  return new Call("SendEnvelope", [envelopeId, senderId, currency, amount, count], options);
+}
+
 /** Takes one share of an envelope for a user, and returns it in cents. */
 export function grab(
   userId: types.Name,
@@ -465,4 +480,33 @@ export function isUserBanned(
   ...options: []
 ): Call<boolean> {
   return new Call("IsUserBanned", [userId], options);
+}
+
+/** Adds to a user's balance of a currency, which needs no creating. Returns the new balance. */
+export function credit(
+  userId: types.Name,
+  currency: types.Name,
+  amount: number,
+  ...options: [options?: types.BalanceOptions]
+): Call<number> {
+  return new Call("Credit", [userId, currency, amount], options);
+}
+
+/** Takes from a user's balance of a currency. Returns the new balance. */
+export function debit(
+  userId: types.Name,
+  currency: types.Name,
+  amount: number,
+  ...options: [options?: types.BalanceOptions]
+): Call<number> {
+  return new Call("Debit", [userId, currency, amount], options);
+}
+
+/** Returns a user's balance of each of these currencies, with 0 for none. */
+export function getBalances(
+  userId: types.Name,
+  currencies: readonly types.Name[],
+  ...options: []
+): Call<Record<string, number>> {
+  return new Call("GetBalances", [userId, currencies], options);
 }

@@ -35,6 +35,8 @@ export const READ_ONLY_METHODS: ReadonlySet<string> = new Set([
   "ListHolds",
   "ListStock",
   "IsUserBanned",
+  "GetBalances",
+  "ListCurrencies",
 ]);
 
 /** A typed function for each method. */
@@ -168,7 +170,8 @@ export abstract class Methods {
    *
    * Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
    * needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-   * Claims leave with their period or board.
+   * Claims leave with their period or board. A board with a currency has credited its prizes
+   * already, so no claim there is `first`.
    */
   claimReward(
     board: types.Name,
@@ -196,7 +199,8 @@ export abstract class Methods {
    * Makes a leaderboard, and returns it.
    *
    * The same call again changes nothing. Options other than those that the board now has
-   * conflict. A partition has at most 10,000 boards.
+   * conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
+   * be in the partition of that.
    */
   createBoard(
     board: types.Name,
@@ -274,8 +278,8 @@ export abstract class Methods {
    * Makes a period that has ended final, and returns it.
    *
    * No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-   * winner gets a `reward_due` event before the reply. If there are too many for one call, it
-   * gets errorcode 9: call it again.
+   * winner gets a `reward_due` event before the reply, and on a board with a currency is
+   * credited then. If there are too many for one call, it gets errorcode 9: call it again.
    */
   finalizePeriod(
     board: types.Name,
@@ -315,10 +319,30 @@ export abstract class Methods {
   }
 
   /**
+   * Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+   * Returns the envelope.
+   *
+   * Each grab credits its grabber, and the refund credits the sender. A balance that is too
+   * small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
+   * the partition of its currency.
+   */
+  sendEnvelope(
+    envelopeId: types.Name,
+    senderId: types.Name,
+    currency: types.Name,
+    amount: number,
+    count: number,
+    ...options: [options?: types.SendEnvelopeOptions & CallOptions]
+  ): Promise<types.Envelope> {
+    return this.callAs("SendEnvelope", [envelopeId, senderId, currency, amount, count], options);
+  }
+
+  /**
    * Takes one share of an envelope for a user, and returns it in cents.
    *
    * Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-   * closed, expired or unknown.
+   * closed, expired or unknown. A share of an envelope with a currency is credited to the
+   * user.
    */
   grab(
     userId: types.Name,
@@ -549,6 +573,10 @@ export abstract class Methods {
    *
    * Sales are kept, so a total below what is sold and held conflicts. An option that is left
    * out stays as it is, and `null` removes it.
+   *
+   * With a price, a sale, hold or cart pays from its buyer's balance when it is made.
+   * Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
+   * must be in the partition of its currency.
    */
   setStock(
     goodId: types.Name,
@@ -592,7 +620,7 @@ export abstract class Methods {
    * had.
    *
    * It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-   * its limit.
+   * its limit or cannot pay its price.
    *
    * With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
    * all of the order is refunded. Another quantity or user for that id conflicts.
@@ -812,5 +840,57 @@ export abstract class Methods {
     ...options: [options?: CallOptions]
   ): Promise<types.Erasure> {
     return this.callAs("EraseUser", [userId], options);
+  }
+
+  /**
+   * Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
+   *
+   * A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
+   * `credited` event has the name of the caller's token. Each call adds more, so retry it only
+   * with its request id.
+   */
+  credit(
+    userId: types.Name,
+    currency: types.Name,
+    amount: number,
+    ...options: [options?: types.BalanceOptions & CallOptions]
+  ): Promise<number> {
+    return this.callAs("Credit", [userId, currency, amount], options);
+  }
+
+  /**
+   * Takes from a user's balance of a currency. Returns the new balance.
+   *
+   * A balance that is too small conflicts, and the error gives it. Each call takes more, so
+   * retry it only with its request id.
+   */
+  debit(
+    userId: types.Name,
+    currency: types.Name,
+    amount: number,
+    ...options: [options?: types.BalanceOptions & CallOptions]
+  ): Promise<number> {
+    return this.callAs("Debit", [userId, currency, amount], options);
+  }
+
+  /**
+   * Returns a user's balance of each of these currencies, with 0 for none.
+   *
+   * On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in
+   * one.
+   */
+  getBalances(
+    userId: types.Name,
+    currencies: readonly types.Name[],
+    ...options: [options?: CallOptions]
+  ): Promise<Record<string, number>> {
+    return this.callAs("GetBalances", [userId, currencies], options);
+  }
+
+  /** Lists, by name, the currencies in which anyone has had a balance. */
+  listCurrencies(
+    ...options: [options?: CallOptions]
+  ): Promise<string[]> {
+    return this.callAs("ListCurrencies", [], options);
   }
 }

@@ -75,11 +75,13 @@ export type EnvelopeState =
  * - `hold_expired`: `amount` held units were freed by the deadline.
  * - `hold_refunded`: `amount` sold units went back on sale.
  * - `hold_extended`: A hold of `amount` units got a later deadline.
- * - `reward_due`: The user won a prize of `amount`, which is theirs to claim. Nothing is
- * paid yet.
+ * - `reward_due`: The user won a prize of `amount`. It is theirs to claim, or on a board
+ * with a currency, is credited next.
  * - `reward_claimed`: The user claimed a prize of `amount`.
  * - `board_deleted`: A board was deleted with its prizes, whose claims had come to `amount`.
  * Nothing is paid or taken back.
+ * - `credited`: The user's balance of the currency rose by `amount`.
+ * - `debited`: The user's balance of the currency fell by `amount`.
  */
 export type EventKind =
   | "envelope_created"
@@ -95,7 +97,9 @@ export type EventKind =
   | "hold_extended"
   | "reward_due"
   | "reward_claimed"
-  | "board_deleted";
+  | "board_deleted"
+  | "credited"
+  | "debited";
 
 /**
  * One of these words, or one that a later release adds.
@@ -144,12 +148,14 @@ export type Order =
  * - `user_limit`: The user would pass the good's limit.
  * - `not_open`: The sale has not opened, or has closed.
  * - `unknown_good`: There is no such good.
+ * - `insufficient_funds`: The buyer's balance does not cover the price.
  */
 export type RefusalReason =
   | "sold_out"
   | "user_limit"
   | "not_open"
-  | "unknown_good";
+  | "unknown_good"
+  | "insufficient_funds";
 
 /**
  * One of these words, or one that a later release adds.
@@ -264,6 +270,8 @@ export interface Board {
   metadata: unknown;
   /** Whether `FinalizeBoard` has made all of it final. */
   final: boolean;
+  /** Only on a board that credits its prizes: their currency. */
+  currency?: string;
 }
 
 /** The calls that a node has answered since it started. */
@@ -370,6 +378,8 @@ export interface Envelope {
   max_share: number | null;
   /** What its maker stored with it. */
   metadata: unknown;
+  /** Only if `SendEnvelope` made it: the currency that it was paid in, and that it pays. */
+  currency?: string;
 }
 
 /** A page of envelopes. */
@@ -392,9 +402,9 @@ export interface Event {
   event_id: string;
   /** What happened. */
   kind: EventKind;
-  /** The envelope, the good or the board. */
+  /** The envelope, the good, the board or the currency. */
   target_id: string;
-  /** The sender, grabber, buyer or winner. */
+  /** The sender, grabber, buyer or winner, or whose balance it is. */
   user_id: string | null;
   /** The hold, order or cart, if it concerns one. */
   hold_id: string | null;
@@ -404,6 +414,13 @@ export interface Event {
   at: string;
   /** Only for a prize of a board with periods: the period. */
   period?: string;
+  /**
+   * Only for `credited` and `debited`: the reason that was given, or the kind and the target
+   * of the event that is the cause, as in `grabbed:party`.
+   */
+  reason?: string;
+  /** Only for a `Credit` or `Debit` under a token that has a name: that name. */
+  caller?: string;
 }
 
 /** A page of the events that a search found. */
@@ -468,6 +485,10 @@ export interface Hold {
   expires_at: string | null;
   /** The units that have been refunded. */
   refunded: number;
+  /** Only if it was paid for from a balance: what each unit cost. */
+  price?: number;
+  /** Only if it was paid for from a balance: the currency of that. */
+  currency?: string;
 }
 
 /** Some of a good's held holds. */
@@ -639,6 +660,10 @@ export interface Stock {
   opens_at: string | null;
   /** When the sale closes. */
   closes_at: string | null;
+  /** Only for a good with a price: what each unit costs. */
+  price?: number;
+  /** Only for a good with a price: the currency of that. */
+  currency?: string;
 }
 
 /** A page of goods. */
@@ -671,8 +696,17 @@ export interface Winner {
   rank: number;
   /** The prize. */
   amount: number;
-  /** When it was claimed. Null until then. */
+  /** When it was claimed, or credited by a board with a currency. Null until then. */
   claimed_at: string | null;
+}
+
+/** The options of `Credit` and `Debit`. */
+export interface BalanceOptions {
+  /**
+   * Why the balance changes, in up to 128 bytes. The event has it. The method's name by
+   * default.
+   */
+  reason?: Name;
 }
 
 /**
@@ -732,6 +766,8 @@ export interface BoardOptions {
   max_submissions?: number;
   /** Up to 100 prizes, by rising rank. */
   rewards?: readonly Reward[];
+  /** Has the prizes credited in this currency when their period is final, with no claim. */
+  currency?: Name;
   /** Any JSON but `null`, up to 2 KiB. */
   metadata?: unknown;
 }
@@ -754,7 +790,7 @@ export interface EnvelopeOptions {
 
 /** The options of `Hold` and `HoldCart`. */
 export interface HoldOptions {
-  /** The buyer. A good with a per-user limit needs one. */
+  /** The buyer. A good with a price or a per-user limit needs one. */
   user_id?: Name;
   /** How long the units are held. 15 minutes by default. */
   ttl_seconds?: number;
@@ -782,9 +818,9 @@ export interface ListEnvelopesOptions {
 
 /** The options of `ListEvents`. An event must match all that are given. */
 export interface ListEventsOptions {
-  /** The sender, grabber, buyer or winner. */
+  /** The sender, grabber, buyer or winner, or whose balance it is. */
   user_id?: Name;
-  /** The envelope, the good or the board. */
+  /** The envelope, the good, the board or the currency. */
   target_id?: Name;
   /** The hold, order or cart. */
   hold_id?: Name;
@@ -861,7 +897,7 @@ export interface RefundOptions {
 
 /** The options of `Reserve`. */
 export interface ReserveOptions {
-  /** The buyer. A good with a per-user limit needs one. */
+  /** The buyer. A good with a price or a per-user limit needs one. */
   user_id?: Name;
   /** Stores the sale as a confirmed hold with this id, which can be looked up and refunded. */
   order_id?: Name;
@@ -880,6 +916,20 @@ export interface ScoreOptions {
   subscore?: number;
 }
 
+/** The options of `SendEnvelope`. */
+export interface SendEnvelopeOptions {
+  /** How long it stays open. 24 hours by default. */
+  ttl_seconds?: number;
+  /** How the amount is cut. `random` by default. */
+  split?: Split;
+  /** The fewest cents that a share may have. 1 by default. */
+  min_share?: number;
+  /** The most cents that a share may have. */
+  max_share?: number;
+  /** Any JSON of up to 2 KiB, such as a greeting. */
+  metadata?: unknown;
+}
+
 /** The options of `GetStandings`. */
 export interface StandingsOptions {
   /** The boards to look in. All by default. */
@@ -894,4 +944,11 @@ export interface StockOptions {
   opens_at?: Date | string | null;
   /** When the sale closes. */
   closes_at?: Date | string | null;
+  /**
+   * What each unit costs its buyer's balance. It needs `currency`, and removing either removes
+   * both.
+   */
+  price?: number | null;
+  /** The currency of the price. */
+  currency?: Name | null;
 }

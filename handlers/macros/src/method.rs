@@ -12,7 +12,10 @@ use syn::{Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, LitStr, Pat, ReturnTy
 pub struct Settings {
     role: Option<TokenStream>,
     is_read_only: bool,
+    is_unlogged: bool,
     name: Option<String>,
+    /// The function that makes the one step of an async method, for an atomic call.
+    step: Option<Ident>,
 }
 
 impl Settings {
@@ -26,6 +29,9 @@ impl Settings {
             ("read_only", Some(_)) => self.is_read_only = true,
             // It is for `Atomic`, which asks for the role of each of its calls.
             ("may_write", Some(_)) => self.is_read_only = false,
+            // It is for an admin write that is made so often that it would flood the admin log.
+            ("unlogged", Some(_)) => self.is_unlogged = true,
+            ("step", Some(_)) => self.step = Some(argument.value()?.parse()?),
             ("name", Some(_)) => {
                 let name: LitStr = argument.value()?.parse()?;
                 // A name goes into URLs, metrics and the source of clients.
@@ -41,7 +47,7 @@ const EXPECTED: &str =
     "expected `read`, `write` or `admin`, and then perhaps `read_only` or `name = \"…\"`";
 
 pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream> {
-    let (signature, is_read_only) = (&function.sig, settings.is_read_only);
+    let (signature, is_read_only, is_unlogged) = (&function.sig, settings.is_read_only, settings.is_unlogged);
     let role = settings.role.ok_or_else(|| Error::new_spanned(signature, EXPECTED))?;
     let (handler, doc) = (&signature.ident, doc_text(function)?);
     let name = settings.name.unwrap_or_else(|| handler.unraw().to_string().to_upper_camel_case());
@@ -49,16 +55,24 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
         return Err(Error::new_spanned(signature, "a method returns an `Answer` or a `Step`"));
     };
     let is_async = signature.asyncness.is_some();
-    let takes_call = signature.inputs.first().is_some_and(is_call);
+    let takes = |type_name| signature.inputs.first().is_some_and(|input| has_type(input, type_name));
+    let (takes_call, takes_token_name) = (takes("Call"), takes("TokenName"));
     if is_async != takes_call {
         let message = "an `async fn` takes a `Call` first, and a plain `fn`, which returns a `Step`, takes none";
         return Err(Error::new_spanned(signature, message));
     }
-    let params = signature.inputs.iter().skip(takes_call.into()).map(name_and_type);
+    let params = signature.inputs.iter().skip((takes_call || takes_token_name).into()).map(name_and_type);
     let (names, types): (Vec<_>, Vec<_>) = params.collect::<syn::Result<_>>()?;
     let words = names.iter().map(|name| name.unraw().to_string());
 
-    // The method is called by its path, since one of its parameters may have the same name.
+    // A function is called by its path, since one of its parameters may have the same name.
+    let token_name = takes_token_name.then(|| quote!(_params.token_name(),));
+    let plan_of = |function: &Ident| {
+        quote!(Some(|_params| {
+            #(let #names = _params.parse_next()?;)*
+            ::ranknode::internal::IntoStep::into_step(self::#function(#token_name #(#names),*))
+        }))
+    };
     let (value, plan, handler) = if is_async {
         let start = quote!(|_params| {
             #(let #names = _params.parse_next()?;)*
@@ -70,15 +84,11 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
             name: #name,
             start: #start,
         }););
-        (value, quote!(None), handler)
+        (value, settings.step.as_ref().map_or(quote!(None), plan_of), handler)
     } else {
-        let plan = quote!(Some(|_params| {
-            #(let #names = _params.parse_next()?;)*
-            ::ranknode::internal::IntoStep::into_step(self::#handler(#(#names),*))
-        }));
         (
             quote_spanned!(output.span()=> <#output as ::ranknode::internal::IntoStep>::Value),
-            plan,
+            plan_of(handler),
             quote!(),
         )
     };
@@ -88,6 +98,8 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
             doc: #doc,
             role: #role,
             is_read_only: #is_read_only,
+            is_unlogged: #is_unlogged,
+            is_async: #is_async,
             module: module_path!(),
             file: file!(),
             line: line!(),
@@ -99,9 +111,9 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
     })
 }
 
-fn is_call(input: &FnArg) -> bool {
+fn has_type(input: &FnArg, name: &str) -> bool {
     matches!(input, FnArg::Typed(typed) if matches!(&*typed.ty, Type::Path(path)
-        if path.path.segments.last().is_some_and(|last| last.ident == "Call")))
+        if path.path.segments.last().is_some_and(|last| last.ident == name)))
 }
 
 fn name_and_type(input: &FnArg) -> syn::Result<(&Ident, &Type)> {

@@ -8,7 +8,7 @@
 //! small steps, and has each subject treat its own.
 
 mod list;
-mod renaming;
+pub(crate) mod renaming;
 mod repetition;
 mod search;
 
@@ -24,6 +24,7 @@ use serde::Serialize;
 use tokio::time::{sleep, timeout_at};
 
 use crate::ledger::Ledger;
+use renaming::RenameRows;
 
 /// A pseudonym is this and 32 random hexadecimal digits.
 const PSEUDONYM_START: &str = "erased-";
@@ -36,11 +37,12 @@ const DRAIN_POLL: Duration = Duration::from_millis(25);
 
 key_families! {
     erasure_progress: "ranknode:erasure-progress:", Hash, Local;
+    erasing: "ranknode:erasing:", String, Local;
     erasures: "ranknode:erasures", Hash, Everywhere;
 }
 
 lua_constants!("constants", { PSEUDONYM_START = PSEUDONYM_START, FINISHED = "finished" });
-lua_modules!("pseudonyms");
+lua_modules!("pseudonyms", "under_way");
 
 // The walk loads the subjects' modules by names that it is given, which the linker cannot follow. It is therefore
 // declared as maintenance, whose permission check covers every command, and `walk.lua` itself asks whether it
@@ -54,19 +56,11 @@ static DROP_PROGRESS: Operation<bool> = Operation::internal(lua!("drop_progress"
 pub(crate) struct Eraser {
     /// Its visitors, as `walk.lua` describes them.
     pub lua: Module,
-    /// The table of the ledger that names users, if it has one.
-    pub table: Option<UserColumn>,
+    /// Renames the user in a page of the subject's table, if that names users.
+    pub rows: Option<RenameRows>,
 }
 
 inventory::collect!(Eraser);
-
-/// A column that has users' ids, and an index.
-#[derive(Clone, Copy)]
-pub(crate) struct UserColumn {
-    pub table: &'static str,
-    pub id_column: &'static str,
-    pub user_column: &'static str,
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -148,7 +142,7 @@ impl<'a> Erasure<'a> {
                 _ => {}
             }
         }
-        store.ask_all(|partition| DROP_PROGRESS.within(partition).arg("job", self.job)).await?;
+        store.ask_all(|partition| DROP_PROGRESS.within(partition).arg("job", self.job).arg("user_id", self.user_id)).await?;
         Ok(progress)
     }
 

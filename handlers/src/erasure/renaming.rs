@@ -3,25 +3,30 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use ranknode_store::Error;
 use serde_json::{Map, Value};
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
-use super::{Eraser, Erasure, UserColumn};
+use super::{Eraser, Erasure};
 use crate::ledger::rows::{statement_sized, tuple};
 use crate::ledger::{Dialect, Ledger, heads};
 
 /// The rows of a table that one transaction changes, during which no event can be recorded.
-const PAGE_ROWS: usize = 256;
+pub(crate) const PAGE_ROWS: usize = 256;
 
 /// How long that transaction may take.
 const PAGE_WAIT: Duration = Duration::from_secs(2);
 
-struct Renaming {
-    dialect: Dialect,
+/// Returns how many rows it changed, which is [`PAGE_ROWS`] if there may be more.
+pub(super) type RenameRows =
+    for<'a> fn(&'a Renaming, &'a mut AnyConnection) -> BoxFuture<'a, Result<usize, Error>>;
+
+pub(crate) struct Renaming {
+    pub dialect: Dialect,
     ledger_id: String,
-    user_id: String,
-    pseudonym: String,
+    pub user_id: String,
+    pub pseudonym: String,
 }
 
 impl Ledger {
@@ -44,10 +49,10 @@ impl Renaming {
         let (mut sql, _) = heads::lock(sql, &self.ledger_id).await?;
         self.dialect.make_durable(&mut sql).await?;
         let mut rows = self.in_events(&mut sql).await?;
-        let columns: Vec<_> =
-            inventory::iter::<Eraser>.into_iter().filter_map(|eraser| eraser.table).collect();
-        for column in columns {
-            rows = rows.max(self.in_table(&mut sql, column).await?);
+        let tables: Vec<_> =
+            inventory::iter::<Eraser>.into_iter().filter_map(|eraser| eraser.rows).collect();
+        for rename in tables {
+            rows = rows.max(rename(&self, &mut sql).await?);
         }
         sql.commit().await?;
         Ok(rows)
@@ -80,8 +85,14 @@ impl Renaming {
         Ok(events.len())
     }
 
-    async fn in_table(&self, sql: &mut AnyConnection, column: UserColumn) -> Result<usize, Error> {
-        let UserColumn { table, id_column, user_column } = column;
+    /// Renames the user in `user_column`, which must have an index.
+    pub async fn in_table(
+        &self,
+        sql: &mut AnyConnection,
+        table: &str,
+        id_column: &str,
+        user_column: &str,
+    ) -> Result<usize, Error> {
         let select =
             format!("SELECT {id_column} FROM {table} WHERE {user_column} = ? LIMIT {PAGE_ROWS}");
         let select = query_scalar(self.dialect.statement(&select)).bind(&self.user_id);

@@ -11,6 +11,7 @@ local call = require("store.call")
 local keys = require("store.keys")
 local scan_page = require("store.scan_page")
 local store_record = require("store.store_record")
+local under_way = require("erasure.under_way")
 
 -- These keep a step to a few milliseconds.
 local KEYS_PER_STEP, WORK_PER_STEP = "500", 100
@@ -47,6 +48,11 @@ return function(erasure, stage, modules)
   admission.enforce(erasure.is_repeat and "write" or "money")
   local progress = keys.erasure_progress .. erasure.job
   local cursor, pseudonym, user_id = unpack(call("HMGET", progress, stage, "pseudonym", "user_id"))
+  if stage == "erase" and not erasure.is_repeat and not under_way.renew(erasure) and cursor then
+    -- Money may have reached the user since, so the walk and the wait for the journal start again.
+    call("HDEL", progress, stage, "last_stream_id")
+    cursor = false
+  end
   -- A step with an empty id goes on with a stored job, which is missing if Redis has gone back once more.
   if cursor == FINISHED or erasure.user_id == "" and not pseudonym then
     return true

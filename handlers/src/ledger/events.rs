@@ -1,6 +1,7 @@
 //! The ledger's events with their details, as healing and the audit read them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use ranknode_protocol::types::EventKind;
@@ -32,6 +33,27 @@ pub(crate) struct Event {
     pub details: Option<String>,
 }
 
+/// Names the record that events belong to: their target, or for a subject whose records are per user, one user's
+/// part of the target.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RecordId {
+    pub target_id: String,
+    pub user_id: Option<String>,
+}
+
+impl From<&str> for RecordId {
+    fn from(target_id: &str) -> Self {
+        Self { target_id: target_id.to_owned(), user_id: None }
+    }
+}
+
+impl fmt::Display for RecordId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?}", self.target_id)?;
+        self.user_id.iter().try_for_each(|user_id| write!(formatter, " of {user_id:?}"))
+    }
+}
+
 impl Event {
     /// Its details, where those that it lacks have their defaults.
     pub fn details<T: DeserializeOwned + Default>(&self) -> T {
@@ -55,19 +77,25 @@ impl Database {
         Ok(rows.await?.into_iter().map(Event::from).collect())
     }
 
-    /// The first page of one target's events among `seqs`, which is left with the numbers that follow.
+    /// The first page of one record's events among `seqs`, which is left with the numbers that follow.
     pub async fn events_of(
         &self,
-        target_id: &str,
+        record: &RecordId,
         seqs: &mut RangeInclusive<i64>,
     ) -> Result<Vec<Event>, Error> {
-        let text = format!("{SELECT} AND target_id = ? ORDER BY e.seq LIMIT {PAGE_EVENTS}");
+        // A user has far fewer events than the target that all users share, so that index is the one to read.
+        let (column, id) = match &record.user_id {
+            Some(user_id) => ("user_id", user_id),
+            None => ("target_id", &record.target_id),
+        };
+        let text = format!("{SELECT} AND {column} = ? ORDER BY e.seq LIMIT {PAGE_EVENTS}");
         let select = query_as::<_, Selected>(self.dialect.statement(&text));
-        let select = select.bind(*seqs.start()).bind(*seqs.end()).bind(target_id.to_owned());
+        let select = select.bind(*seqs.start()).bind(*seqs.end()).bind(id.clone());
         let rows = self.fetch(LONG_QUERY_WAIT, select).await?;
         let last_seq = rows.get(PAGE_EVENTS as usize - 1).map_or(*seqs.end(), |last| last.0);
         *seqs = last_seq + 1..=*seqs.end();
-        Ok(rows.into_iter().map(Event::from).collect())
+        let events = rows.into_iter().map(Event::from);
+        Ok(events.filter(|event| event.target_id == record.target_id).collect())
     }
 }
 

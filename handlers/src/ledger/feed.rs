@@ -9,6 +9,7 @@ use futures_util::future::BoxFuture;
 use ranknode_protocol::Time;
 use ranknode_protocol::types::{Event, EventKind, Events};
 use ranknode_store::Error;
+use serde::Deserialize;
 use sqlx::{AnyConnection, query_as, query_scalar};
 use tokio::time::{sleep, timeout, timeout_at};
 
@@ -135,28 +136,46 @@ pub(super) fn event_of(stored: StoredEvent) -> Result<Event, Error> {
     Ok(Event::new(event_id, kind, target_id, user_id, hold_id, amount, at))
 }
 
-/// Takes events with their numbers, and gives each prize the period that its details have.
-pub(super) async fn with_periods(
+/// What callers are shown of an event's details.
+#[derive(Default, Deserialize)]
+struct ShownDetails {
+    period: Option<String>,
+    reason: Option<String>,
+    caller: Option<String>,
+}
+
+/// Takes events with their numbers, and gives each prize its period, and each change of a balance its reason.
+pub(super) async fn with_details(
     sql: &mut AnyConnection,
     dialect: Dialect,
     events: Vec<(i64, Event)>,
 ) -> Result<Vec<Event>, Error> {
-    let prizes = events
+    use EventKind::{Credited, Debited, RewardClaimed, RewardDue};
+
+    let detailed = events
         .iter()
-        .filter(|(_, event)| matches!(event.kind, EventKind::RewardDue | EventKind::RewardClaimed));
-    let mut details = HashMap::<i64, String>::new();
-    for seqs in statement_sized(&prizes.map(|&(seq, _)| seq).collect::<Vec<_>>()) {
-        let text =
-            format!("SELECT seq, details FROM event_details WHERE seq IN {}", tuple(seqs.len()));
-        let select = query_as::<_, (i64, String)>(dialect.statement(&text));
-        details.extend(
-            seqs.iter().fold(select, |select, &seq| select.bind(seq)).fetch_all(&mut *sql).await?,
+        .filter(|(_, event)| matches!(event.kind, RewardDue | RewardClaimed | Credited | Debited));
+    let mut found = HashMap::new();
+    for seqs in statement_sized(&detailed.map(|&(seq, _)| seq).collect::<Vec<_>>()) {
+        let text = format!(
+            "SELECT e.seq, details, cause.kind, cause.target_id FROM events e \
+             LEFT JOIN event_details d ON d.seq = e.seq LEFT JOIN events cause ON cause.seq = e.seq - 1 \
+             WHERE e.seq IN {}",
+            tuple(seqs.len())
         );
+        let select = query_as::<_, (i64, Option<String>, Option<String>, Option<String>)>(dialect.statement(&text));
+        let select = seqs.iter().fold(select, |select, &seq| select.bind(seq));
+        for (seq, json, kind, target_id) in select.fetch_all(&mut *sql).await? {
+            let details = json.and_then(|json| serde_json::from_str::<ShownDetails>(&json).ok());
+            found.insert(seq, (details.unwrap_or_default(), kind.zip(target_id)));
+        }
     }
     let complete = |(seq, mut event): (i64, Event)| {
-        let details = details.get(&seq).and_then(|json| json.parse::<serde_json::Value>().ok());
-        event.period =
-            details.and_then(|details| Some(details.get("period")?.as_str()?.to_owned()));
+        let (ShownDetails { period, reason, caller }, cause) = found.remove(&seq).unwrap_or_default();
+        // A payment comes right after the movement that causes it, so it needs no row of details to name that.
+        let cause = cause.filter(|_| matches!(event.kind, Credited | Debited));
+        event.reason = reason.or(cause.map(|(kind, target_id)| format!("{kind}:{target_id}")));
+        (event.period, event.caller) = (period, caller);
         event
     };
     Ok(events.into_iter().map(complete).collect())
@@ -185,5 +204,5 @@ async fn page(
     let next = rows.last().map_or(START.to_owned(), |row| cursor_at(row).to_string());
     let events = rows.into_iter().skip(known).map(|row| Ok((row.0, event_of(row)?)));
     let events = events.collect::<Result<_, Error>>()?;
-    Ok(Some(Events::new(with_periods(sql, dialect, events).await?, next)))
+    Ok(Some(Events::new(with_details(sql, dialect, events).await?, next)))
 }

@@ -15,7 +15,7 @@ use super::failure::{MYSQL_DENIED, mysql_number};
 use super::{Database, Dialect};
 
 /// The version of the tables that this release uses, which is that of its last migration.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// The migration that makes the table `heads`, which some checks read before any migration.
 pub(crate) const FIRST_WITH_HEADS: u32 = 2;
@@ -30,11 +30,12 @@ const MIGRATION_WAIT: Duration = Duration::from_secs(3_600);
 
 /// Each MySQL privilege that a migration needs, the last version that needs it, and a statement that changes
 /// nothing even with it.
-const MYSQL_PROBES: [(&str, u32, &str); 6] = [
-    ("CREATE", 3, "CREATE TABLE ranknode_absent (a INT, a INT)"),
-    ("SELECT", 3, "SELECT a FROM ranknode_absent"),
-    ("INSERT", 3, "INSERT INTO ranknode_absent VALUES (1)"),
+const MYSQL_PROBES: [(&str, u32, &str); 7] = [
+    ("CREATE", 4, "CREATE TABLE ranknode_absent (a INT, a INT)"),
+    ("SELECT", 4, "SELECT a FROM ranknode_absent"),
+    ("INSERT", 4, "INSERT INTO ranknode_absent VALUES (1)"),
     ("UPDATE", 3, "UPDATE ranknode_absent SET a = 1"),
+    ("ALTER", 4, "ALTER TABLE ranknode_absent ADD a INT"),
     ("INDEX", 2, "CREATE INDEX absent ON ranknode_absent (a)"),
     ("CREATE VIEW", 1, "CREATE VIEW ranknode_probe AS SELECT a FROM ranknode_absent"),
 ];
@@ -104,10 +105,16 @@ async fn require_migratable(
             if query_scalar::<_, i64>(may_create).fetch_one(&mut *sql).await? == 0 {
                 lacking.push("CREATE on its schema");
             }
-            let cannot_index = "SELECT COUNT(*) FROM pg_class \
-                WHERE oid IN (to_regclass('events'), to_regclass('envelopes')) AND NOT pg_has_role(relowner, 'USAGE')";
-            if present < 2 && query_scalar::<_, i64>(cannot_index).fetch_one(&mut *sql).await? > 0 {
-                lacking.push("the ownership of the tables events and envelopes");
+            let (tables, ownership) = match present {
+                ..2 => ("'events', 'envelopes', 'goods'", "the ownership of the tables events, envelopes and goods"),
+                _ => ("'envelopes', 'goods'", "the ownership of the tables envelopes and goods"),
+            };
+            let cannot_alter = dialect.statement(&format!(
+                "SELECT COUNT(*) FROM pg_class WHERE NOT pg_has_role(relowner, 'USAGE') \
+                 AND oid IN (SELECT to_regclass(unnest(ARRAY[{tables}])))"
+            ));
+            if query_scalar::<_, i64>(cannot_alter).fetch_one(&mut *sql).await? > 0 {
+                lacking.push(ownership);
             }
             if let (0, Some(fault)) = (present, encoding_fault(sql, dialect).await?) {
                 return Err(Error::Setup(fault));
@@ -223,5 +230,6 @@ fn migrator(dialect: Dialect) -> Migrator {
         migration(1, "ledger", script!("0001_ledger.sql")),
         migration(2, "healing and search", script!("0002_healing_and_search.sql")),
         migration(3, "one history", script!("0003_one_history.sql")),
+        migration(4, "wallets", script!("0004_wallets.sql")),
     ])
 }

@@ -9,7 +9,7 @@ use ranknode_protocol::types::{Event, EventPage, ListEventsOptions as Filter};
 use ranknode_store::Error;
 use sqlx::{AnyConnection, query_as};
 
-use super::feed::{EVENT_COLUMNS, StoredEvent, event_of, with_periods};
+use super::feed::{EVENT_COLUMNS, StoredEvent, event_of, with_details};
 use super::{Dialect, Ledger, event_times};
 
 /// A page ends early, with a cursor, once this many events have been tested for it.
@@ -28,7 +28,7 @@ impl Ledger {
             async move {
                 let (events, next) = search(sql, dialect, &filter, last_seq, count).await?;
                 let next = next.map(|seq| seq.to_string());
-                Ok(EventPage::new(with_periods(sql, dialect, events).await?, next))
+                Ok(EventPage::new(with_details(sql, dialect, events).await?, next))
             }
             .boxed()
         })

@@ -1,18 +1,19 @@
 //! A folder for each subject, with all that is its own: methods, Lua, keys, events, ledger rows and audit.
 
-/// Gives the ledger, healing, the audit and erasure a subject of money. It takes the type that implements
-/// `Audited`, whose row implements `Subject`, so a subject that lacks any of those parts does not compile.
+/// Gives the ledger, healing, the audit and erasure a subject of money. It takes the row that implements `Subject`,
+/// and the function that audits it, so a subject that lacks any of those parts does not compile.
 macro_rules! declare_subject {
-    ($audited:ty) => {
+    ($row:ty, $audit:expr) => {
         const _: () = {
-            use $crate::admin::audit::{Audited, Auditor};
             use $crate::recovery::subject::{Healer, Subject};
-            type Row = <$audited as Audited>::Row;
 
-            inventory::submit!($crate::ledger::snapshots::SnapshotTable::of::<Row>());
-            inventory::submit!(Healer::of::<Row>());
-            inventory::submit!(Auditor::of::<$audited>());
-            inventory::submit!(<Row as Subject>::ERASER);
+            inventory::submit!($crate::ledger::snapshots::SnapshotTable::of::<$row>());
+            inventory::submit!(Healer::of::<$row>());
+            inventory::submit!($crate::admin::audit::Auditor {
+                name: <$row as Subject>::NAME,
+                run: |store, ledger, report| Box::pin($audit(store, ledger, report)),
+            });
+            inventory::submit!(<$row as Subject>::ERASER);
         };
     };
 }
@@ -27,3 +28,4 @@ mod own_keys;
 pub(crate) mod players;
 mod stock;
 mod users;
+mod wallets;

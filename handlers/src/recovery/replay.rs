@@ -10,7 +10,7 @@ use ranknode_store::{Error, Layout, StoredRequest};
 
 use super::Observer;
 use super::subject::{Healer, Totals};
-use crate::ledger::events::{Event, PAGE_EVENTS};
+use crate::ledger::events::{Event, PAGE_EVENTS, RecordId};
 use crate::ledger::{Database, LONG_QUERY_WAIT, requests};
 
 /// The records of a subject that a replay remembers having restored. One that it forgets is restored again.
@@ -41,9 +41,9 @@ pub(super) struct Replay<'a> {
     read: i64,
     end: i64,
     /// By subject and id: the `first_seq` of each record that is restored, or `None` if it has no row.
-    restored: HashMap<&'static str, HashMap<String, Option<i64>>>,
+    restored: HashMap<&'static str, HashMap<RecordId, Option<i64>>>,
     /// By subject, id and part: what cannot be brought back.
-    losses: BTreeMap<(&'static str, String, String), String>,
+    losses: BTreeMap<(&'static str, RecordId, String), String>,
 }
 
 impl<'a> Replay<'a> {
@@ -112,17 +112,26 @@ impl<'a> Replay<'a> {
                 .await?;
             for (id, mut events) in by_id {
                 let (partition, mut totals) =
-                    (self.layout.partition_of(&id), new_totals.remove(&id));
+                    (self.layout.partition_of(&id.target_id), new_totals.remove(&id));
                 let first_seq = *restored
                     .entry(id.clone())
                     .or_insert(totals.as_ref().map(|totals| totals.first_seq));
                 events.retain(|event| Some(event.seq) >= first_seq);
                 let (parts, mut losses) =
-                    (healer.fold)(&id, &events, first_seq.is_some(), self.layout);
+                    (healer.fold)(&id.target_id, &events, first_seq.is_some(), self.layout);
                 if let Some(totals) =
                     totals.as_mut().filter(|_| self.lacking.get(&partition) == Some(&0))
                 {
                     losses.push((String::new(), totals.older_than_ledger.take()));
+                }
+                if let Some(needed) = totals.as_ref().and_then(|totals| totals.needs.as_ref())
+                    && self.layout.partition_of(needed) != partition
+                {
+                    let loss = format!(
+                        "this store has its {needed:?} in another partition, so it can neither pay nor be paid: \
+                         recover into a store with --partitions 1"
+                    );
+                    losses.push((format!("\0{needed}"), Some(loss)));
                 }
                 for (part, loss) in losses {
                     match loss {
@@ -145,7 +154,7 @@ impl<'a> Replay<'a> {
 
     pub fn report_losses(self, observer: &mut dyn Observer) {
         for ((subject, id, _), loss) in self.losses {
-            observer.loss(&format!("{subject} {id:?}: {loss}"));
+            observer.loss(&format!("{subject} {id}: {loss}"));
         }
     }
 
@@ -156,10 +165,11 @@ impl<'a> Replay<'a> {
 
 impl Healer {
     /// Takes this subject's events out of `events`, by the ids of their records.
-    pub(super) fn take_own(&self, events: &mut Vec<Event>) -> BTreeMap<String, Vec<Event>> {
-        let mut by_id = BTreeMap::<String, Vec<Event>>::new();
+    pub(super) fn take_own(&self, events: &mut Vec<Event>) -> BTreeMap<RecordId, Vec<Event>> {
+        let mut by_id = BTreeMap::<RecordId, Vec<Event>>::new();
         for event in events.extract_if(.., |event| self.kinds.contains(&event.kind)) {
-            by_id.entry(event.target_id.clone()).or_default().push(event);
+            let user_id = event.user_id.as_ref().filter(|_| self.is_per_user).cloned();
+            by_id.entry(RecordId { target_id: event.target_id.clone(), user_id }).or_default().push(event);
         }
         by_id
     }

@@ -17,7 +17,7 @@ use sqlx::{AnyConnection, FromRow, Row as _, query};
 
 use crate::erasure::Eraser;
 use crate::ledger::Dialect;
-use crate::ledger::events::Event;
+use crate::ledger::events::{Event, RecordId};
 use crate::ledger::rows::{statement_sized, tuple};
 use crate::ledger::snapshots::Snapshot;
 
@@ -27,7 +27,9 @@ pub(crate) trait Subject: Snapshot + for<'r> FromRow<'r, AnyRow> {
     const NAME: &str;
     /// The kinds of the events whose target it is.
     const KINDS: &[EventKind];
-    /// A table of these functions:
+    /// Whether each user has a record of their own under a target. The row then has the column `user_id`.
+    const IS_PER_USER: bool = false;
+    /// A table of these functions, whose `id` is the target's:
     ///
     /// - `restore(totals, ledger's id)` may run any number of times.
     /// - `replay(id, parts, has_row, is_repeat)` runs once for each event, and again with `is_repeat` in an undo.
@@ -76,6 +78,8 @@ pub(crate) struct Totals {
     pub rows: i64,
     /// What an empty Redis cannot get back, since it happened before the store had its ledger.
     pub older_than_ledger: Option<String>,
+    /// An id that must be in the record's partition, such as its currency.
+    pub needs: Option<String>,
     /// Packs the argument of `restore`. That can be large, so it is made only when it is sent.
     pub pack: Box<dyn FnOnce() -> Vec<u8> + Send + Sync>,
 }
@@ -85,23 +89,24 @@ impl Totals {
         first_seq: i64,
         make: impl FnOnce() -> T + Send + Sync + 'static,
     ) -> Self {
-        Self { first_seq, rows: 1, older_than_ledger: None, pack: Box::new(|| packed(&make())) }
+        Self { first_seq, rows: 1, older_than_ledger: None, needs: None, pack: Box::new(|| packed(&make())) }
     }
 }
 
 /// A record's parts as `replay.lua` unpacks them, and its [`Subject::losses`].
 pub(super) type Folded = (Vec<u8>, Vec<(String, Option<String>)>);
 
-type TotalsById = BTreeMap<String, Totals>;
+type TotalsById = BTreeMap<RecordId, Totals>;
 type FutureTotals<'a> = BoxFuture<'a, Result<TotalsById, Error>>;
 
 /// A [`Subject`] without its types.
 pub(crate) struct Healer {
     pub name: &'static str,
     pub(super) kinds: &'static [EventKind],
+    pub(super) is_per_user: bool,
     pub(super) lua: Module,
     /// The totals of those of these ids that have a row.
-    pub(super) totals: fn(&mut AnyConnection, Dialect, Vec<String>) -> FutureTotals<'_>,
+    pub(super) totals: fn(&mut AnyConnection, Dialect, Vec<RecordId>) -> FutureTotals<'_>,
     /// Takes a record's id, its events, and whether it has a row.
     pub(super) fold: fn(&str, &[Event], bool, Layout) -> Folded,
 }
@@ -113,6 +118,7 @@ impl Healer {
         Self {
             name: T::NAME,
             kinds: T::KINDS,
+            is_per_user: T::IS_PER_USER,
             lua: T::HEALER,
             totals: |sql, dialect, ids| totals::<T>(sql, dialect, ids).boxed(),
             fold: |id, events, has_row, layout| {
@@ -138,18 +144,23 @@ fn packed(value: &impl Serialize) -> Vec<u8> {
 async fn totals<T: Subject>(
     sql: &mut AnyConnection,
     dialect: Dialect,
-    ids: Vec<String>,
+    ids: Vec<RecordId>,
 ) -> Result<TotalsById, Error> {
     let (columns, more, key) = (T::COLUMNS.join(", "), T::MORE_COLUMNS, T::KEY.join(", "));
-    let (table, id_column, mut by_id) = (T::TABLE, T::KEY[0], BTreeMap::new());
+    let (table, mut by_id) = (T::TABLE, BTreeMap::new());
+    let indexed_column = if T::IS_PER_USER { "user_id" } else { T::KEY[0] };
     for ids in statement_sized(&ids) {
         let list = tuple(ids.len());
         let text = format!(
-            "SELECT {columns}{more} FROM {table} r WHERE {id_column} IN {list} ORDER BY {key}"
+            "SELECT {columns}{more} FROM {table} r WHERE {indexed_column} IN {list} ORDER BY {key}"
         );
-        let select = ids.iter().fold(query(dialect.statement(&text)), |select, id| select.bind(id));
+        let select = ids.iter().fold(query(dialect.statement(&text)), |select, id| {
+            select.bind(id.user_id.as_ref().unwrap_or(&id.target_id))
+        });
         for row in select.fetch_all(&mut *sql).await? {
-            by_id.insert(row.try_get(id_column)?, T::from_row(&row)?.totals(&row)?);
+            let user_id = T::IS_PER_USER.then(|| row.try_get("user_id")).transpose()?;
+            let id = RecordId { target_id: row.try_get(T::KEY[0])?, user_id };
+            by_id.insert(id, T::from_row(&row)?.totals(&row)?);
         }
     }
     Ok(by_id)

@@ -46,7 +46,7 @@ impl Turn<'_> {
                     .await?;
                 for (id, events) in by_id {
                     let (parts, _) =
-                        (healer.fold)(&id, &events, rows.contains_key(&id), store.layout());
+                        (healer.fold)(&id.target_id, &events, rows.contains_key(&id), store.layout());
                     store
                         .ask(
                             self.next_step(&FORGET)

@@ -10,6 +10,7 @@ use ranknode_store::{Identity, Step, Store};
 
 use super::backend::Backend;
 use super::caller::Caller;
+use super::declaration::HasToken;
 use super::table::Entry;
 use super::turn::Turn;
 

@@ -10,6 +10,7 @@ use ranknode_protocol::{CallError, ErrorCode};
 use ranknode_store::{CallOutcome, CallerId, Step};
 
 use super::backend::Backend;
+use super::declaration::HasToken;
 use super::table::TABLE;
 use super::tokens::Grant;
 use super::turn::Turn;
@@ -77,10 +78,6 @@ impl Caller {
         self.grant.lock().as_ref().and_then(|grant| grant.role()).max(self.address_role)
     }
 
-    pub(super) fn token_name(&self) -> Option<String> {
-        self.grant.lock().as_ref()?.name()
-    }
-
     /// Counts a call against the rate of the caller's token, or refuses the call.
     pub(super) fn count_call(&self) -> Result<(), CallError> {
         self.grant.lock().as_deref().map_or(Ok(()), Grant::count_call)
@@ -108,5 +105,11 @@ impl Caller {
             ),
         };
         Err(ErrorCode::Unauthorized.because(format!("{method} {cause}")))
+    }
+}
+
+impl HasToken for Caller {
+    fn token_name(&self) -> Option<String> {
+        self.grant.lock().as_ref()?.name()
     }
 }

@@ -22,21 +22,33 @@ pub struct Method {
     pub doc: &'static str,
     pub role: Option<Role>,
     pub is_read_only: bool,
+    pub is_unlogged: bool,
+    /// An async method has a `Handler`.
+    pub is_async: bool,
     pub module: &'static str,
     pub file: &'static str,
     pub line: u32,
     pub params: &'static [(&'static str, Describe)],
     pub returns: fn() -> serde_json::Value,
-    /// Makes the step of a method that is one step. Any other has a `Handler`.
+    /// Makes the step of a method that is one step, or of an async one that can be such a step in an atomic call.
     pub plan: Option<Plan>,
 }
 
 inventory::collect!(Method);
 
+/// The name of the caller's token, which a method of one step may take before its parameters.
+pub struct TokenName(pub(crate) Option<String>);
+
+/// Who makes a call.
+pub(crate) trait HasToken {
+    fn token_name(&self) -> Option<String>;
+}
+
 /// The parameters of a request, which a method's function takes one after another.
 pub struct Params<'a> {
     method: &'a MethodInfo,
     request: &'a Request,
+    caller: &'a dyn HasToken,
     position: usize,
     /// Whether a list or an object among them may have a player's id as text.
     has_inner_string_ids: bool,
@@ -48,6 +60,7 @@ impl<'a> Params<'a> {
     pub(super) fn new(
         method: &'a MethodInfo,
         request: &'a Request,
+        caller: &'a dyn HasToken,
         takes_inner_players: bool,
     ) -> Answer<Self> {
         method.require_options_in_params(request)?;
@@ -55,7 +68,7 @@ impl<'a> Params<'a> {
         let least = most - usize::from(method.options().is_some());
         if (least..=most).contains(&given) {
             let has_inner_string_ids = takes_inner_players && request.has_string_ids();
-            return Ok(Self { method, request, position: 0, has_inner_string_ids, identity: None });
+            return Ok(Self { method, request, caller, position: 0, has_inner_string_ids, identity: None });
         }
         let expected = match (least, most) {
             (1, 1) => "1 parameter".to_owned(),
@@ -64,6 +77,11 @@ impl<'a> Params<'a> {
         };
         Err(ErrorCode::ParameterNotMatch
             .because(format!("{} takes {expected}, got {given}", method.signature())))
+    }
+
+    /// The name of the caller's token.
+    pub fn token_name(&self) -> TokenName {
+        TokenName(self.caller.token_name())
     }
 
     /// Reads the next parameter. An error names it.

@@ -44,7 +44,7 @@ pub(super) fn start(
     arrived: Instant,
 ) -> Result<Started, CallError> {
     let terms = Terms::of(request, arrived)?;
-    let logged = entry.is_admin_write().then(|| admin_log::begin(caller, &entry.info, request));
+    let logged = entry.is_logged().then(|| admin_log::begin(caller, &entry.info, request));
     let started = catch_unwind(AssertUnwindSafe(|| start_method(caller, entry, request, terms)));
     let started = started.unwrap_or_else(|panic| Err(panicked(entry, &*panic)));
     let Some(logged) = logged else { return started };
@@ -65,8 +65,8 @@ fn start_method(
 ) -> Result<Started, CallError> {
     let (store, has_string_ids) = (&caller.backend.store, terms.has_string_ids);
     let (mut started, player_ids);
-    if entry.info.atomic {
-        let mut step = entry.plan(request)?;
+    if !entry.method.is_async {
+        let mut step = entry.plan(request, &**caller)?;
         store.prepare(&mut step)?;
         terms.stamp(entry, &mut step);
         player_ids = entry.player_ids(Some(&step));

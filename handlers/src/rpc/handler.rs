@@ -49,7 +49,7 @@ pub(super) fn start(
     terms: Terms,
     turn: Turn,
 ) -> Answer<impl Future<Output = CallOutcome> + Send + Unpin + use<>> {
-    let mut params = entry.params_of(request)?;
+    let mut params = entry.params_of(request, &*caller)?;
     params.identity = terms.request_id.as_ref().map(|_| Identity::default());
     let body = (HANDLERS[entry.index].expect("the method is async").start)(&mut params)?;
     let identity = params.identity.unwrap_or_default();

@@ -73,7 +73,7 @@ impl Call {
         let step = match work {
             Work::Step(step) => Ok(step),
             Work::Request(request) => match TABLE.find(request.func_name())? {
-                entry if entry.info.atomic => entry.plan(&request),
+                entry if !entry.method.is_async => entry.plan(&request, &**self.caller()),
                 entry => return self.run_async_method(entry, request).await,
             },
         };
@@ -92,7 +92,7 @@ impl Call {
                 Work::Step(step) => steps.add(step.name(), step),
                 Work::Request(request) => TABLE
                     .find(request.func_name())
-                    .and_then(|entry| steps.add(entry.method.name, entry.plan(&request)?)),
+                    .and_then(|entry| steps.add(entry.method.name, entry.plan(&request, &**self.caller())?)),
             };
             added.map_err(|error| error.within_call(place))?;
         }

@@ -8,7 +8,7 @@ use ranknode_protocol::types::{MethodInfo, Role};
 use ranknode_protocol::{CallError, ErrorCode, Request};
 use ranknode_store::{Effect, Error, Step};
 
-use super::declaration::{Method, Params, Plan};
+use super::declaration::{HasToken, Method, Params, Plan};
 use super::string_ids::{PlayerIds, has_player_ids};
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(inventory::iter::<Method>));
@@ -148,8 +148,8 @@ impl Entry {
     }
 
     /// Whether its calls go in the admin log.
-    pub fn is_admin_write(&self) -> bool {
-        self.method.role == Some(Role::Admin) && !self.info.read_only
+    pub fn is_logged(&self) -> bool {
+        self.method.role == Some(Role::Admin) && !self.info.read_only && !self.method.is_unlogged
     }
 
     /// How the ids of players are found in its value, which may be that of `step`. `None` if that has none.
@@ -160,13 +160,13 @@ impl Entry {
         }
     }
 
-    pub fn params_of<'a>(&'a self, request: &'a Request) -> Result<Params<'a>, CallError> {
-        Params::new(&self.info, request, self.takes_inner_players)
+    pub fn params_of<'a>(&'a self, request: &'a Request, caller: &'a dyn HasToken) -> Result<Params<'a>, CallError> {
+        Params::new(&self.info, request, caller, self.takes_inner_players)
     }
 
     /// Reads the parameters of a method that is one step, and makes that step.
-    pub fn plan(&self, request: &Request) -> Result<Step<()>, CallError> {
-        let step = self.require_atomic()?(&mut self.params_of(request)?)?;
+    pub fn plan(&self, request: &Request, caller: &dyn HasToken) -> Result<Step<()>, CallError> {
+        let step = self.require_atomic()?(&mut self.params_of(request, caller)?)?;
         self.require_allowed(&step).map(|()| step)
     }
 

@@ -7,7 +7,7 @@ use crate::modules::{Module, store_lua};
 use crate::operation::Definition;
 use crate::packing::{pack, pack_bytes};
 use crate::request_key::Identity;
-use crate::{Effect, Layout, Operation, Placing, Step};
+use crate::{Effect, Layout, Operation, Step};
 
 const ATOMIC: Module = store_lua!("atomic");
 
@@ -48,14 +48,7 @@ impl AtomicSteps {
         self.layout.fit(&mut step)?;
         let (hash, partitions) = (step.invocation.partition_hash, self.layout.partitions);
         if hash % partitions != self.partition_hash.unwrap_or(hash) % partitions {
-            let cure = match self.layout.placing {
-                Placing::ByTag => {
-                    "give their ids the same {tag}, such as {3560}, which is with the players"
-                }
-                Placing::WholeId => {
-                    "this store places ids without regard to a {tag}, so import it with --partitions 1"
-                }
-            };
+            let cure = self.layout.placing.cure("give their ids the same {tag}, such as {3560}, which is with the players");
             return Err(ErrorCode::Conflict
                 .because(format!("it is in another partition than call 1: {cure}")));
         }
@@ -136,6 +129,7 @@ impl AtomicSteps {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Placing;
 
     #[test]
     fn the_tag_that_an_error_suggests_is_with_the_players_in_every_layout() {

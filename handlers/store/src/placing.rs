@@ -25,6 +25,16 @@ impl Placing {
         if is_by_tag { Self::ByTag } else { Self::WholeId }
     }
 
+    /// How to bring ids into one partition. `with_tags` says how, in a store that heeds them.
+    pub fn cure(self, with_tags: &str) -> &str {
+        match self {
+            Self::ByTag => with_tags,
+            Self::WholeId => {
+                "this store places ids without regard to a {tag}, so import it with --partitions 1"
+            }
+        }
+    }
+
     /// The number that, modulo the number of partitions, is the partition of `id`.
     pub fn hash(self, id: &[u8]) -> u16 {
         partition_hash(tag_of(id).filter(|_| self == Self::ByTag).unwrap_or(id))

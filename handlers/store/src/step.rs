@@ -50,9 +50,15 @@ impl<T> Typed for Step<T> {
 impl<T> Operation<T> {
     /// A step in the partition of `id`, which is its first argument.
     pub fn on(&'static self, name: &str, id: &Name) -> Step<T> {
+        self.beside(id).id(name, id)
+    }
+
+    /// A step in the partition of `id`, with no argument yet.
+    #[doc(hidden)]
+    pub fn beside(&'static self, id: &Name) -> Step<T> {
         let bytes = id.as_str().as_bytes();
         let tag_hash = tag_of(bytes).map(partition_hash);
-        Step { tag_hash, ..self.within(partition_hash(bytes)) }.id(name, id)
+        Step { tag_hash, ..self.within(partition_hash(bytes)) }
     }
 
     /// A step in the partition of the players. Its first argument is `player_id`, which Lua gets as text.

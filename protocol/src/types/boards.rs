@@ -46,6 +46,9 @@ pub struct Board {
     /// Whether `FinalizeBoard` has made all of it final.
     #[serde(default, rename = "final")]
     pub is_final: bool,
+    /// Only on a board that credits its prizes: their currency.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 /// A member's place on a board.
@@ -204,6 +207,8 @@ options! {
         max_submissions: Positive,
         /// Up to 100 prizes, by rising rank.
         rewards: Vec<Reward>,
+        /// Has the prizes credited in this currency when their period is final, with no claim.
+        currency: Name,
         /// Any JSON but `null`, up to 2 KiB.
         metadata: Metadata,
     }

@@ -39,6 +39,9 @@ pub struct Envelope {
     /// What its maker stored with it.
     #[serde(default, deserialize_with = "Metadata::deserialize_field")]
     pub metadata: Option<Metadata>,
+    /// Only if `SendEnvelope` made it: the currency that it was paid in, and that it pays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 /// A page of envelopes.
@@ -127,6 +130,29 @@ options! {
         max_share: Positive,
         /// Any JSON of up to 2 KiB, such as a greeting.
         metadata: Metadata,
+    }
+}
+
+options! {
+    /// The options of `SendEnvelope`.
+    SendEnvelopeOptions {
+        /// How long it stays open. 24 hours by default.
+        ttl_seconds: Seconds,
+        /// How the amount is cut. `random` by default.
+        split: Split,
+        /// The fewest cents that a share may have. 1 by default.
+        min_share: Positive,
+        /// The most cents that a share may have.
+        max_share: Positive,
+        /// Any JSON of up to 2 KiB, such as a greeting.
+        metadata: Metadata,
+    }
+}
+
+impl From<SendEnvelopeOptions> for EnvelopeOptions {
+    fn from(options: SendEnvelopeOptions) -> Self {
+        let SendEnvelopeOptions { ttl_seconds, split, min_share, max_share, metadata } = options;
+        Self { sender_id: None, ttl_seconds, split, min_share, max_share, metadata }
     }
 }
 

@@ -14,9 +14,9 @@ pub struct Event {
     pub event_id: String,
     /// What happened.
     pub kind: EventKind,
-    /// The envelope, the good or the board.
+    /// The envelope, the good, the board or the currency.
     pub target_id: String,
-    /// The sender, grabber, buyer or winner.
+    /// The sender, grabber, buyer or winner, or whose balance it is.
     pub user_id: Option<String>,
     /// The hold, order or cart, if it concerns one.
     pub hold_id: Option<String>,
@@ -28,6 +28,15 @@ pub struct Event {
     #[new(default)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub period: Option<String>,
+    /// Only for `credited` and `debited`: the reason that was given, or the kind and the target of the event that
+    /// is the cause, as in `grabbed:party`.
+    #[new(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Only for a `Credit` or `Debit` under a token that has a name: that name.
+    #[new(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caller: Option<String>,
 }
 
 /// The next events of the ledger.
@@ -77,12 +86,16 @@ choice! {
         HoldRefunded = "hold_refunded",
         /// A hold of `amount` units got a later deadline.
         HoldExtended = "hold_extended",
-        /// The user won a prize of `amount`, which is theirs to claim. Nothing is paid yet.
+        /// The user won a prize of `amount`. It is theirs to claim, or on a board with a currency, is credited next.
         RewardDue = "reward_due",
         /// The user claimed a prize of `amount`.
         RewardClaimed = "reward_claimed",
         /// A board was deleted with its prizes, whose claims had come to `amount`. Nothing is paid or taken back.
         BoardDeleted = "board_deleted",
+        /// The user's balance of the currency rose by `amount`.
+        Credited = "credited",
+        /// The user's balance of the currency fell by `amount`.
+        Debited = "debited",
         /// A kind from a later release, which this program may pass over.
         #[serde(other)]
         #[schemars(skip)]
@@ -101,9 +114,9 @@ options! {
 options! {
     /// The options of `ListEvents`. An event must match all that are given.
     ListEventsOptions {
-        /// The sender, grabber, buyer or winner.
+        /// The sender, grabber, buyer or winner, or whose balance it is.
         user_id: Name,
-        /// The envelope, the good or the board.
+        /// The envelope, the good, the board or the currency.
         target_id: Name,
         /// The hold, order or cart.
         hold_id: Name,

@@ -12,6 +12,7 @@ mod node;
 mod players;
 mod prizes;
 mod stock;
+mod wallets;
 
 pub use admin_calls::*;
 pub use boards::*;
@@ -23,3 +24,4 @@ pub use node::*;
 pub use players::*;
 pub use prizes::*;
 pub use stock::*;
+pub use wallets::*;

@@ -51,7 +51,7 @@ pub struct Winner {
     pub rank: i64,
     /// The prize.
     pub amount: i64,
-    /// When it was claimed. Null until then.
+    /// When it was claimed, or credited by a board with a currency. Null until then.
     pub claimed_at: Option<Time>,
 }
 

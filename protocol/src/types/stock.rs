@@ -26,6 +26,12 @@ pub struct Stock {
     pub opens_at: Option<Time>,
     /// When the sale closes.
     pub closes_at: Option<Time>,
+    /// Only for a good with a price: what each unit costs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub price: Option<i64>,
+    /// Only for a good with a price: the currency of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 /// A page of goods.
@@ -61,6 +67,12 @@ pub struct Hold {
     /// The units that have been refunded.
     #[serde(default)]
     pub refunded: i64,
+    /// Only if it was paid for from a balance: what each unit cost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub price: Option<i64>,
+    /// Only if it was paid for from a balance: the currency of that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 /// Some of a good's held holds.
@@ -104,13 +116,15 @@ choice! {
         NotOpen = "not_open",
         /// There is no such good.
         UnknownGood = "unknown_good",
+        /// The buyer's balance does not cover the price.
+        InsufficientFunds = "insufficient_funds",
         _ => Other,
     }
 }
 
 options! {
     /// The options of `SetStock`. One that is left out stays as it is, and `null` removes it.
-    #[schemars(extend("x-removable" = ["per_user_limit", "opens_at", "closes_at"]))]
+    #[schemars(extend("x-removable" = ["per_user_limit", "opens_at", "closes_at", "price", "currency"]))]
     StockOptions {
         /// The most that one user may buy and hold.
         per_user_limit: Option<Positive>,
@@ -118,13 +132,17 @@ options! {
         opens_at: Option<Time>,
         /// When the sale closes.
         closes_at: Option<Time>,
+        /// What each unit costs its buyer's balance. It needs `currency`, and removing either removes both.
+        price: Option<Positive>,
+        /// The currency of the price.
+        currency: Option<Name>,
     }
 }
 
 options! {
     /// The options of `Reserve`.
     ReserveOptions {
-        /// The buyer. A good with a per-user limit needs one.
+        /// The buyer. A good with a price or a per-user limit needs one.
         user_id: Name,
         /// Stores the sale as a confirmed hold with this id, which can be looked up and refunded.
         order_id: Name,
@@ -134,7 +152,7 @@ options! {
 options! {
     /// The options of `Hold` and `HoldCart`.
     HoldOptions {
-        /// The buyer. A good with a per-user limit needs one.
+        /// The buyer. A good with a price or a per-user limit needs one.
         user_id: Name,
         /// How long the units are held. 15 minutes by default.
         ttl_seconds: Seconds,

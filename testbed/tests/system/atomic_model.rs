@@ -19,10 +19,11 @@ type Call = (&'static str, Value);
 fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
     let mut pick =
         |words: &str| words.split(' ').collect::<Vec<_>>().choose(random).unwrap().to_string();
-    let (user, good) = (pick("ann bob cy di"), pick("g {g}2"));
+    let (user, good) = (pick("ann bob cy di"), pick("g {g}2 {g}priced"));
     let (board, cup) = (pick("b b league new"), pick("cup old-cup"));
     let new = format!("new-{}", round / 5);
-    let envelope = pick(&format!("e bounded {new} {new} {new}"));
+    let currency = pick(&format!("{{g}}coins {{g}}coins {new}"));
+    let envelope = pick(&format!("e bounded {new} {new} {new} paid-{new} paid-{new}"));
     let (hold, cart) = (
         pick(&format!("to-confirm to-cancel order {new} {new}")),
         pick(&format!("{{g}}to-confirm cart-{new}")),
@@ -86,11 +87,15 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("RefundHold", json!([good, hold, { "quantity": 1 }])),
         ("GetHold", json!([good, hold])),
         ("ListHolds", json!([good, 0, 1_000])),
-        ("HoldCart", json!([cart, items("g:1 {g}2:1"), buyer])),
+        ("HoldCart", json!([cart, items("g:1 {g}2:1 {g}priced:1"), buyer])),
         ("ConfirmCart", json!([cart])),
         ("CancelCart", json!([cart])),
         ("ExtendCart", json!([cart, 1_000 * (round + 1)])),
         ("GetCart", json!([cart])),
+        ("Credit", json!([user, currency, number])),
+        ("Debit", json!([user, currency, number])),
+        ("GetBalances", json!([user, ["{g}coins", currency]])),
+        ("SendEnvelope", json!([format!("paid-{new}"), "ann", "{g}coins", 30, 3, { "split": "equal" }])),
     ]
 }
 

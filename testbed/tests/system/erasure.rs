@@ -51,6 +51,7 @@ pub fn live(wire: &mut Wire) {
         ("Hold", json!(["g", "hold", 1, buyer])),
         ("CancelHold", json!(["g", "hold"])),
         ("HoldCart", json!(["{g}cart", items("g:3"), buyer])),
+        ("Credit", json!([USER, "coins", 70])),
     ]);
 }
 

@@ -22,7 +22,8 @@ pub fn wait_until_healed(wire: &mut Wire) {
 /// Every key of money and stock, but for the shares that are left, which healing cuts afresh.
 pub fn money_keys(redis: &Redis) -> BTreeMap<String, Vec<String>> {
     let patterns = "goods:* envelope:record:* ranknode:envelope* ranknode:grabs:* ranknode:buyers:* ranknode:hold* \
-        ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:winner* ranknode:payouts:*";
+        ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:winner* ranknode:payouts:* \
+        ranknode:balances:* ranknode:currencies";
     let keys = patterns
         .split(' ')
         .flat_map(|pattern| redis.run::<Vec<String>>(&format!("KEYS {pattern}")));

@@ -73,6 +73,10 @@ mod tournaments;
 mod unsafe_redis;
 mod upgrade;
 mod upgrade_crashes;
+mod wallet_erasure;
+mod wallet_model;
+mod wallet_recovery;
+mod wallets;
 mod winners;
 mod writes;
 

@@ -99,7 +99,7 @@ fn a_node_or_an_audit_needs_the_ledger_and_a_node_told_to_do_without_expires_not
 }
 
 /// Another Redis with the data that `redis` has now, as a replica that is promoted has.
-fn copy_of(redis: &Redis) -> Redis {
+pub fn copy_of(redis: &Redis) -> Redis {
     let mut copy = Redis::start();
     copy.restore(Some(&redis.snapshot()));
     copy

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use crate::{atomic, in_millis, one_node};
 
+const COINS: &str = "{g}coins";
+const PRICED: &str = "{g}priced";
+
 /// Stores what the calls of [`each`] need, which makes a key of every family that holds users' data.
 pub fn prepare(wire: &mut Wire) {
     let hold = |id| ("Hold", json!(["g", id, 1, { "user_id": "ann" }]));
@@ -44,6 +47,20 @@ pub fn prepare(wire: &mut Wire) {
         ("CreateBoard", json!(["race", { "rewards": [{ "to_rank": 1, "amount": 9 }] }])),
         ("SubmitScore", json!(["race", "ann", 5])),
     ]);
+    let paid_hold = |id| ("Hold", json!([PRICED, id, 2, { "user_id": "ann" }]));
+    let prizes = json!({ "rewards": [{ "to_rank": 1, "amount": 9 }], "currency": COINS });
+    wire.pipeline([
+        ("Credit", json!(["ann", COINS, 1_000])),
+        ("Credit", json!(["leaver", COINS, 7])),
+        ("SendEnvelope", json!(["{g}funded", "ann", COINS, 90, 3, { "split": "equal" }])),
+        ("SetStock", json!([PRICED, 20, { "price": 5, "currency": COINS }])),
+        paid_hold("to-confirm"),
+        paid_hold("to-cancel"),
+        ("Reserve", json!([PRICED, 3, { "user_id": "ann", "order_id": "order" }])),
+        ("HoldCart", json!(["{g}paid", paid_items(), { "user_id": "ann" }])),
+        ("CreateBoard", json!(["{g}race", prizes])),
+        ("SubmitScore", json!(["{g}race", "ann", 5])),
+    ]);
     for board in ["cup", "old-cup"] {
         wire.pipeline([
             ("CreateBoard", json!([board, { "rewards": [{ "to_rank": 2, "amount": 50 }] }])),
@@ -63,6 +80,10 @@ fn league() -> Value {
 /// The tag keeps a cart with both goods on a Cluster.
 fn items() -> Value {
     json!([{ "good_id": "g", "quantity": 1 }, { "good_id": "{g}2", "quantity": 2 }])
+}
+
+fn paid_items() -> Value {
+    json!([{ "good_id": "{g}2", "quantity": 1 }, { "good_id": PRICED, "quantity": 2 }])
 }
 
 /// Each changes something after [`prepare`], alone or in this order.
@@ -85,6 +106,22 @@ pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
                 ("Hold", json!(["g", "joined", 1, { "user_id": "di" }])),
             ]),
         ),
+        ("Credit", json!(["ann", COINS, 50, { "reason": "top-up" }])),
+        ("Credit", json!(["bob", COINS, 50])),
+        ("Debit", json!(["ann", COINS, 20])),
+        ("SendEnvelope", json!(["{g}sent", "ann", COINS, 10, 2])),
+        ("Grab", json!(["cy", "{g}funded"])),
+        ("CloseEnvelope", json!(["{g}funded"])),
+        ("Reserve", json!([PRICED, 1, { "user_id": "ann" }])),
+        ("Reserve", json!([PRICED, 1, { "user_id": "ann", "order_id": "new-order" }])),
+        ("HoldCart", json!(["{g}new-paid", paid_items(), { "user_id": "ann" }])),
+        ("SetStock", json!([PRICED, 20, { "price": 6 }])),
+        ("Hold", json!([PRICED, "new", 1, { "user_id": "ann" }])),
+        ("ConfirmHold", json!([PRICED, "to-confirm"])),
+        ("CancelHold", json!([PRICED, "to-cancel"])),
+        ("CancelCart", json!(["{g}paid"])),
+        ("RefundHold", json!([PRICED, "order", { "quantity": 2 }])),
+        ("FinalizeBoard", json!(["{g}race"])),
         ("CreateBoard", json!(["new-league", league()])),
         ("UpdateBoard", json!(["cup", { "keep": 3, "metadata": "over" }])),
         ("ClaimReward", json!(["cup", "bob"])),
@@ -131,6 +168,8 @@ pub fn read_state(wire: &mut Wire) -> Vec<Value> {
         ("ListEnvelopes", json!([])),
         ("ListStock", json!([])),
         ("GetCart", json!(["{g}to-confirm"])),
+        ("GetBalances", json!(["ann", [COINS]])),
+        ("GetBalances", json!(["cy", [COINS]])),
         ("ListBoards", json!([])),
         ("GetStandings", json!(["ann"])),
         ("GetLevelCurve", json!([])),

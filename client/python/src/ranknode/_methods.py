@@ -51,6 +51,8 @@ READ_ONLY_METHODS = {
     "ListHolds",
     "ListStock",
     "IsUserBanned",
+    "GetBalances",
+    "ListCurrencies",
 }
 
 
@@ -292,7 +294,8 @@ class Methods(ABC):
 
         Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
         needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-        Claims leave with their period or board.
+        Claims leave with their period or board. A board with a currency has credited its prizes
+        already, so no claim there is `first`.
 
         :param period: The period's name. The current one by default.
         """
@@ -346,13 +349,15 @@ class Methods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        currency: types.Name | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
         """Makes a leaderboard, and returns it.
 
         The same call again changes nothing. Options other than those that the board now has
-        conflict. A partition has at most 10,000 boards.
+        conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
+        be in the partition of that.
 
         :param order: Which scores rank first. `desc` by default.
         :param operator: What a submitted score does to the stored one. `best` by default.
@@ -372,11 +377,13 @@ class Methods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param currency: Has the prizes credited in this currency when their period is final, with
+        no claim.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return self._call_as(
             "CreateBoard",
-            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -398,6 +405,7 @@ class Methods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        currency: types.Name | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> list[types.Period]:
@@ -424,11 +432,13 @@ class Methods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param currency: Has the prizes credited in this currency when their period is final, with
+        no claim.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return self._call_as(
             "PreviewPeriods",
-            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
             lambda value: [types.Period._from_json(item) for item in value],
             call,
         )
@@ -529,8 +539,8 @@ class Methods(ABC):
         """Makes a period that has ended final, and returns it.
 
         No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-        winner gets a `reward_due` event before the reply. If there are too many for one call, it
-        gets errorcode 9: call it again.
+        winner gets a `reward_due` event before the reply, and on a board with a currency is
+        credited then. If there are too many for one call, it gets errorcode 9: call it again.
         """
         return self._call_as(
             "FinalizePeriod",
@@ -590,6 +600,41 @@ class Methods(ABC):
             call,
         )
 
+    def send_envelope(
+        self,
+        envelope_id: types.Name,
+        sender_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        count: int,
+        *,
+        ttl_seconds: int | None = None,
+        split: types.Split | None = None,
+        min_share: int | None = None,
+        max_share: int | None = None,
+        metadata: Any | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.Envelope:
+        """Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+        Returns the envelope.
+
+        Each grab credits its grabber, and the refund credits the sender. A balance that is too
+        small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
+        the partition of its currency.
+
+        :param ttl_seconds: How long it stays open. 24 hours by default.
+        :param split: How the amount is cut. `random` by default.
+        :param min_share: The fewest cents that a share may have. 1 by default.
+        :param max_share: The most cents that a share may have.
+        :param metadata: Any JSON of up to 2 KiB, such as a greeting.
+        """
+        return self._call_as(
+            "SendEnvelope",
+            [envelope_id, sender_id, currency, amount, count, *given(ttl_seconds=ttl_seconds, split=split, min_share=min_share, max_share=max_share, metadata=metadata)],
+            lambda value: types.Envelope._from_json(value),
+            call,
+        )
+
     def grab(
         self,
         user_id: types.Name,
@@ -599,7 +644,8 @@ class Methods(ABC):
         """Takes one share of an envelope for a user, and returns it in cents.
 
         Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-        closed, expired or unknown.
+        closed, expired or unknown. A share of an envelope with a currency is credited to the
+        user.
         """
         return self._call_as(
             "Grab",
@@ -734,8 +780,8 @@ class Methods(ABC):
 
         With several filters a page can be short, or even empty, so go on until `next` is `null`.
 
-        :param user_id: The sender, grabber, buyer or winner.
-        :param target_id: The envelope, the good or the board.
+        :param user_id: The sender, grabber, buyer or winner, or whose balance it is.
+        :param target_id: The envelope, the good, the board or the currency.
         :param hold_id: The hold, order or cart.
         :param kind: What happened.
         :param since: At this time or later.
@@ -961,6 +1007,8 @@ class Methods(ABC):
         per_user_limit: int | Remove | None = None,
         opens_at: datetime | Remove | None = None,
         closes_at: datetime | Remove | None = None,
+        price: int | Remove | None = None,
+        currency: types.Name | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
@@ -968,13 +1016,20 @@ class Methods(ABC):
         Sales are kept, so a total below what is sold and held conflicts. An option that is left
         out stays as it is, and `null` removes it.
 
+        With a price, a sale, hold or cart pays from its buyer's balance when it is made.
+        Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
+        must be in the partition of its currency.
+
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
         :param closes_at: When the sale closes.
+        :param price: What each unit costs its buyer's balance. It needs `currency`, and removing
+        either removes both.
+        :param currency: The currency of the price.
         """
         return self._call_as(
             "SetStock",
-            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at)],
+            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency)],
             lambda value: types.Stock._from_json(value),
             call,
         )
@@ -1029,12 +1084,12 @@ class Methods(ABC):
         had.
 
         It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-        its limit.
+        its limit or cannot pay its price.
 
         With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
         all of the order is refunded. Another quantity or user for that id conflicts.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param order_id: Stores the sale as a confirmed hold with this id, which can be looked up
         and refunded.
         """
@@ -1065,7 +1120,7 @@ class Methods(ABC):
         On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
         `{shop}sword`.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
         """
         return self._call_as(
@@ -1151,7 +1206,7 @@ class Methods(ABC):
         If they cannot be had its state is `refused`, and nothing is stored. The same call again
         returns the hold's present state, and another quantity or user for the same id conflicts.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
         """
         return self._call_as(
@@ -1342,6 +1397,85 @@ class Methods(ABC):
             "EraseUser",
             [user_id],
             lambda value: types.Erasure._from_json(value),
+            call,
+        )
+
+    def credit(
+        self,
+        user_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        *,
+        reason: types.Name | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
+
+        A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
+        `credited` event has the name of the caller's token. Each call adds more, so retry it only
+        with its request id.
+
+        :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
+        name by default.
+        """
+        return self._call_as(
+            "Credit",
+            [user_id, currency, amount, *given(reason=reason)],
+            lambda value: cast("int", value),
+            call,
+        )
+
+    def debit(
+        self,
+        user_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        *,
+        reason: types.Name | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Takes from a user's balance of a currency. Returns the new balance.
+
+        A balance that is too small conflicts, and the error gives it. Each call takes more, so
+        retry it only with its request id.
+
+        :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
+        name by default.
+        """
+        return self._call_as(
+            "Debit",
+            [user_id, currency, amount, *given(reason=reason)],
+            lambda value: cast("int", value),
+            call,
+        )
+
+    def get_balances(
+        self,
+        user_id: types.Name,
+        currencies: Sequence[types.Name],
+        **call: Unpack[CallOptions],
+    ) -> dict[str, int]:
+        """Returns a user's balance of each of these currencies, with 0 for none.
+
+        On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in
+        one.
+        """
+        return self._call_as(
+            "GetBalances",
+            [user_id, currencies],
+            lambda value: cast("dict[str, int]", value),
+            call,
+        )
+
+    def list_currencies(
+        self,
+        **call: Unpack[CallOptions],
+    ) -> list[str]:
+        """Lists, by name, the currencies in which anyone has had a balance."""
+        return self._call_as(
+            "ListCurrencies",
+            [],
+            lambda value: cast("list[str]", value),
             call,
         )
 
@@ -1584,7 +1718,8 @@ class AsyncMethods(ABC):
 
         Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
         needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-        Claims leave with their period or board.
+        Claims leave with their period or board. A board with a currency has credited its prizes
+        already, so no claim there is `first`.
 
         :param period: The period's name. The current one by default.
         """
@@ -1638,13 +1773,15 @@ class AsyncMethods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        currency: types.Name | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
         """Makes a leaderboard, and returns it.
 
         The same call again changes nothing. Options other than those that the board now has
-        conflict. A partition has at most 10,000 boards.
+        conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
+        be in the partition of that.
 
         :param order: Which scores rank first. `desc` by default.
         :param operator: What a submitted score does to the stored one. `best` by default.
@@ -1664,11 +1801,13 @@ class AsyncMethods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param currency: Has the prizes credited in this currency when their period is final, with
+        no claim.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return await self._call_as(
             "CreateBoard",
-            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -1690,6 +1829,7 @@ class AsyncMethods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        currency: types.Name | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> list[types.Period]:
@@ -1716,11 +1856,13 @@ class AsyncMethods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param currency: Has the prizes credited in this currency when their period is final, with
+        no claim.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return await self._call_as(
             "PreviewPeriods",
-            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
             lambda value: [types.Period._from_json(item) for item in value],
             call,
         )
@@ -1821,8 +1963,8 @@ class AsyncMethods(ABC):
         """Makes a period that has ended final, and returns it.
 
         No late score, removal or ban changes a final period, so its rewards can be claimed. Each
-        winner gets a `reward_due` event before the reply. If there are too many for one call, it
-        gets errorcode 9: call it again.
+        winner gets a `reward_due` event before the reply, and on a board with a currency is
+        credited then. If there are too many for one call, it gets errorcode 9: call it again.
         """
         return await self._call_as(
             "FinalizePeriod",
@@ -1882,6 +2024,41 @@ class AsyncMethods(ABC):
             call,
         )
 
+    async def send_envelope(
+        self,
+        envelope_id: types.Name,
+        sender_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        count: int,
+        *,
+        ttl_seconds: int | None = None,
+        split: types.Split | None = None,
+        min_share: int | None = None,
+        max_share: int | None = None,
+        metadata: Any | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.Envelope:
+        """Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+        Returns the envelope.
+
+        Each grab credits its grabber, and the refund credits the sender. A balance that is too
+        small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
+        the partition of its currency.
+
+        :param ttl_seconds: How long it stays open. 24 hours by default.
+        :param split: How the amount is cut. `random` by default.
+        :param min_share: The fewest cents that a share may have. 1 by default.
+        :param max_share: The most cents that a share may have.
+        :param metadata: Any JSON of up to 2 KiB, such as a greeting.
+        """
+        return await self._call_as(
+            "SendEnvelope",
+            [envelope_id, sender_id, currency, amount, count, *given(ttl_seconds=ttl_seconds, split=split, min_share=min_share, max_share=max_share, metadata=metadata)],
+            lambda value: types.Envelope._from_json(value),
+            call,
+        )
+
     async def grab(
         self,
         user_id: types.Name,
@@ -1891,7 +2068,8 @@ class AsyncMethods(ABC):
         """Takes one share of an envelope for a user, and returns it in cents.
 
         Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
-        closed, expired or unknown.
+        closed, expired or unknown. A share of an envelope with a currency is credited to the
+        user.
         """
         return await self._call_as(
             "Grab",
@@ -2026,8 +2204,8 @@ class AsyncMethods(ABC):
 
         With several filters a page can be short, or even empty, so go on until `next` is `null`.
 
-        :param user_id: The sender, grabber, buyer or winner.
-        :param target_id: The envelope, the good or the board.
+        :param user_id: The sender, grabber, buyer or winner, or whose balance it is.
+        :param target_id: The envelope, the good, the board or the currency.
         :param hold_id: The hold, order or cart.
         :param kind: What happened.
         :param since: At this time or later.
@@ -2253,6 +2431,8 @@ class AsyncMethods(ABC):
         per_user_limit: int | Remove | None = None,
         opens_at: datetime | Remove | None = None,
         closes_at: datetime | Remove | None = None,
+        price: int | Remove | None = None,
+        currency: types.Name | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
@@ -2260,13 +2440,20 @@ class AsyncMethods(ABC):
         Sales are kept, so a total below what is sold and held conflicts. An option that is left
         out stays as it is, and `null` removes it.
 
+        With a price, a sale, hold or cart pays from its buyer's balance when it is made.
+        Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
+        must be in the partition of its currency.
+
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
         :param closes_at: When the sale closes.
+        :param price: What each unit costs its buyer's balance. It needs `currency`, and removing
+        either removes both.
+        :param currency: The currency of the price.
         """
         return await self._call_as(
             "SetStock",
-            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at)],
+            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency)],
             lambda value: types.Stock._from_json(value),
             call,
         )
@@ -2321,12 +2508,12 @@ class AsyncMethods(ABC):
         had.
 
         It cannot be had if the good is short, unknown or not on sale now, or the user would pass
-        its limit.
+        its limit or cannot pay its price.
 
         With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
         all of the order is refunded. Another quantity or user for that id conflicts.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param order_id: Stores the sale as a confirmed hold with this id, which can be looked up
         and refunded.
         """
@@ -2357,7 +2544,7 @@ class AsyncMethods(ABC):
         On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
         `{shop}sword`.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
         """
         return await self._call_as(
@@ -2443,7 +2630,7 @@ class AsyncMethods(ABC):
         If they cannot be had its state is `refused`, and nothing is stored. The same call again
         returns the hold's present state, and another quantity or user for the same id conflicts.
 
-        :param user_id: The buyer. A good with a per-user limit needs one.
+        :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
         """
         return await self._call_as(
@@ -2634,5 +2821,84 @@ class AsyncMethods(ABC):
             "EraseUser",
             [user_id],
             lambda value: types.Erasure._from_json(value),
+            call,
+        )
+
+    async def credit(
+        self,
+        user_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        *,
+        reason: types.Name | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
+
+        A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
+        `credited` event has the name of the caller's token. Each call adds more, so retry it only
+        with its request id.
+
+        :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
+        name by default.
+        """
+        return await self._call_as(
+            "Credit",
+            [user_id, currency, amount, *given(reason=reason)],
+            lambda value: cast("int", value),
+            call,
+        )
+
+    async def debit(
+        self,
+        user_id: types.Name,
+        currency: types.Name,
+        amount: int,
+        *,
+        reason: types.Name | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Takes from a user's balance of a currency. Returns the new balance.
+
+        A balance that is too small conflicts, and the error gives it. Each call takes more, so
+        retry it only with its request id.
+
+        :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
+        name by default.
+        """
+        return await self._call_as(
+            "Debit",
+            [user_id, currency, amount, *given(reason=reason)],
+            lambda value: cast("int", value),
+            call,
+        )
+
+    async def get_balances(
+        self,
+        user_id: types.Name,
+        currencies: Sequence[types.Name],
+        **call: Unpack[CallOptions],
+    ) -> dict[str, int]:
+        """Returns a user's balance of each of these currencies, with 0 for none.
+
+        On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in
+        one.
+        """
+        return await self._call_as(
+            "GetBalances",
+            [user_id, currencies],
+            lambda value: cast("dict[str, int]", value),
+            call,
+        )
+
+    async def list_currencies(
+        self,
+        **call: Unpack[CallOptions],
+    ) -> list[str]:
+        """Lists, by name, the currencies in which anyone has had a balance."""
+        return await self._call_as(
+            "ListCurrencies",
+            [],
+            lambda value: cast("list[str]", value),
             call,
         )

@@ -176,6 +176,7 @@ def create_board(
     group_size: int | None = None,
     max_submissions: int | None = None,
     rewards: Sequence[types.Reward] | None = None,
+    currency: types.Name | None = None,
     metadata: Any | None = None,
 ) -> Call[types.Board]:
     """Makes a leaderboard, and returns it."""
@@ -183,7 +184,7 @@ def create_board(
         "CreateBoard",
         [board],
         lambda value: types.Board._from_json(value),
-        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "metadata": metadata},
+        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "currency": currency, "metadata": metadata},
     )
 
 
@@ -203,6 +204,7 @@ def preview_periods(
     group_size: int | None = None,
     max_submissions: int | None = None,
     rewards: Sequence[types.Reward] | None = None,
+    currency: types.Name | None = None,
     metadata: Any | None = None,
 ) -> Call[list[types.Period]]:
     """Lists up to `count` periods that a board with these options would have, from its current
@@ -212,7 +214,7 @@ def preview_periods(
         "PreviewPeriods",
         [count],
         lambda value: [types.Period._from_json(item) for item in value],
-        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "metadata": metadata},
+        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "currency": currency, "metadata": metadata},
     )
 
 
@@ -292,6 +294,30 @@ def create_envelope(
         [envelope_id, amount, count],
         lambda value: types.Envelope._from_json(value),
         {"sender_id": sender_id, "ttl_seconds": ttl_seconds, "split": split, "min_share": min_share, "max_share": max_share, "metadata": metadata},
+    )
+
+
+def send_envelope(
+    envelope_id: types.Name,
+    sender_id: types.Name,
+    currency: types.Name,
+    amount: int,
+    count: int,
+    *,
+    ttl_seconds: int | None = None,
+    split: types.Split | None = None,
+    min_share: int | None = None,
+    max_share: int | None = None,
+    metadata: Any | None = None,
+) -> Call[types.Envelope]:
+    """Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
+    Returns the envelope.
+    """
+    return Call(
+        "SendEnvelope",
+        [envelope_id, sender_id, currency, amount, count],
+        lambda value: types.Envelope._from_json(value),
+        {"ttl_seconds": ttl_seconds, "split": split, "min_share": min_share, "max_share": max_share, "metadata": metadata},
     )
 
 
@@ -475,13 +501,15 @@ def set_stock(
     per_user_limit: int | Remove | None = None,
     opens_at: datetime | Remove | None = None,
     closes_at: datetime | Remove | None = None,
+    price: int | Remove | None = None,
+    currency: types.Name | Remove | None = None,
 ) -> Call[types.Stock]:
     """Puts a good on sale, or changes its total or its rules. Returns the stock."""
     return Call(
         "SetStock",
         [good_id, total],
         lambda value: types.Stock._from_json(value),
-        {"per_user_limit": per_user_limit, "opens_at": opens_at, "closes_at": closes_at},
+        {"per_user_limit": per_user_limit, "opens_at": opens_at, "closes_at": closes_at, "price": price, "currency": currency},
     )
 
 
@@ -716,5 +744,50 @@ def is_user_banned(
         "IsUserBanned",
         [user_id],
         lambda value: cast("bool", value),
+        {},
+    )
+
+
+def credit(
+    user_id: types.Name,
+    currency: types.Name,
+    amount: int,
+    *,
+    reason: types.Name | None = None,
+) -> Call[int]:
+    """Adds to a user's balance of a currency, which needs no creating. Returns the new balance."""
+    return Call(
+        "Credit",
+        [user_id, currency, amount],
+        lambda value: cast("int", value),
+        {"reason": reason},
+    )
+
+
+def debit(
+    user_id: types.Name,
+    currency: types.Name,
+    amount: int,
+    *,
+    reason: types.Name | None = None,
+) -> Call[int]:
+    """Takes from a user's balance of a currency. Returns the new balance."""
+    return Call(
+        "Debit",
+        [user_id, currency, amount],
+        lambda value: cast("int", value),
+        {"reason": reason},
+    )
+
+
+def get_balances(
+    user_id: types.Name,
+    currencies: Sequence[types.Name],
+) -> Call[dict[str, int]]:
+    """Returns a user's balance of each of these currencies, with 0 for none."""
+    return Call(
+        "GetBalances",
+        [user_id, currencies],
+        lambda value: cast("dict[str, int]", value),
         {},
     )

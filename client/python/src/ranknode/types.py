@@ -77,6 +77,8 @@ EventKind = Literal[
     "reward_due",
     "reward_claimed",
     "board_deleted",
+    "credited",
+    "debited",
 ]
 """One of these words, or one that a later release adds.
 
@@ -92,11 +94,13 @@ hold_cancelled: `amount` held units were freed by a cancel.
 hold_expired: `amount` held units were freed by the deadline.
 hold_refunded: `amount` sold units went back on sale.
 hold_extended: A hold of `amount` units got a later deadline.
-reward_due: The user won a prize of `amount`, which is theirs to claim. Nothing is paid
-yet.
+reward_due: The user won a prize of `amount`. It is theirs to claim, or on a board with a
+currency, is credited next.
 reward_claimed: The user claimed a prize of `amount`.
 board_deleted: A board was deleted with its prizes, whose claims had come to `amount`.
 Nothing is paid or taken back.
+credited: The user's balance of the currency rose by `amount`.
+debited: The user's balance of the currency fell by `amount`.
 """
 
 HoldState = Literal[
@@ -144,6 +148,7 @@ RefusalReason = Literal[
     "user_limit",
     "not_open",
     "unknown_good",
+    "insufficient_funds",
 ]
 """One of these words, or one that a later release adds.
 
@@ -151,6 +156,7 @@ sold_out: Too few units are available.
 user_limit: The user would pass the good's limit.
 not_open: The sale has not opened, or has closed.
 unknown_good: There is no such good.
+insufficient_funds: The buyer's balance does not cover the price.
 """
 
 Role = Literal[
@@ -310,6 +316,8 @@ class Board:
     """What its maker stored with it."""
     final: bool
     """Whether `FinalizeBoard` has made all of it final."""
+    currency: str | None
+    """Only on a board that credits its prizes: their currency."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Board:
@@ -330,6 +338,7 @@ class Board:
             None if (it := json.get("rewards")) is None else [Reward._from_json(item) for item in it],
             json.get("metadata"),
             json["final"],
+            json.get("currency"),
         )
 
 
@@ -496,6 +505,8 @@ class Envelope:
     """The most cents that a share may have, if that was given."""
     metadata: Any
     """What its maker stored with it."""
+    currency: str | None
+    """Only if `SendEnvelope` made it: the currency that it was paid in, and that it pays."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Envelope:
@@ -514,6 +525,7 @@ class Envelope:
             json.get("min_share"),
             json.get("max_share"),
             json.get("metadata"),
+            json.get("currency"),
         )
 
 
@@ -557,9 +569,9 @@ class Event:
     kind: EventKind
     """What happened."""
     target_id: str
-    """The envelope, the good or the board."""
+    """The envelope, the good, the board or the currency."""
     user_id: str | None
-    """The sender, grabber, buyer or winner."""
+    """The sender, grabber, buyer or winner, or whose balance it is."""
     hold_id: str | None
     """The hold, order or cart, if it concerns one."""
     amount: int
@@ -568,6 +580,12 @@ class Event:
     """When it happened, by Redis's clock."""
     period: str | None
     """Only for a prize of a board with periods: the period."""
+    reason: str | None
+    """Only for `credited` and `debited`: the reason that was given, or the kind and the target
+    of the event that is the cause, as in `grabbed:party`.
+    """
+    caller: str | None
+    """Only for a `Credit` or `Debit` under a token that has a name: that name."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Event:
@@ -580,6 +598,8 @@ class Event:
             json["amount"],
             datetime.fromisoformat(json["at"]),
             json.get("period"),
+            json.get("reason"),
+            json.get("caller"),
         )
 
 
@@ -694,6 +714,10 @@ class Hold:
     """When it expires, if it is still held then. Null if it never held anything."""
     refunded: int
     """The units that have been refunded."""
+    price: int | None
+    """Only if it was paid for from a balance: what each unit cost."""
+    currency: str | None
+    """Only if it was paid for from a balance: the currency of that."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Hold:
@@ -706,6 +730,8 @@ class Hold:
             json.get("reason"),
             None if (it := json.get("expires_at")) is None else datetime.fromisoformat(it),
             json["refunded"],
+            json.get("price"),
+            json.get("currency"),
         )
 
 
@@ -1003,6 +1029,10 @@ class Stock:
     """When the sale opens."""
     closes_at: datetime | None
     """When the sale closes."""
+    price: int | None
+    """Only for a good with a price: what each unit costs."""
+    currency: str | None
+    """Only for a good with a price: the currency of that."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Stock:
@@ -1015,6 +1045,8 @@ class Stock:
             json.get("per_user_limit"),
             None if (it := json.get("opens_at")) is None else datetime.fromisoformat(it),
             None if (it := json.get("closes_at")) is None else datetime.fromisoformat(it),
+            json.get("price"),
+            json.get("currency"),
         )
 
 
@@ -1072,7 +1104,7 @@ class Winner:
     amount: int
     """The prize."""
     claimed_at: datetime | None
-    """When it was claimed. Null until then."""
+    """When it was claimed, or credited by a board with a currency. Null until then."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Winner:

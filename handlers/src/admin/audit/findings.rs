@@ -2,11 +2,25 @@
 
 use std::fmt::{Debug, Display};
 
+use tokio::sync::mpsc;
+
+use crate::ledger::events::RecordId;
+
+/// Takes the mismatches of an audit.
+pub(crate) type Report = mpsc::Sender<String>;
+
 /// The mismatches, each as a sentence.
 #[derive(Default)]
 pub(crate) struct Findings(pub Vec<String>);
 
 impl Findings {
+    pub async fn send(self, report: &Report, subject: &str, id: &RecordId) {
+        for mismatch in self.0 {
+            // The receiver outlives the audit.
+            let _ = report.send(format!("{subject} {id}: {mismatch}")).await;
+        }
+    }
+
     pub fn add(&mut self, mismatch: impl Display) {
         self.0.push(mismatch.to_string());
     }

@@ -9,14 +9,27 @@ mod subject;
 
 use std::collections::BTreeMap;
 
+use futures_util::future::BoxFuture;
 use ranknode_store::{Error, Phase, Store};
 use sqlx::query_as;
 use tokio::sync::mpsc;
 
 use crate::ledger::{LONG_QUERY_WAIT, Ledger};
-pub(crate) use findings::Findings;
+pub(crate) use findings::{Findings, Report};
 pub(crate) use inspection::Inspection;
-pub(crate) use subject::{Audited, Auditor};
+pub(crate) use subject::{Audited, add_up, by_revision};
+
+/// A subject's audit, which it submits to the inventory.
+pub(crate) struct Auditor {
+    pub name: &'static str,
+    pub run: Run,
+}
+
+/// Tells its last argument of each mismatch, and returns the number of records in Redis.
+type Run =
+    for<'a> fn(&'a Store, Option<&'a Ledger>, &'a Report) -> BoxFuture<'a, Result<u64, Error>>;
+
+inventory::collect!(Auditor);
 
 /// What an audit covered.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +38,8 @@ pub struct Audit {
     pub envelopes: u64,
     /// The goods in Redis.
     pub goods: u64,
+    /// The balances in Redis, which has none that is 0.
+    pub balances: u64,
     /// The events in the ledger, if one was given.
     pub events: Option<u64>,
     /// The mismatches that were reported.
@@ -78,5 +93,5 @@ pub async fn audit(
         }
         events = Some(present as u64);
     }
-    Ok(Audit { envelopes: counts["envelope"], goods: counts["good"], events, mismatches })
+    Ok(Audit { envelopes: counts["envelope"], goods: counts["good"], balances: counts["balances"], events, mismatches })
 }

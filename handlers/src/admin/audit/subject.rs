@@ -1,16 +1,16 @@
-//! What a subject declares to be audited, and the walks over Redis and over SQL that use it.
+//! The audit of a subject whose records have revisions: what it declares, and the walks over Redis and over SQL.
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::join_all;
 use ranknode_store::keys::KeyFamily;
 use ranknode_store::{Error, Operation, Store};
 use serde::de::DeserializeOwned;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row as _, query};
-use tokio::sync::mpsc;
 
-use super::findings::Findings;
+use super::findings::{Findings, Report};
 use super::inspection::{self, Inspection};
+use crate::ledger::events::RecordId;
 use crate::ledger::rows::Row;
 use crate::ledger::snapshots::Snapshot;
 use crate::ledger::{LONG_QUERY_WAIT, Ledger};
@@ -47,31 +47,8 @@ pub(crate) trait Audited: DeserializeOwned + Send + Sync + 'static {
     fn check_row(row: &Self::Row, sums: &<Self::Row as Subject>::Sums, findings: &mut Findings);
 }
 
-/// A subject's audit, which it submits to the inventory.
-pub(crate) struct Auditor {
-    pub(super) name: &'static str,
-    pub(super) run: Run,
-}
-
-/// Tells its last argument of each mismatch, and returns the number of records in Redis.
-type Run =
-    for<'a> fn(&'a Store, Option<&'a Ledger>, &'a Report) -> BoxFuture<'a, Result<u64, Error>>;
-
-/// Takes the mismatches.
-pub(super) type Report = mpsc::Sender<String>;
-
-inventory::collect!(Auditor);
-
-impl Auditor {
-    pub const fn of<T: Audited>() -> Self {
-        Self {
-            name: T::NAME,
-            run: |store, ledger, report| audit::<T>(store, ledger, report).boxed(),
-        }
-    }
-}
-
-async fn audit<T: Audited>(
+/// Audits a subject that has a key and a revision for each record. Returns the number of records in Redis.
+pub(crate) async fn by_revision<T: Audited>(
     store: &Store,
     ledger: Option<&Ledger>,
     report: &Report,
@@ -84,13 +61,6 @@ async fn audit<T: Audited>(
         walk_sql::<T>(store, ledger, report).await?;
     }
     Ok(count)
-}
-
-async fn send<T: Audited>(report: &Report, id: &str, findings: Findings) {
-    for mismatch in findings.0 {
-        // The receiver outlives the audit.
-        let _ = report.send(format!("{} {id:?}: {mismatch}", T::NAME)).await;
-    }
 }
 
 async fn walk_redis<T: Audited>(
@@ -121,7 +91,7 @@ async fn walk_redis<T: Audited>(
                 Err(damage) => findings.add(damage),
             }
             count += 1;
-            send::<T>(report, id, findings).await;
+            findings.send(report, T::NAME, &RecordId::from(&**id)).await;
         }
     }
     Ok(count)
@@ -172,18 +142,20 @@ async fn walk_sql<T: Audited>(
             page.extend(select::<T>(ledger, "= ?", &after).await?);
         }
         for stored in page {
-            let (id, row) = (stored.try_get(T::ID_COLUMN)?, T::Row::from_row(&stored)?);
+            let (id, row): (&str, _) = (stored.try_get(T::ID_COLUMN)?, T::Row::from_row(&stored)?);
             let mut findings = Findings::default();
-            T::check_row(&row, &add_up::<T::Row>(ledger, id, &row).await?, &mut findings);
+            let record_id = RecordId::from(id);
+            T::check_row(&row, &add_up::<T::Row>(ledger, &record_id, &row).await?, &mut findings);
             if T::is_live(&row) && matches!(inspection::read::<T>(store, id).await?, Ok(None)) {
                 findings.add("SQL has it, but Redis does not");
             }
-            send::<T>(report, id, findings).await;
+            findings.send(report, T::NAME, &record_id).await;
         }
     }
 }
 
-async fn add_up<T: Subject>(ledger: &Ledger, id: &str, row: &T) -> Result<T::Sums, Error> {
+/// What all the events of a row come to.
+pub(crate) async fn add_up<T: Subject>(ledger: &Ledger, id: &RecordId, row: &T) -> Result<T::Sums, Error> {
     let (mut seqs, mut sums) = (row.seqs(), T::Sums::default());
     while !seqs.is_empty() {
         let events = ledger.database().events_of(id, &mut seqs).await?;

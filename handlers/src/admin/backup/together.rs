@@ -2,7 +2,7 @@
 //! import which would separate them is refused before it has changed anything.
 
 use ranknode_store::keys::KeyFamily;
-use ranknode_store::{Error, Layout, Operation, Store};
+use ranknode_store::{Error, Layout, Step, Store};
 use serde::{Deserialize, Serialize};
 
 /// The records of one step, each of which may name a hundred others.
@@ -12,8 +12,8 @@ const STEP_RECORDS: usize = 100;
 pub(crate) struct Dependent {
     /// The name of its key family, which is also what an error calls it.
     pub family: &'static str,
-    /// For each of these `ids`, returns the ids that must be in its partition.
-    pub dependencies: &'static Operation<Vec<Vec<String>>>,
+    /// Makes the step in a partition that returns, for each of these ids, the ids that must be there with it.
+    pub dependencies: fn(u16, &[String]) -> Step<Vec<Vec<String>>>,
 }
 
 inventory::collect!(Dependent);
@@ -36,7 +36,7 @@ pub(super) async fn find(store: &Store) -> Result<Vec<Colocation>, Error> {
             let mut scan = store.scan(partition, KeyFamily::named(kind.family).start);
             while let Some(ids) = scan.next_ids().await? {
                 for ids in ids.chunks(STEP_RECORDS) {
-                    let step = kind.dependencies.within(partition).arg("ids", ids);
+                    let step = (kind.dependencies)(partition, ids);
                     for (id, mut with) in ids.iter().zip(store.ask(step.work(1_000)).await?) {
                         with.retain(|other| {
                             placing.hash(other.as_bytes()) != placing.hash(id.as_bytes())
@@ -61,8 +61,8 @@ impl Colocation {
         let Self { kind, id, with } = self;
         match with.iter().find(|other| layout.partition_of(other) != layout.partition_of(id)) {
             Some(other) => Err(Error::Backup(format!(
-                "this store would put the held {} {id:?} in another partition than its {other:?}: export \
-                 again once that has ended, or import into a store with --partitions 1",
+                "this store would put the {} {id:?} in another partition than its {other:?}: import into a \
+                 store with --partitions 1, or export again once they are no longer used together",
                 kind.escape_debug()
             ))),
             None => Ok(()),

@@ -20,7 +20,7 @@ async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
     let admit = |(place, given)| admit(&call, given).map_err(|error| error.within_call(place));
     let calls: Vec<_> = (1..).zip(calls.0).map(admit).collect::<Answer<_>>()?;
     call.caller().count_more_calls(calls.len() as u32 - 1);
-    let admin_writes = calls.iter().filter(|(entry, _)| entry.is_admin_write());
+    let admin_writes = calls.iter().filter(|(entry, _)| entry.is_logged());
     let logged: Vec<_> = admin_writes
         .map(|(entry, request)| admin_log::begin(call.caller(), &entry.info, request))
         .collect();
@@ -43,7 +43,7 @@ fn admit(call: &Call, given: AtomicCall) -> Answer<(&'static Entry, Request)> {
 async fn run(call: Call, calls: Vec<(&'static Entry, Request)>) -> Answer<Vec<Json>> {
     let (mut steps, mut player_ids) = (AtomicSteps::new(call.store().layout()), Vec::new());
     for (place, (entry, request)) in (1..).zip(calls) {
-        let step = entry.plan(&request).map_err(|error| error.within_call(place))?;
+        let step = entry.plan(&request, &**call.caller()).map_err(|error| error.within_call(place))?;
         player_ids.push(entry.player_ids(Some(&step)).filter(|_| request.has_string_ids()));
         steps.add(entry.method.name, step).map_err(|error| error.within_call(place))?;
     }

@@ -3,10 +3,7 @@
 local rewards = require("prizes.rewards")
 local validate = require("store.validate")
 
-local function positive(text, key, field)
-  local value = validate.integer(text, key, field)
-  return value > 0 and value or validate.fail(key, "%s is not above 0", field)
-end
+local positive = validate.positive
 
 local PARSERS = {
   starts_at = validate.time,
@@ -17,6 +14,7 @@ local PARSERS = {
   group_size = positive,
   max_submissions = positive,
   rewards = rewards.validate,
+  currency = validate.name,
   metadata = tostring,
   -- 1 once `FinalizeBoard` has run.
   final = positive,
@@ -25,7 +23,7 @@ local PARSERS = {
 local options = {}
 
 -- Those that `CreateBoard` takes.
-options.GIVEN = "starts_at ends_at every subscore ties group_size max_submissions rewards metadata"
+options.GIVEN = "starts_at ends_at every subscore ties group_size max_submissions rewards currency metadata"
 
 -- The value of a stored field, or nil if this release does not know the field.
 function options.parse(text, key, field)

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::calendar::{PeriodNumber, render_period, render_periods};
 use super::{ALL_PERIODS_WORK, LIST_WORK, on_board, prizes, zones};
+use crate::methods::wallets::with_currency;
 use crate::rpc::{Answer, Call};
 
 const DEFAULT_KEPT_PERIODS: i64 = 12;
@@ -42,6 +43,9 @@ struct StoredOptions {
     rewards: Option<String>,
     /// JSON text.
     metadata: Option<String>,
+    /// Stored request ids go by the form that these options have without it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    currency: Option<Name>,
 }
 
 impl StoredOptions {
@@ -77,6 +81,7 @@ impl StoredOptions {
             max_submissions: options.max_submissions,
             rewards: rewards.filter(|text| !text.is_empty()),
             metadata: options.metadata.as_ref().map(Metadata::as_json).map(str::to_owned),
+            currency: options.currency.clone(),
         };
         Ok((stored != Self::default()).then_some(stored))
     }
@@ -107,7 +112,7 @@ fn why_zone_is_needed(options: &BoardOptions, cadence: Option<Cadence>) -> Optio
 /// Makes a leaderboard, and returns it.
 ///
 /// The same call again changes nothing. Options other than those that the board now has conflict. A partition
-/// has at most 10,000 boards.
+/// has at most 10,000 boards. On a Cluster a board with a currency must be in the partition of that.
 #[method(admin)]
 fn create_board(board: Name, options: BoardOptions) -> Answer<Step<Board>> {
     let (cadence, zone_name, zone) = calendar_of(&options)?;
@@ -123,7 +128,8 @@ fn create_board(board: Name, options: BoardOptions) -> Answer<Step<Board>> {
     };
     let offsets = cadence.map(|_| zones::offsets(&zone)).unwrap_or_default();
     let step = step.rows(offsets.len() as i64).derived("offsets", offsets);
-    Ok(step.derived("refusal_if_new", why_zone_is_needed(&options, cadence)))
+    let step = step.derived("refusal_if_new", why_zone_is_needed(&options, cadence));
+    Ok(with_currency(step, board, options.currency))
 }
 
 /// Lists up to `count` periods that a board with these options would have, from its current one.
@@ -207,7 +213,8 @@ fn list_periods(board: Name) -> Step<Vec<Period>> {
 /// Makes a period that has ended final, and returns it.
 ///
 /// No late score, removal or ban changes a final period, so its rewards can be claimed. Each winner gets a
-/// `reward_due` event before the reply. If there are too many for one call, it gets errorcode 9: call it again.
+/// `reward_due` event before the reply, and on a board with a currency is credited then. If there are too many for
+/// one call, it gets errorcode 9: call it again.
 #[method(admin)]
 async fn finalize_period(call: Call, board: Name, period: String) -> Answer<Period> {
     let period = PeriodNumber::parse(&period)?;

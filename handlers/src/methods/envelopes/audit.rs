@@ -20,6 +20,7 @@ pub(super) struct Envelope {
     refunded: i64,
     state: String,
     created_at: i64,
+    currency: Option<String>,
     ledger: Option<String>,
     revision: Option<i64>,
     shares: i64,
@@ -77,6 +78,7 @@ impl Audited for Envelope {
         findings.expect_same("remaining", self.remaining, row.remaining);
         findings.expect_same("refunded", self.refunded, row.refunded);
         findings.expect_same("state", &self.state, &row.state);
+        findings.expect_same("currency", &self.currency, &row.currency);
     }
 
     fn check_row(row: &EnvelopeRow, sums: &Cents, findings: &mut Findings) {

@@ -1,9 +1,10 @@
 -- Makes an envelope with these shares, or checks that it is the one already there. Returns it.
 --
 -- sender_id: may be nil. split: how the shares were cut. shares: a list of `count` amounts in cents, as text.
--- options: those of {min_share, max_share, metadata} that are given, or nil if none is.
+-- options: those of {min_share, max_share, metadata, currency} that are given, or nil if none is.
 
 local are_equal_json = require("store.are_equal_json")
+local balances = require("wallets.balances")
 local batch = require("store.batch")
 local call = require("store.call")
 local envelope_hash = require("envelopes.envelope_hash")
@@ -22,6 +23,7 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
       and envelope.count == count
       and envelope.split == split
       and envelope.expires_at - envelope.created_at == life_seconds * 1000
+      and envelope.currency == details.currency
       and view.min_share == details.min_share
       and view.max_share == details.max_share
       and are_equal_json(view.metadata, details.metadata)
@@ -31,6 +33,8 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
     return view
   elseif call("EXISTS", keys.shares .. id, keys.grab_record .. id, keys.grab_order .. id) > 0 then
     refuse("Conflict", "an envelope with this id was made outside ranknode")
+  elseif details.currency then
+    balances.require_funds(details.currency, sender_id, amount)
   end
 
   local expires_at = batch.now() + life_seconds * 1000
@@ -51,8 +55,12 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
     state = "open",
     created_at = batch.now(),
     expires_at = expires_at,
+    currency = details.currency,
   })
   details.split = split
   envelopes.moved(envelope, events.CREATED, sender_id, nil, amount, details)
+  if envelope.currency then
+    balances.debit(envelope.currency, sender_id, amount)
+  end
   return envelopes.view(envelope)
 end

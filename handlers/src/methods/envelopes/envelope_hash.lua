@@ -14,7 +14,7 @@ local digits, integer, name, time = util.digits, validate.integer, validate.name
 local validate_state = validate.one_of({ open = true, emptied = true, closed = true, expired = true })
 
 local FIELDS = "amount grabbed_count remaining count refunded state split created_at expires_at sender_id "
-  .. "luckiest_id luckiest_amount ledger revision"
+  .. "luckiest_id luckiest_amount ledger revision currency"
 
 local field_list = {}
 for field in FIELDS:gmatch("%S+") do
@@ -44,11 +44,12 @@ function hash.load(id)
     split = name(stored[7], key, "split"),
     created_at = time(stored[8], key, "created_at"),
     expires_at = time(stored[9], key, "expires_at"),
-    sender_id = stored[10] and name(stored[10], key, "sender_id") or nil,
+    sender_id = (stored[10] or stored[15]) and name(stored[10], key, "sender_id") or nil,
     luckiest_id = stored[11] and name(stored[11], key, "luckiest_id") or nil,
     luckiest_amount = stored[12] and integer(stored[12], key, "luckiest_amount") or nil,
     ledger = stored[13] and name(stored[13], key, "ledger") or nil,
     revision = stored[14] and integer(stored[14], key, "revision") or nil,
+    currency = stored[15] and name(stored[15], key, "currency") or nil,
     grabbed_count_before = grabbed_count,
     remaining_before = remaining,
   }
@@ -93,7 +94,7 @@ end
 -- An envelope's bounds and metadata never change, and a grab does not need them, so they are read and written
 -- apart. `options` has those that are given, as the protocol's `Envelope` names them.
 function hash.save_options(id, options)
-  util.set_fields(keys.envelope .. id, "min_share max_share metadata", options)
+  util.set_fields(keys.envelope .. id, "min_share max_share metadata currency", options)
 end
 
 function hash.load_options(id)
@@ -147,6 +148,7 @@ function hash.save(envelope, ledger)
       envelope.revision,
       envelope.grabbed_count_before or 0,
       envelope.amount - (envelope.remaining_before or envelope.amount),
+      envelope.currency,
     }
 end
 

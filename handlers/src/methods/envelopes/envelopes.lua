@@ -2,6 +2,7 @@
 -- common Redis recipe. It has no envelope's hash, so it is not found here.
 
 local admission = require("store.admission")
+local balances = require("wallets.balances")
 local batch = require("store.batch")
 local events = require("envelopes.events")
 local hash = require("envelopes.envelope_hash")
@@ -29,14 +30,22 @@ function envelopes.view(envelope)
     min_share = options.min_share,
     max_share = options.max_share,
     metadata = options.metadata,
+    currency = envelope.currency,
   }
 end
 
 -- Ends an open envelope as `state`, and gives its sender what is left.
 function envelopes.refund(envelope, state)
+  local can_move, currency = admission.can_move_money(), envelope.currency
+  if can_move and currency then
+    balances.require_repayable(currency, envelope.sender_id)
+  end
   envelope.state, envelope.refunded, envelope.remaining = state, envelope.remaining, 0
-  if admission.can_move_money() then
+  if can_move then
     envelopes.moved(envelope, events.REFUNDED, envelope.sender_id, nil, envelope.refunded)
+    if currency then
+      balances.credit(currency, envelope.sender_id, envelope.refunded)
+    end
   end
 end
 

@@ -33,6 +33,8 @@ row! {
         revision: i64,
         grabbed_count_before: i64,
         grabbed_amount_before: i64,
+        #[serde(default, deserialize_with = "lossy_text")]
+        currency: Option<String>,
         #[serde(default)]
         first_seq: i64,
         #[serde(default)]

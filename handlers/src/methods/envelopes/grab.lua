@@ -1,5 +1,6 @@
 -- Gives a user the next share. Returns it, or -1 if the user has one, or -2 if none is left.
 
+local balances = require("wallets.balances")
 local batch = require("store.batch")
 local call = require("store.call")
 local came_to_nothing = require("store.came_to_nothing")
@@ -72,6 +73,16 @@ local function count_grab(envelope, user_id, share)
     envelope.grabbers = { user_id }
   end
   moved(envelope, GRABBED, user_id, nil, share)
+  if envelope.currency then
+    balances.credit(envelope.currency, user_id, share)
+  end
+end
+
+-- A user who has a share is told so, whatever their balance is.
+local function require_room(reader, currency, user_id, share)
+  if not balances.has_room(currency, user_id, share) and call("HEXISTS", reader.record_key, user_id) == 0 then
+    balances.require_room(currency, user_id, share)
+  end
 end
 
 return function(id, user_id)
@@ -97,6 +108,9 @@ return function(id, user_id)
     validate.fail(reader.shares_key, "the next share is %d cents", share)
   elseif envelope and not envelope.grabbers then
     validate.key_type("LLEN", keys.grab_order .. id)
+  end
+  if envelope and envelope.currency then
+    require_room(reader, envelope.currency, user_id, share)
   end
   if call("HSETNX", reader.record_key, user_id, stored_share .. reader.time_suffix) == 0 then
     return came_to_nothing(HAS_ONE, REASONS[HAS_ONE])

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use futures_util::FutureExt;
 use ranknode_protocol::types::EventKind::{self, EnvelopeCreated, EnvelopeRefunded, Grabbed};
 use ranknode_protocol::types::Split;
 use ranknode_store::modules::Module;
@@ -12,7 +13,7 @@ use sqlx::any::AnyRow;
 
 use super::events::EnvelopeRow;
 use super::{StoredOptions, split};
-use crate::erasure::{Eraser, UserColumn};
+use crate::erasure::Eraser;
 use crate::ledger::events::Event;
 use crate::recovery::subject::{Subject, Totals};
 
@@ -62,11 +63,7 @@ impl Subject for EnvelopeRow {
     const HEALER: Module = lua!("heal");
     const ERASER: Eraser = Eraser {
         lua: lua!("erase"),
-        table: Some(UserColumn {
-            table: "envelopes",
-            id_column: "envelope_id",
-            user_column: "sender_id",
-        }),
+        rows: Some(|renaming, sql| renaming.in_table(sql, "envelopes", "envelope_id", "sender_id").boxed()),
     };
     const MORE_COLUMNS: &str = ", COALESCE((SELECT at_ms FROM events WHERE seq = r.last_seq), 0) AS moved_at_ms, \
         (SELECT details FROM event_details WHERE seq = (SELECT MIN(e.seq) FROM events e \
@@ -110,6 +107,7 @@ impl Subject for EnvelopeRow {
         Ok(Totals {
             rows,
             older_than_ledger,
+            needs: self.currency.clone().filter(|_| self.state == "open"),
             ..Totals::new(first_seq, move || self.with_shares(details, moved_at))
         })
     }

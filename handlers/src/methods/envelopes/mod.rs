@@ -9,10 +9,11 @@ mod split;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Positive, Seconds};
-use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, Split};
+use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, SendEnvelopeOptions, Split};
 use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 use serde::{Deserialize, Serialize};
 
+use super::wallets::with_currency;
 use crate::rpc::Answer;
 use split::Bounds;
 
@@ -29,7 +30,7 @@ static LIST_GRABS: Operation<Grabs> = Operation::new(lua!("list_grabs"), Effect:
 static SWEEP: Operation<bool> = Operation::internal(lua!("sweep"), Effect::Read);
 
 inventory::submit!(Sweep(&SWEEP));
-declare_subject!(audit::Envelope);
+declare_subject!(events::EnvelopeRow, crate::admin::audit::by_revision::<audit::Envelope>);
 
 /// The options that an envelope need not have, as Lua and the ledger keep them.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +39,9 @@ struct StoredOptions {
     max_share: Option<i64>,
     /// JSON text.
     metadata: Option<String>,
+    /// Stored request ids go by the form that these options have without it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    currency: Option<String>,
 }
 
 impl StoredOptions {
@@ -61,11 +65,39 @@ fn create_envelope(
     count: Positive,
     options: EnvelopeOptions,
 ) -> Answer<Step<Envelope>> {
+    create(envelope_id, None, amount, count, options)
+}
+
+/// Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance. Returns the envelope.
+///
+/// Each grab credits its grabber, and the refund credits the sender. A balance that is too small conflicts. The
+/// same call again pays nothing. On a Cluster the envelope must be in the partition of its currency.
+#[method(write)]
+fn send_envelope(
+    envelope_id: Name,
+    sender_id: Name,
+    currency: Name,
+    amount: Positive,
+    count: Positive,
+    options: SendEnvelopeOptions,
+) -> Answer<Step<Envelope>> {
+    let options = EnvelopeOptions::from(options).sender_id(sender_id);
+    create(envelope_id, Some(currency), amount, count, options)
+}
+
+fn create(
+    envelope_id: Name,
+    currency: Option<Name>,
+    amount: Positive,
+    count: Positive,
+    options: EnvelopeOptions,
+) -> Answer<Step<Envelope>> {
     let split = options.split.unwrap_or(Split::Random);
     let stored = StoredOptions {
         min_share: options.min_share.map(Positive::get),
         max_share: options.max_share.map(Positive::get),
         metadata: options.metadata.as_ref().map(Metadata::as_json).map(str::to_owned),
+        currency: currency.as_ref().map(Name::to_string),
     };
     let shares =
         split::shares(split, amount.get(), count.get(), stored.bounds(), &mut rand::rng())?;
@@ -85,13 +117,13 @@ fn create_envelope(
     };
     // Redis takes text, which Lua would be far slower to make.
     let shares: Vec<_> = shares.iter().map(i64::to_string).collect();
-    Ok(step.derived("shares", shares).rows(count.get()))
+    Ok(with_currency(step.derived("shares", shares).rows(count.get()), envelope_id, currency))
 }
 
 /// Takes one share of an envelope for a user, and returns it in cents.
 ///
 /// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied, closed,
-/// expired or unknown.
+/// expired or unknown. A share of an envelope with a currency is credited to the user.
 #[method(write)]
 fn grab(user_id: Name, envelope_id: Name) -> Step<i64> {
     GRAB.on("id", &envelope_id).id("user_id", user_id)

@@ -10,7 +10,7 @@ use crate::rpc::chores::Chore;
 
 lua_constants!("constants", { FAMILIES_OF_USERS = families_of_users() });
 
-inventory::submit!(Eraser { lua: lua!("erase"), table: None });
+inventory::submit!(Eraser { lua: lua!("erase"), rows: None });
 inventory::submit!(Chore(|backend| own_keys::note(&backend.store).boxed()));
 
 /// The names of the families whose keys end with a user's id, as words.

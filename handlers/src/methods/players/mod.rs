@@ -22,7 +22,7 @@ const USUAL_STEPS: i64 = 500;
 lua_modules!("experience", "level_bans", "player", "ranking");
 lua_constants!("constants", { HIGHEST_LEVEL = limits::LEVEL });
 
-inventory::submit!(Eraser { lua: lua!("erase"), table: None });
+inventory::submit!(Eraser { lua: lua!("erase"), rows: None });
 
 static ADD_EXP: Operation<bool> = Operation::new(lua!("add_exp"), Effect::Write);
 static GAIN_EXP: Operation<Gain> =

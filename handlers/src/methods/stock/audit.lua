@@ -41,6 +41,8 @@ return function(id, cursor)
       total = good.total,
       released = good.released,
       held = good.held,
+      price = (good.rules or {}).price,
+      currency = (good.rules or {}).currency,
       ledger = ledger,
       revision = revision,
     },

@@ -16,6 +16,8 @@ pub(super) struct Good {
     total: i64,
     released: i64,
     held: i64,
+    price: Option<i64>,
+    currency: Option<String>,
     ledger: Option<String>,
     revision: Option<i64>,
 }
@@ -60,6 +62,8 @@ impl Audited for Good {
         findings.expect_same("total", self.total, row.total);
         findings.expect_same("released", self.released, row.released);
         findings.expect_same("held", self.held, row.held);
+        findings.expect_same("price", self.price, row.price);
+        findings.expect_same("currency", &self.currency, &row.currency);
     }
 
     fn check_row(row: &GoodRow, &Units { released, held }: &Units, findings: &mut Findings) {

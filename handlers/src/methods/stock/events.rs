@@ -4,7 +4,7 @@ use ranknode_protocol::types::EventKind;
 use ranknode_store::lua_constants;
 use serde::{Deserialize, Serialize};
 
-use crate::ledger::rows::{optional, row};
+use crate::ledger::rows::{lossy_text, optional, row};
 use crate::ledger::snapshots::snapshot_table;
 
 lua_constants!("events", {
@@ -36,6 +36,10 @@ row! {
         released_before: i64,
         held_before: i64,
         #[serde(default)]
+        price: Option<i64>,
+        #[serde(default, deserialize_with = "lossy_text")]
+        currency: Option<String>,
+        #[serde(default)]
         first_seq: i64,
         #[serde(default)]
         last_seq: i64,
@@ -43,4 +47,4 @@ row! {
 }
 
 snapshot_table!(GoodRow by (good_id: String),
-    changing total, released, held, per_user_limit, opens_at_ms, closes_at_ms, revision, last_seq);
+    changing total, released, held, per_user_limit, opens_at_ms, closes_at_ms, price, currency, revision, last_seq);

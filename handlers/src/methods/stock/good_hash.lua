@@ -1,8 +1,8 @@
 -- Loads and saves a good's hash for the store's `records.lua`, which does each at most once in a run. A hash
 -- that the Redis recipe made has only `total` and `released`.
 --
--- A good has its `id`, `total`, `released` and `held`. If it has any of `per_user_limit`, `opens_at` and
--- `closes_at`, they are in its table `rules`.
+-- A good has its `id`, `total`, `released` and `held`. If it has any of `per_user_limit`, `opens_at`,
+-- `closes_at`, `price` and `currency`, they are in its table `rules`.
 
 local call = require("store.call")
 local keys = require("store.keys")
@@ -18,7 +18,7 @@ local hash = {
   table_name = "goods",
 }
 
-local RULES = { per_user_limit = integer, opens_at = validate.time, closes_at = validate.time }
+local RULES = { per_user_limit = integer, opens_at = validate.time, closes_at = validate.time, price = validate.positive, currency = validate.name }
 
 -- Most goods have few of their fields, so reading all that are there is cheaper than asking for each.
 function hash.load(id)
@@ -49,6 +49,9 @@ function hash.load(id)
   local good =
     { released, held, revision, ledger, id = id, key = key, total = total, released = released, held = held }
   if rules then
+    if (rules.price == nil) ~= (rules.currency == nil) then
+      validate.fail(key, "it has only one of price and currency")
+    end
     good.rules = rules
   end
   return good
@@ -61,7 +64,7 @@ end
 
 -- Stores every field, from a table that has them all side by side.
 function hash.overwrite(id, fields)
-  local names = "total released held revision ledger per_user_limit opens_at closes_at"
+  local names = "total released held revision ledger per_user_limit opens_at closes_at price currency"
   util.set_fields(keys.good .. id, names, fields)
 end
 
@@ -78,12 +81,14 @@ local function save_whole(good, ledger, revision)
     per_user_limit = rules.per_user_limit,
     opens_at = rules.opens_at,
     closes_at = rules.closes_at,
+    price = rules.price,
+    currency = rules.currency,
   })
 end
 
 local function row_of(good, revision)
   local rules = good.rules
-  return {
+  local row = {
     good.id,
     good.total,
     good.released,
@@ -95,6 +100,10 @@ local function row_of(good, revision)
     good[RELEASED],
     good[HELD],
   }
+  if rules and rules.price then
+    row[11], row[12] = rules.price, rules.currency
+  end
+  return row
 end
 
 function hash.save(good, ledger)

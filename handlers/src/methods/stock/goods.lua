@@ -5,6 +5,7 @@ local call = require("store.call")
 local events = require("stock.events")
 local hash = require("stock.good_hash")
 local keys = require("store.keys")
+local payments = require("stock.payments")
 local records = require("store.records")
 local refuse = require("store.refuse")
 local util = require("store.util")
@@ -24,6 +25,8 @@ function goods.view(good)
     per_user_limit = rules.per_user_limit,
     opens_at = rules.opens_at,
     closes_at = rules.closes_at,
+    price = rules.price,
+    currency = rules.currency,
   }
 end
 
@@ -66,10 +69,15 @@ function goods.units_of(good, user_id)
   return validate.integer(call("HGET", key, user_id) or 0, key, "the user's count")
 end
 
+-- The rule for which a good with these `rules` needs to know its buyer, or nil.
+function goods.why_buyer_is_needed(rules)
+  return rules.price and "a price" or rules.per_user_limit and "a per-user limit"
+end
+
 local function broken_rule(good, user_id, quantity)
   local limit, opens_at, closes_at = good.rules.per_user_limit, good.rules.opens_at, good.rules.closes_at
-  if limit and not user_id then
-    refuse("ParameterNotMatch", "this good has a per-user limit, so give {user_id}")
+  if not user_id and goods.why_buyer_is_needed(good.rules) then
+    refuse("ParameterNotMatch", "this good has %s, so give {user_id}", goods.why_buyer_is_needed(good.rules))
   elseif opens_at and batch.now() < opens_at or closes_at and batch.now() >= closes_at then
     return "not_open"
   elseif limit and goods.units_of(good, user_id) + quantity > limit then
@@ -78,17 +86,20 @@ local function broken_rule(good, user_id, quantity)
   end
 end
 
--- Why `quantity` units cannot be had, or nil if they can.
-function goods.refusal_reason(good, user_id, quantity)
+-- Why `quantity` units cannot be had, or nil if they can. `bill` is as for `payments.can_pay`.
+function goods.refusal_reason(good, user_id, quantity, bill)
   if not good then
     return "unknown_good"
   end
-  local reason = good.rules and broken_rule(good, user_id, quantity)
+  local rules = good.rules
+  local reason = rules and broken_rule(good, user_id, quantity)
   if reason then
     return reason
   elseif quantity > good.total - good.released - good.held then
     goods.require_settled(good)
     return "sold_out"
+  elseif rules and rules.price and not payments.can_pay(rules, user_id, quantity, bill) then
+    return "insufficient_funds"
   end
 end
 

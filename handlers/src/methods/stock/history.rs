@@ -41,6 +41,8 @@ struct Hold {
     refunded: Option<i64>,
     expires_at: Option<i64>,
     origin: Option<String>,
+    price: Option<i64>,
+    currency: Option<String>,
     /// For a new item of a cart: its place there, and the number of items.
     cart_item: Option<i64>,
     cart_size: Option<i64>,
@@ -58,6 +60,8 @@ struct Details {
     expires_at: Option<i64>,
     cart_item: Option<i64>,
     cart_size: Option<i64>,
+    price: Option<i64>,
+    currency: Option<String>,
     /// A refund describes the hold as it was before.
     quantity: Option<i64>,
     refunded: Option<i64>,
@@ -77,7 +81,7 @@ impl Subject for GoodRow {
         HoldExtended,
     ];
     const HEALER: Module = lua!("heal");
-    const ERASER: Eraser = Eraser { lua: lua!("erase"), table: None };
+    const ERASER: Eraser = Eraser { lua: lua!("erase"), rows: None };
 
     type Sums = Units;
     type Parts = Parts;
@@ -109,7 +113,7 @@ impl Subject for GoodRow {
         let older_than_ledger = (sold > 0 || held > 0 && sold == 0).then(|| {
             format!("{sold} units were sold and {held} held before the ledger; they stay taken, but who has them is lost")
         });
-        Ok(Totals { older_than_ledger, ..Totals::new(first_seq, || self) })
+        Ok(Totals { older_than_ledger, needs: self.currency.clone(), ..Totals::new(first_seq, || self) })
     }
 
     fn losses(
@@ -160,6 +164,7 @@ impl Hold {
         self.user_id.clone_from(&event.user_id);
         self.quantity = details.quantity.unwrap_or(event.amount);
         self.expires_at = details.expires_at.or(self.expires_at);
+        (self.price, self.currency) = (details.price, details.currency);
         self.origin = details.origin.or(self.origin.take());
         if event.kind == HoldRefunded {
             self.refunded = Some(details.refunded.unwrap_or(0).saturating_add(event.amount));

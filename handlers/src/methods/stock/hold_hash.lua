@@ -21,21 +21,24 @@ end
 -- The hold as it is stored, even if its time is up, or false.
 function hash.load(good_id, hold_id)
   local key = hash.key_of(good_id, hold_id)
-  local stored = call("HMGET", key, "state", "quantity", "user_id", "expires_at", "origin", "refunded")
+  local stored = call("HMGET", key, "state", "quantity", "user_id", "expires_at", "origin", "refunded", "price", "currency")
   if validate.is_absent(stored) then
     return false
   end
-  local state, quantity, user_id, expires_at, origin, refunded = unpack(stored)
+  local state, quantity, user_id, expires_at, origin, refunded, price, currency = unpack(stored)
+  local is_paid = price or currency
   quantity = validate.integer(quantity, key, "quantity")
   return {
     good_id = good_id,
     hold_id = hold_id,
     state = validate_state(state, key, "state"),
     quantity = quantity,
-    user_id = user_id and validate.name(user_id, key, "user_id") or nil,
+    user_id = (user_id or is_paid) and validate.name(user_id, key, "user_id") or nil,
     expires_at = (expires_at or state == "held") and validate.time(expires_at, key, "expires_at") or nil,
     origin = origin and validate_origin(origin, key, "origin") or nil,
     refunded = state == "refunded" and quantity or validate.integer(refunded or 0, key, "refunded"),
+    price = is_paid and validate.positive(price, key, "price") or nil,
+    currency = is_paid and validate.name(currency, key, "currency") or nil,
   }
 end
 
@@ -53,6 +56,10 @@ function hash.save(hold, finished_at)
   append(fields, "user_id", hold.user_id)
   append(fields, "expires_at", hold.expires_at and util.digits(hold.expires_at))
   append(fields, "origin", hold.origin)
+  if hold.price then
+    append(fields, "price", util.digits(hold.price))
+    append(fields, "currency", hold.currency)
+  end
   local has_refund = (hold.refunded or 0) > 0
   append(fields, "refunded", has_refund and util.digits(hold.refunded))
   call("HSET", key, unpack(fields))

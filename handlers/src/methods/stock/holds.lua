@@ -1,11 +1,12 @@
 -- Holds, and their transitions. A transition changes the hold, its good's `held` and `released`, and its
--- buyer's count together, and records one event. Keys are validated first, since Redis rolls nothing back.
+-- buyer's count and balance together. Keys are validated first, since Redis rolls nothing back.
 
 local call = require("store.call")
 local events = require("stock.events")
 local goods = require("stock.goods")
 local hash = require("stock.hold_hash")
 local keys = require("store.keys")
+local payments = require("stock.payments")
 local refuse = require("store.refuse")
 local util = require("store.util")
 local validate = require("store.validate")
@@ -40,6 +41,8 @@ function holds.validate_keys(hold, state)
   validate.key_type("ZCARD", keys.open_holds .. hold.good_id)
   if state == "held" then
     validate.key_type("ZCARD", keys.good_deadlines)
+  elseif state ~= "confirmed" then
+    payments.require_repayable(hold)
   end
 end
 
@@ -52,13 +55,19 @@ function holds.apply(hold, state, details)
   end
   if state == "held" then
     holds.add_deadline(hold)
+    payments.set_price(hold, good)
   else
     call("ZREM", keys.open_holds .. good.id, hold.hold_id)
   end
   hold.state = state
   hash.save(hold)
   good.held, good.released = good.held + held, good.released + released
-  goods.moved(good, transition[3], hold.user_id, hold.hold_id, hold.quantity, details)
+  goods.moved(good, transition[3], hold.user_id, hold.hold_id, hold.quantity, payments.describe(hold, details))
+  if state == "held" then
+    payments.charge(hold)
+  elseif state ~= "confirmed" then
+    payments.repay(hold, hold.quantity)
+  end
 end
 
 function holds.enter(hold, state)
@@ -71,13 +80,14 @@ function holds.extend(hold, expires_at)
   hold.expires_at = expires_at
   holds.add_deadline(hold)
   hash.save(hold)
-  local details = { expires_at = expires_at }
+  local details = payments.describe(hold, { expires_at = expires_at })
   goods.moved(good_of(hold), events.HOLD_EXTENDED, hold.user_id, hold.hold_id, hold.quantity, details)
 end
 
 -- Puts some units of a confirmed hold back on sale.
 function holds.refund(hold, units)
   local good = good_of(hold)
+  payments.require_repayable(hold)
   if hold.user_id then
     goods.count_for(good.id, hold.user_id, -units)
   end
@@ -89,7 +99,8 @@ function holds.refund(hold, units)
   hold.state = hold.refunded >= hold.quantity and "refunded" or "confirmed"
   hash.save(hold)
   good.released = good.released - units
-  goods.moved(good, events.HOLD_REFUNDED, hold.user_id, hold.hold_id, units, details)
+  goods.moved(good, events.HOLD_REFUNDED, hold.user_id, hold.hold_id, units, payments.describe(hold, details))
+  payments.repay(hold, units)
 end
 
 -- Refuses to repeat a hold unless it has this origin, user and quantity. `origin` is nil for a plain one.

@@ -13,12 +13,14 @@ use ranknode_protocol::params::{Change, Name, Quantity};
 use ranknode_protocol::types::{ReserveOptions, Stock, StockOptions};
 use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
+use super::wallets::with_currency;
+
 /// The work of a step that changes a good's settings, or one hold.
 const CHANGE_WORK: i64 = 4;
 
-lua_modules!("good_hash", "goods");
+lua_modules!("good_hash", "goods", "payments");
 
-declare_subject!(audit::Good);
+declare_subject!(events::GoodRow, crate::admin::audit::by_revision::<audit::Good>);
 
 static SET: Operation<Stock> = Operation::new(lua!("set"), Effect::Money);
 static ADD: Operation<Stock> = Operation::new(lua!("add"), Effect::Money);
@@ -30,6 +32,9 @@ static ORDER: Operation<i64> = Operation::new(lua!("order"), Effect::Money);
 ///
 /// Sales are kept, so a total below what is sold and held conflicts. An option that is left out stays
 /// as it is, and `null` removes it.
+///
+/// With a price, a sale, hold or cart pays from its buyer's balance when it is made. Cancelling, expiry and refunds
+/// give back the price that was paid. On a Cluster the good must be in the partition of its currency.
 #[method(admin)]
 fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Step<Stock> {
     // Each option goes as a list of one, so that Lua can tell a given null from an option that was left out.
@@ -39,7 +44,13 @@ fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Step<Stoc
         .arg("per_user_limit", options.per_user_limit.map(|given| [given]))
         .arg("opens_at", options.opens_at.map(|given| [given]))
         .arg("closes_at", options.closes_at.map(|given| [given]));
-    step.work(CHANGE_WORK)
+    let (price, currency) = (options.price.map(|given| [given]), options.currency.as_ref().map(|given| [given]));
+    // A call with neither still matches the request ids that were stored before goods had prices.
+    let step = match (price, currency) {
+        (None, None) => step.derived("price", ()).derived("currency", ()),
+        _ => step.arg("price", price).arg("currency", currency),
+    };
+    with_currency(step.work(CHANGE_WORK), good_id, options.currency.flatten())
 }
 
 /// Adds units to a good's total, or takes some from it if they are negative. Returns the stock.
@@ -62,7 +73,8 @@ fn get_stock(good_id: Name) -> Step<Option<Stock>> {
 
 /// Sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it cannot be had.
 ///
-/// It cannot be had if the good is short, unknown or not on sale now, or the user would pass its limit.
+/// It cannot be had if the good is short, unknown or not on sale now, or the user would pass its limit or
+/// cannot pay its price.
 ///
 /// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once all of the order
 /// is refunded. Another quantity or user for that id conflicts.

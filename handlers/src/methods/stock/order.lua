@@ -6,6 +6,7 @@ local events = require("stock.events")
 local goods = require("stock.goods")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
+local payments = require("stock.payments")
 
 return function(good_id, order_id, user_id, quantity)
   local good, order = current.good(good_id), current.hold(good_id, order_id)
@@ -20,15 +21,18 @@ return function(good_id, order_id, user_id, quantity)
   if user_id then
     goods.count_for(good_id, user_id, quantity)
   end
-  hold_hash.save({
+  order = {
     good_id = good_id,
     hold_id = order_id,
     user_id = user_id,
     quantity = quantity,
     state = "confirmed",
     origin = "order",
-  })
+  }
+  payments.set_price(order, good)
+  hold_hash.save(order)
   good.released = good.released + quantity
-  goods.moved(good, events.RESERVED, user_id, order_id, quantity)
+  goods.moved(good, events.RESERVED, user_id, order_id, quantity, payments.describe(order))
+  payments.charge(order)
   return quantity
 end

@@ -1,5 +1,6 @@
 -- Sells `quantity` units, all or none. Returns how many were sold. `user_id` may be nil.
 
+local balances = require("wallets.balances")
 local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local goods = require("stock.goods")
@@ -18,5 +19,9 @@ return function(good_id, user_id, quantity)
   end
   good.released = good.released + quantity
   moved(good, RESERVED, user_id, nil, quantity)
+  local rules = good.rules
+  if rules and rules.price then
+    balances.debit(rules.currency, user_id, rules.price * quantity)
+  end
   return quantity
 end

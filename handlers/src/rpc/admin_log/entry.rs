@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::rpc::caller::Caller;
+use crate::rpc::declaration::HasToken;
 use crate::rpc::table::find_method;
 
 /// The parameters and options whose value is a user's id.

@@ -15,6 +15,7 @@ use ranknode_protocol::{CallError, Request};
 use ranknode_store::{Effect, Operation, key_families, lua, lua_constants, lua_modules};
 
 use super::caller::Caller;
+use super::declaration::HasToken;
 use crate::erasure::Eraser;
 use entry::{NewEntry, StoredEntry};
 
@@ -28,7 +29,7 @@ key_families! {
 
 lua_constants!("constants", { KEPT_CALLS = KEPT_CALLS });
 lua_modules!("blocks");
-inventory::submit!(Eraser { lua: lua!("erase"), table: None });
+inventory::submit!(Eraser { lua: lua!("erase"), rows: None });
 
 static APPEND: Operation<i64> = Operation::internal(lua!("append"), Effect::Write);
 static FINISH: Operation<bool> = Operation::internal(lua!("finish"), Effect::Write);

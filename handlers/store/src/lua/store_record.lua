@@ -73,6 +73,7 @@ end
 store_record.for_writes =
   reader_of({ "format", "upgrading_from", "placed_by_tag", "phase", "importing", "paused_until" })
 store_record.for_money = reader_of({ "ledger", "backlog", "tip", "last_seq" })
+store_record.for_erasures = reader_of({ "erased_at" })
 store_record.for_numbered_ids = reader_of({ "ordinary_ids_until" })
 
 -- Sets the fields in the table `changes`, and deletes those that are false there.

@@ -33,6 +33,11 @@ function validate.integer(text, key, field)
   return value
 end
 
+function validate.positive(text, key, field)
+  local value = validate.integer(text, key, field)
+  return value > 0 and value or validate.fail(key, "%s is not above 0", field)
+end
+
 function validate.time(text, key, field)
   local value = validate.integer(text, key, field)
   if value < 0 or value > limits.LAST_TIME then

@@ -8,7 +8,6 @@ local call = require("store.call")
 local came_to_nothing = require("store.came_to_nothing")
 local events = require("prizes.events")
 local keys = require("store.keys")
-local limits = require("limits")
 local payouts = require("prizes.payouts")
 local pseudonyms = require("erasure.pseudonyms")
 local refuse = require("store.refuse")
@@ -34,13 +33,7 @@ return function(name, member, period)
     return came_to_nothing(claim, "the prize was claimed before")
   end
   local payout = payouts.find(name)
-  if payout.paid + claim.amount > limits.EXACT_INTEGER then
-    refuse(
-      "LimitExceeded",
-      "the prizes of this board would pass the limit of %d in all",
-      limits.EXACT_INTEGER
-    )
-  end
+  payouts.require_room(payout, claim.amount)
   local place = tonumber(call("ZSCORE", keys.winners .. standings.suffix, member))
   local details = winners.details_of(standings, claim.rank, place)
 

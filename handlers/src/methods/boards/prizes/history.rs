@@ -75,13 +75,15 @@ struct Details {
     rewards: Option<String>,
     begun_at: Option<i64>,
     is_last: bool,
+    /// Set if the prize was credited when it became due.
+    currency: Option<String>,
 }
 
 impl Subject for PayoutRow {
     const NAME: &str = "payouts";
     const KINDS: &[EventKind] = &[RewardDue, RewardClaimed, BoardDeleted];
     const HEALER: Module = lua!("heal");
-    const ERASER: Eraser = Eraser { lua: super::super::ERASE, table: None };
+    const ERASER: Eraser = Eraser { lua: super::super::ERASE, rows: None };
     const MORE_COLUMNS: &str = ", (SELECT COALESCE(MAX(seq), 0) FROM events \
         WHERE target_id = r.board AND kind = 'board_deleted') AS deleted_seq";
 
@@ -102,10 +104,11 @@ impl Subject for PayoutRow {
         period.rewards = details.rewards.or(period.rewards.take());
         let prize = period.prizes.entry(event.user_id.clone().unwrap_or_default()).or_default();
         (prize.rank, prize.amount, prize.place) = (details.rank, event.amount, details.place);
-        if event.kind == RewardClaimed {
+        if event.kind == RewardClaimed || details.currency.is_some() {
             *paid = paid.saturating_add(event.amount);
             prize.claimed_at = Some(event.at_ms);
-        } else {
+        }
+        if event.kind == RewardDue {
             prize.is_new = true;
             (period.begun_at, period.is_whole) = (details.begun_at, details.is_last);
             period.first_place = period.first_place.or(details.place);
@@ -156,6 +159,13 @@ mod tests {
             prizes["ann"],
             Prize { rank: 1, amount: 500, place: Some(0), is_new: true, claimed_at: Some(2) }
         );
+    }
+
+    #[test]
+    fn a_prize_with_a_currency_is_paid_by_being_due() {
+        let (paid, parts) = after(&[&FIRST.replace('{', r#"{"currency":"coins","#)]);
+        let Prize { is_new, claimed_at, .. } = parts.periods[&7].prizes["ann"];
+        assert_eq!((paid, is_new, claimed_at), (500, true, Some(1)));
     }
 
     #[test]

@@ -37,13 +37,13 @@ static RECORD_SOME: Operation<bool> = Operation::internal(RECORD, Effect::Money)
 static SWEEP: Operation<bool> = Operation::internal(lua!("sweep"), Effect::Read);
 
 inventory::submit!(Sweep(&SWEEP));
-declare_subject!(audit::Payout);
+declare_subject!(events::PayoutRow, crate::admin::audit::by_revision::<audit::Payout>);
 
 /// Claims a member's prize for a final period. Returns the claim, or `null` if no prize is due.
 ///
 /// Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods needs
 /// `period`. What is not final conflicts, and so does the pseudonym of an erased user. Claims leave with
-/// their period or board.
+/// their period or board. A board with a currency has credited its prizes already, so no claim there is `first`.
 #[method(write)]
 fn claim_reward(board: Name, member: Name, options: PeriodOptions) -> Answer<Step<Option<Claim>>> {
     let period = PeriodNumber::chosen_by(options.period)?;

@@ -8,8 +8,11 @@ local call = require("store.call")
 local events = require("prizes.events")
 local keys = require("store.keys")
 local records = require("store.records")
+local refuse = require("store.refuse")
 local util = require("store.util")
 local validate = require("store.validate")
+
+local LARGEST_AMOUNT = require("limits").EXACT_INTEGER
 
 local hash = { table_name = "payouts" }
 
@@ -61,6 +64,12 @@ function payouts.close(payout)
   local paid = payout.paid
   payout.paid = 0
   payouts.moved(payout, events.BOARD_DELETED, nil, nil, paid)
+end
+
+function payouts.require_room(payout, amount)
+  if payout.paid + amount > LARGEST_AMOUNT then
+    refuse("LimitExceeded", "the prizes of this board would pass the limit of %d in all", LARGEST_AMOUNT)
+  end
 end
 
 function payouts.add_to_part(name, number, amount)

@@ -2,13 +2,15 @@
 -- never from the ranking, since the ledger has the list and could not bring a ranking back.
 --
 -- A winner has a prize in the period's hash of claims, and is in a sorted set by their place: their index in
--- the ranking.
+-- the ranking. A board with a currency credits each prize as it records it, and the prize then counts as claimed.
 
 local Standings = require("boards.standings")
 local admission = require("store.admission")
+local balances = require("wallets.balances")
 local batch = require("store.batch")
 local calendar = require("boards.calendar")
 local call = require("store.call")
+local currencies = require("wallets.currencies")
 local dates = require("boards.dates")
 local events = require("prizes.events")
 local keys = require("store.keys")
@@ -117,6 +119,19 @@ local function find_winners(standings, due, place, count)
   return found
 end
 
+-- Refuses the present call unless the board can credit all these winners. Nothing may refuse it afterwards.
+local function prepare_credits(currency, found, payout)
+  local sum = 0
+  for _, winner in ipairs(found) do
+    sum = sum + winner.amount
+  end
+  payouts.require_room(payout, sum)
+  currencies.open(currency)
+  for _, winner in ipairs(found) do
+    balances.require_repayable(currency, winner.member)
+  end
+end
+
 local function record_some(standings, list)
   local name, number, due = standings.board.board, standings.number, rewards_of(standings)
   local claims_key, winners_key = keys.claims .. standings.suffix, keys.winners .. standings.suffix
@@ -127,15 +142,26 @@ local function record_some(standings, list)
   validate.key_type("ZCARD", winners_key)
   lists.validate_keys(name)
   winners.details_of(standings)
+  local currency = standings.board.currency
+  if currency then
+    prepare_credits(currency, found, payout)
+  end
 
   payouts.add_to_part(name, number, 0)
   for position, winner in ipairs(found) do
-    call("HSETNX", claims_key, winner.member, payouts.format_prize(winner))
+    winner.claimed_at = currency and batch.now()
+    local is_new = call("HSETNX", claims_key, winner.member, payouts.format_prize(winner)) == 1
     call("ZADD", winners_key, util.digits(winner.place), winner.member)
     local details = winners.details_of(standings, winner.rank, winner.place)
     details.begun_at, details.rewards = list.begun_at, winner.place == 0 and due or nil
     details.is_last = not following and position == #found or nil
+    details.currency = is_new and currency or nil
     payouts.moved(payout, events.REWARD_DUE, winner.member, nil, winner.amount, details)
+    if details.currency then
+      payouts.add_to_part(name, number, winner.amount)
+      payout.paid = payout.paid + winner.amount
+      balances.credit(currency, winner.member, winner.amount)
+    end
   end
   allowance().left, list.next = allowance().left - #found, following and following.place or "whole"
   lists.save(name, number, list.begun_at, list.next)

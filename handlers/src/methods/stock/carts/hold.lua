@@ -52,13 +52,14 @@ end
 local function refusal_of(cart)
   for place, item in ipairs(cart.user_id and {} or cart.items) do
     local good = goods.find(item.good_id)
-    if good and good.rules and good.rules.per_user_limit then
-      local message = "items: item %d: its good has a per-user limit, so give {user_id}"
-      refuse("ParameterNotMatch", message, place - 1)
+    local rule = good and good.rules and goods.why_buyer_is_needed(good.rules)
+    if rule then
+      refuse("ParameterNotMatch", "items: item %d: its good has %s, so give {user_id}", place - 1, rule)
     end
   end
+  local bill = {}
   for _, item in ipairs(cart.items) do
-    local reason = goods.refusal_reason(current.good(item.good_id), cart.user_id, item.quantity)
+    local reason = goods.refusal_reason(current.good(item.good_id), cart.user_id, item.quantity, bill)
     if reason then
       return reason, item.good_id
     end

@@ -5,7 +5,7 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Name, Seconds};
 use ranknode_protocol::types::{Cart, CartItem, HoldOptions};
 use ranknode_protocol::{CallError, ErrorCode, limits};
-use ranknode_store::{Effect, Layout, Operation, Placing, Step, lua, lua_constants, lua_modules};
+use ranknode_store::{Effect, Layout, Operation, Step, lua, lua_constants, lua_modules};
 
 use super::CHANGE_WORK;
 use super::holds::life_seconds;
@@ -26,7 +26,7 @@ static GET: Operation<Option<Cart>> = Operation::new(lua!("get"), Effect::Read);
 static HELD_GOODS: Operation<Vec<Vec<String>>> =
     Operation::internal(lua!("held_goods"), Effect::Read);
 
-inventory::submit!(Dependent { family: "cart", dependencies: &HELD_GOODS });
+inventory::submit!(Dependent { family: "cart", dependencies: |partition, ids| HELD_GOODS.within(partition).arg("ids", ids) });
 
 /// Sets aside every item or none, until they are confirmed or cancelled, or their time runs out. Returns
 /// the cart.
@@ -99,14 +99,7 @@ fn require_one_partition(
     else {
         return Ok(());
     };
-    let cure = match layout.placing {
-        Placing::ByTag => {
-            "give the cart and its goods the same tag, as in {shop}cart-1 and {shop}sword"
-        }
-        Placing::WholeId => {
-            "this store places ids without regard to a {tag}, so import it with --partitions 1"
-        }
-    };
+    let cure = layout.placing.cure("give the cart and its goods the same tag, as in {shop}cart-1 and {shop}sword");
     Err(ErrorCode::Conflict.because(format!(
         "items: item {place}: the good {:?} is in another partition than the cart: {cure}",
         items[place].good_id

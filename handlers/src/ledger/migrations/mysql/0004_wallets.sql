@@ -1,0 +1,30 @@
+-- MySQL commits each table by itself, so this must be able to run again after a crash.
+
+CREATE TABLE IF NOT EXISTS balances (
+    user_id VARCHAR(128) NOT NULL,
+    currency VARCHAR(128) NOT NULL,
+    balance BIGINT NOT NULL,
+    balance_before BIGINT NOT NULL,
+    first_seq BIGINT NOT NULL,
+    last_seq BIGINT NOT NULL,
+    PRIMARY KEY (user_id, currency)
+) CHARSET = utf8mb4 /*M! COLLATE utf8mb4_nopad_bin */ /*!80017 COLLATE utf8mb4_0900_bin */ ENGINE = InnoDB;
+
+-- MySQL has no ADD COLUMN IF NOT EXISTS, so each statement is chosen by what is there.
+
+SET @statement = (
+    SELECT IF(COUNT(*) = 0, 'ALTER TABLE envelopes ADD currency VARCHAR(128)', 'DO 0')
+    FROM information_schema.columns
+    WHERE table_schema = DATABASE() AND table_name = 'envelopes' AND column_name = 'currency'
+);
+PREPARE add_columns FROM @statement;
+EXECUTE add_columns;
+
+SET @statement = (
+    SELECT IF(COUNT(*) = 0, 'ALTER TABLE goods ADD price BIGINT, ADD currency VARCHAR(128)', 'DO 0')
+    FROM information_schema.columns
+    WHERE table_schema = DATABASE() AND table_name = 'goods' AND column_name = 'currency'
+);
+PREPARE add_columns FROM @statement;
+EXECUTE add_columns;
+DEALLOCATE PREPARE add_columns;

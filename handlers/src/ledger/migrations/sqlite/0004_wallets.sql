@@ -1,0 +1,13 @@
+CREATE TABLE balances (
+    user_id TEXT NOT NULL,
+    currency TEXT NOT NULL,
+    balance INTEGER NOT NULL,
+    balance_before INTEGER NOT NULL,
+    first_seq INTEGER NOT NULL,
+    last_seq INTEGER NOT NULL,
+    PRIMARY KEY (user_id, currency)
+) WITHOUT ROWID;
+
+ALTER TABLE envelopes ADD COLUMN currency TEXT;
+ALTER TABLE goods ADD COLUMN price INTEGER;
+ALTER TABLE goods ADD COLUMN currency TEXT;
