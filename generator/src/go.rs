@@ -184,7 +184,9 @@ fn type_name(kind: &Type) -> String {
         Type::Json => "json.RawMessage".to_owned(),
         Type::List(item) => format!("[]{}", type_name(item)),
         Type::Map(value) => format!("map[string]{}", type_name(value)),
-        Type::Nullable(inner) if matches!(**inner, Type::List(_) | Type::Map(_)) => type_name(inner),
+        Type::Nullable(inner) if matches!(**inner, Type::List(_) | Type::Map(_)) => {
+            type_name(inner)
+        }
         Type::Nullable(inner) => format!("*{}", type_name(inner)),
         Type::Object(name) | Type::Enum(name) => name.clone(),
     }

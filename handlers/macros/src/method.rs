@@ -47,7 +47,8 @@ const EXPECTED: &str =
     "expected `read`, `write` or `admin`, and then perhaps `read_only` or `name = \"…\"`";
 
 pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream> {
-    let (signature, is_read_only, is_unlogged) = (&function.sig, settings.is_read_only, settings.is_unlogged);
+    let (signature, is_read_only, is_unlogged) =
+        (&function.sig, settings.is_read_only, settings.is_unlogged);
     let role = settings.role.ok_or_else(|| Error::new_spanned(signature, EXPECTED))?;
     let (handler, doc) = (&signature.ident, doc_text(function)?);
     let name = settings.name.unwrap_or_else(|| handler.unraw().to_string().to_upper_camel_case());
@@ -55,13 +56,15 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
         return Err(Error::new_spanned(signature, "a method returns an `Answer` or a `Step`"));
     };
     let is_async = signature.asyncness.is_some();
-    let takes = |type_name| signature.inputs.first().is_some_and(|input| has_type(input, type_name));
+    let takes =
+        |type_name| signature.inputs.first().is_some_and(|input| has_type(input, type_name));
     let (takes_call, takes_token_name) = (takes("Call"), takes("TokenName"));
     if is_async != takes_call {
         let message = "an `async fn` takes a `Call` first, and a plain `fn`, which returns a `Step`, takes none";
         return Err(Error::new_spanned(signature, message));
     }
-    let params = signature.inputs.iter().skip((takes_call || takes_token_name).into()).map(name_and_type);
+    let params =
+        signature.inputs.iter().skip((takes_call || takes_token_name).into()).map(name_and_type);
     let (names, types): (Vec<_>, Vec<_>) = params.collect::<syn::Result<_>>()?;
     let words = names.iter().map(|name| name.unraw().to_string());
 

@@ -142,7 +142,11 @@ impl<'a> Erasure<'a> {
                 _ => {}
             }
         }
-        store.ask_all(|partition| DROP_PROGRESS.within(partition).arg("job", self.job).arg("user_id", self.user_id)).await?;
+        store
+            .ask_all(|partition| {
+                DROP_PROGRESS.within(partition).arg("job", self.job).arg("user_id", self.user_id)
+            })
+            .await?;
         Ok(progress)
     }
 

@@ -163,7 +163,9 @@ pub(super) async fn with_details(
              WHERE e.seq IN {}",
             tuple(seqs.len())
         );
-        let select = query_as::<_, (i64, Option<String>, Option<String>, Option<String>)>(dialect.statement(&text));
+        let select = query_as::<_, (i64, Option<String>, Option<String>, Option<String>)>(
+            dialect.statement(&text),
+        );
         let select = seqs.iter().fold(select, |select, &seq| select.bind(seq));
         for (seq, json, kind, target_id) in select.fetch_all(&mut *sql).await? {
             let details = json.and_then(|json| serde_json::from_str::<ShownDetails>(&json).ok());
@@ -171,7 +173,8 @@ pub(super) async fn with_details(
         }
     }
     let complete = |(seq, mut event): (i64, Event)| {
-        let (ShownDetails { period, reason, caller }, cause) = found.remove(&seq).unwrap_or_default();
+        let (ShownDetails { period, reason, caller }, cause) =
+            found.remove(&seq).unwrap_or_default();
         // A payment comes right after the movement that causes it, so it needs no row of details to name that.
         let cause = cause.filter(|_| matches!(event.kind, Credited | Debited));
         event.reason = reason.or(cause.map(|(kind, target_id)| format!("{kind}:{target_id}")));

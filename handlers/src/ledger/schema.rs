@@ -106,7 +106,10 @@ async fn require_migratable(
                 lacking.push("CREATE on its schema");
             }
             let (tables, ownership) = match present {
-                ..2 => ("'events', 'envelopes', 'goods'", "the ownership of the tables events, envelopes and goods"),
+                ..2 => (
+                    "'events', 'envelopes', 'goods'",
+                    "the ownership of the tables events, envelopes and goods",
+                ),
                 _ => ("'envelopes', 'goods'", "the ownership of the tables envelopes and goods"),
             };
             let cannot_alter = dialect.statement(&format!(

@@ -169,7 +169,10 @@ impl Healer {
         let mut by_id = BTreeMap::<RecordId, Vec<Event>>::new();
         for event in events.extract_if(.., |event| self.kinds.contains(&event.kind)) {
             let user_id = event.user_id.as_ref().filter(|_| self.is_per_user).cloned();
-            by_id.entry(RecordId { target_id: event.target_id.clone(), user_id }).or_default().push(event);
+            by_id
+                .entry(RecordId { target_id: event.target_id.clone(), user_id })
+                .or_default()
+                .push(event);
         }
         by_id
     }

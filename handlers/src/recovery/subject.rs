@@ -89,7 +89,13 @@ impl Totals {
         first_seq: i64,
         make: impl FnOnce() -> T + Send + Sync + 'static,
     ) -> Self {
-        Self { first_seq, rows: 1, older_than_ledger: None, needs: None, pack: Box::new(|| packed(&make())) }
+        Self {
+            first_seq,
+            rows: 1,
+            older_than_ledger: None,
+            needs: None,
+            pack: Box::new(|| packed(&make())),
+        }
     }
 }
 

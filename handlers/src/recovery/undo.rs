@@ -45,8 +45,12 @@ impl Turn<'_> {
                     .within(LONG_QUERY_WAIT, |sql| (healer.totals)(sql, database.dialect, ids))
                     .await?;
                 for (id, events) in by_id {
-                    let (parts, _) =
-                        (healer.fold)(&id.target_id, &events, rows.contains_key(&id), store.layout());
+                    let (parts, _) = (healer.fold)(
+                        &id.target_id,
+                        &events,
+                        rows.contains_key(&id),
+                        store.layout(),
+                    );
                     store
                         .ask(
                             self.next_step(&FORGET)

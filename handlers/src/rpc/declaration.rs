@@ -68,7 +68,14 @@ impl<'a> Params<'a> {
         let least = most - usize::from(method.options().is_some());
         if (least..=most).contains(&given) {
             let has_inner_string_ids = takes_inner_players && request.has_string_ids();
-            return Ok(Self { method, request, caller, position: 0, has_inner_string_ids, identity: None });
+            return Ok(Self {
+                method,
+                request,
+                caller,
+                position: 0,
+                has_inner_string_ids,
+                identity: None,
+            });
         }
         let expected = match (least, most) {
             (1, 1) => "1 parameter".to_owned(),

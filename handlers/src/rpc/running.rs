@@ -90,9 +90,9 @@ impl Call {
         for (place, work) in (1..).zip(list) {
             let added = match work {
                 Work::Step(step) => steps.add(step.name(), step),
-                Work::Request(request) => TABLE
-                    .find(request.func_name())
-                    .and_then(|entry| steps.add(entry.method.name, entry.plan(&request, &**self.caller())?)),
+                Work::Request(request) => TABLE.find(request.func_name()).and_then(|entry| {
+                    steps.add(entry.method.name, entry.plan(&request, &**self.caller())?)
+                }),
             };
             added.map_err(|error| error.within_call(place))?;
         }

@@ -160,7 +160,11 @@ impl Entry {
         }
     }
 
-    pub fn params_of<'a>(&'a self, request: &'a Request, caller: &'a dyn HasToken) -> Result<Params<'a>, CallError> {
+    pub fn params_of<'a>(
+        &'a self,
+        request: &'a Request,
+        caller: &'a dyn HasToken,
+    ) -> Result<Params<'a>, CallError> {
         Params::new(&self.info, request, caller, self.takes_inner_players)
     }
 

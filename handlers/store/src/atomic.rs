@@ -48,7 +48,10 @@ impl AtomicSteps {
         self.layout.fit(&mut step)?;
         let (hash, partitions) = (step.invocation.partition_hash, self.layout.partitions);
         if hash % partitions != self.partition_hash.unwrap_or(hash) % partitions {
-            let cure = self.layout.placing.cure("give their ids the same {tag}, such as {3560}, which is with the players");
+            let cure = self
+                .layout
+                .placing
+                .cure("give their ids the same {tag}, such as {3560}, which is with the players");
             return Err(ErrorCode::Conflict
                 .because(format!("it is in another partition than call 1: {cure}")));
         }

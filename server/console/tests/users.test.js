@@ -36,6 +36,38 @@ test("one page has all of a user, who is banned and erased from there", async (c
     await sees("The ledger has none", region(name));
 });
 
+test("a balance is credited and debited with a reason, and shows its payments", async (context) => {
+  const { call, dialog, visit, button, fill, confirm, sees, region } = await startConsole(context);
+  await visit("users/ann");
+  await sees("No balance", region("Wallet"));
+  await button("Credit any currency").click();
+  await fill({ Currency: "coins", Amount: "1500" });
+  await sees("Nobody has had this currency", dialog);
+  await button("Credit", dialog).click();
+  assert.deepEqual(await call("ListCurrencies", {}), []);
+  await fill({ Reason: "<b>lost order</b>" });
+  await confirm();
+  await sees("1,500 coins", region("Wallet"));
+
+  await button("Debit").click();
+  await fill({ Amount: "1501", Reason: "chargeback" });
+  await button("Debit", dialog).click();
+  await sees("is 1500", dialog.getByRole("alert"));
+  await fill({ Amount: "500" });
+  await confirm();
+  await sees("The balance is now 1,000 coins");
+  for (const reason of ["<b>lost order</b>", "chargeback"]) await sees(reason, region("Payments"));
+
+  const funded = { envelope_id: "e", sender_id: "ann", currency: "coins", amount: 1000, count: 2 };
+  await call("SendEnvelope", funded);
+  await call("Credit", { user_id: "ann", currency: "coins", amount: Number.MAX_SAFE_INTEGER });
+  await visit("envelopes/e");
+  await sees("1,000 coins", region("Money"));
+  await call("CloseEnvelope", { envelope_id: "e" });
+  await visit("users/ann");
+  await sees("9,007,199,254,741,991 coins", region("Wallet"));
+});
+
 test("a 64-bit id stays whole", async (context) => {
   const { call, page, visit, button, fill, confirm, sees, showsRows, region } =
     await startConsole(context);

@@ -136,7 +136,8 @@ async fn upgrade(storage: &Storage) -> anyhow::Result<ExitCode> {
 async fn audit(store: &Store, ledger: Option<Ledger>) -> anyhow::Result<ExitCode> {
     let audit = ranknode_handlers::audit(store, ledger.as_ref(), print).await?;
     let events = audit.events.map_or("no ledger".to_owned(), |count| format!("events: {count}"));
-    let balances = if audit.balances > 0 { format!("balances: {}, ", audit.balances) } else { String::new() };
+    let balances =
+        if audit.balances > 0 { format!("balances: {}, ", audit.balances) } else { String::new() };
     print(&format!(
         "envelopes: {}, goods: {}, {balances}{events}, mismatches: {}",
         audit.envelopes, audit.goods, audit.mismatches

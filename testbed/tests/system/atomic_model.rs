@@ -95,7 +95,10 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("Credit", json!([user, currency, number])),
         ("Debit", json!([user, currency, number])),
         ("GetBalances", json!([user, ["{g}coins", currency]])),
-        ("SendEnvelope", json!([format!("paid-{new}"), "ann", "{g}coins", 30, 3, { "split": "equal" }])),
+        (
+            "SendEnvelope",
+            json!([format!("paid-{new}"), "ann", "{g}coins", 30, 3, { "split": "equal" }]),
+        ),
     ]
 }
 

@@ -22,7 +22,9 @@ fn assert_handed_over(redis: &Redis, sql: &Sql, balance: i64) {
 
 fn stay_with_one_pseudonym_when_redis_goes_back(engine: Engine) {
     let (mut redis, sql) = (Redis::start(), Sql::start(engine));
-    Node::on(&redis.url()).wire().pipeline([("Credit", json!([USER, "coins", 100])), ("Credit", json!([USER, "gems", 9]))]);
+    Node::on(&redis.url())
+        .wire()
+        .pipeline([("Credit", json!([USER, "coins", 100])), ("Credit", json!([USER, "gems", 9]))]);
     let node = node_with(&redis, &sql, &[]);
     let mut wire = node.wire();
     let before_spending = redis.snapshot();
@@ -79,14 +81,21 @@ fn money_that_reaches_a_user_during_their_erasure_does_not_stay_under_their_id()
         let (redis, sql, _node, mut wire) = with_ledger();
         let win = |board| {
             [
-                ("CreateBoard", json!([board, { "rewards": [{ "to_rank": 1, "amount": 500 }], "currency": "coins" }])),
+                (
+                    "CreateBoard",
+                    json!([board, { "rewards": [{ "to_rank": 1, "amount": 500 }], "currency": "coins" }]),
+                ),
                 ("SubmitScore", json!([board, USER, 1])),
                 ("FinalizeBoard", json!([board])),
             ]
         };
         wire.pipeline(win("earlier"));
-        sql.rows("CREATE TRIGGER fault BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'cut'); END");
-        wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 9);
+        sql.rows(
+            "CREATE TRIGGER fault BEFORE UPDATE ON events BEGIN SELECT RAISE(ABORT, 'cut'); END",
+        );
+        wait_until("the erasure to fail", || {
+            wire.call("EraseUser", json!([USER]))["errorcode"] == 9
+        });
         wire.retry(&crate::request("Credit", json!(["bob", "gems", 1])));
         wire.refused("Credit", json!([USER, "coins", 1]), 5, "being erased");
         if has_lapsed {

@@ -63,7 +63,11 @@ impl Model {
     }
 
     fn step(&mut self, wire: &mut Wire, random: &mut StdRng, id: usize) {
-        let (user, currency, good) = (*USERS.choose(random).unwrap(), *CURRENCIES.choose(random).unwrap(), *GOODS.choose(random).unwrap());
+        let (user, currency, good) = (
+            *USERS.choose(random).unwrap(),
+            *CURRENCIES.choose(random).unwrap(),
+            *GOODS.choose(random).unwrap(),
+        );
         let (amount, units) = (random.random_range(3..60), random.random_range(1..4));
         let cost = |item: &Item| item.price.map(|(price, currency)| (price * item.units, currency));
         let item = |good| Item { good, price: self.prices.get(good).copied(), units };
@@ -74,35 +78,55 @@ impl Model {
             }
             1 => {
                 let reply = wire.call("Debit", json!([user, currency, amount]));
-                assert_eq!(reply["errorcode"], if self.pay(user, &[(amount, currency)]) { 0 } else { 5 });
+                assert_eq!(
+                    reply["errorcode"],
+                    if self.pay(user, &[(amount, currency)]) { 0 } else { 5 }
+                );
             }
             2 if units == 1 => {
                 wire.ok("SetStock", json!([good, 1_000_000, { "price": null }]));
                 self.prices.remove(good);
             }
             2 => {
-                wire.ok("SetStock", json!([good, 1_000_000, { "price": amount / 3, "currency": currency }]));
+                wire.ok(
+                    "SetStock",
+                    json!([good, 1_000_000, { "price": amount / 3, "currency": currency }]),
+                );
                 self.prices.insert(good, (amount / 3, currency));
             }
             3 => {
-                let (sold, costs) = (wire.ok("Reserve", json!([good, units, { "user_id": user }])), cost(&item(good)));
+                let (sold, costs) = (
+                    wire.ok("Reserve", json!([good, units, { "user_id": user }])),
+                    cost(&item(good)),
+                );
                 assert_eq!(sold, if self.pay(user, costs.as_slice()) { units } else { 0 });
             }
             4 => {
-                let items: Vec<_> = GOODS.into_iter().filter(|&other| other == good || random.random()).map(item).collect();
-                let wanted: Value = items.iter().map(|item| json!({ "good_id": item.good, "quantity": units })).collect();
-                let is_held = wire.ok("HoldCart", json!([id, wanted, { "user_id": user }]))["state"] == "held";
+                let items: Vec<_> = GOODS
+                    .into_iter()
+                    .filter(|&other| other == good || random.random())
+                    .map(item)
+                    .collect();
+                let wanted: Value = items
+                    .iter()
+                    .map(|item| json!({ "good_id": item.good, "quantity": units }))
+                    .collect();
+                let is_held = wire.ok("HoldCart", json!([id, wanted, { "user_id": user }]))["state"]
+                    == "held";
                 assert_eq!(is_held, self.pay(user, &Vec::from_iter(items.iter().filter_map(cost))));
                 self.carts.extend(is_held.then_some((id, Cart { user, is_held, items })));
             }
             5 | 6 => self.go_on_with_a_cart(wire, random),
             7 => {
-                let is_sent = wire.call("SendEnvelope", json!([id, user, currency, amount, 3]))["errorcode"] == 0;
+                let is_sent = wire.call("SendEnvelope", json!([id, user, currency, amount, 3]))["errorcode"]
+                    == 0;
                 assert_eq!(is_sent, self.pay(user, &[(amount, currency)]));
                 self.envelopes.extend(is_sent.then_some((id, (user, currency, amount))));
             }
             _ => {
-                let Some((id, (sender, currency, left))) = self.envelopes.pop_first() else { return };
+                let Some((id, (sender, currency, left))) = self.envelopes.pop_first() else {
+                    return;
+                };
                 if units == 1 {
                     wire.ok("CloseEnvelope", json!([id]));
                     return self.add(sender, currency, left);
@@ -119,7 +143,10 @@ impl Model {
         let mut cart = self.carts.remove(&id).unwrap();
         if cart.is_held && random.random() {
             wire.ok("CancelCart", json!([id]));
-            return cart.items.iter().for_each(|item| self.give_back(cart.user, item.price, item.units));
+            return cart
+                .items
+                .iter()
+                .for_each(|item| self.give_back(cart.user, item.price, item.units));
         } else if std::mem::take(&mut cart.is_held) {
             wire.ok("ConfirmCart", json!([id]));
         } else {
@@ -145,9 +172,16 @@ fn balances_follow_the_model_through_new_prices_and_rollbacks() {
         } else if id % 300 == 100 && id > 300 {
             snapshot = Some(redis.snapshot());
         }
-        for (user, found) in USERS.into_iter().zip(wire.pipeline(USERS.map(|user| ("GetBalances", json!([user, CURRENCIES]))))) {
+        for (user, found) in USERS
+            .into_iter()
+            .zip(wire.pipeline(USERS.map(|user| ("GetBalances", json!([user, CURRENCIES])))))
+        {
             for currency in CURRENCIES {
-                assert_eq!(found[currency], model.balances.get(&(user, currency)).copied().unwrap_or(0), "step {id}");
+                assert_eq!(
+                    found[currency],
+                    model.balances.get(&(user, currency)).copied().unwrap_or(0),
+                    "step {id}"
+                );
             }
         }
     }

@@ -11,7 +11,9 @@ use crate::{job, leave_events_waiting, node_with};
 #[test]
 fn the_audit_names_a_balance_that_is_not_the_sum_of_its_events() {
     let (mut redis, sql, _node, mut wire) = with_ledger();
-    wire.pipeline((0..600).flat_map(|user| ["coins", "gems"].map(|currency| ("Credit", json!([user, currency, 10])))));
+    wire.pipeline((0..600).flat_map(|user| {
+        ["coins", "gems"].map(|currency| ("Credit", json!([user, currency, 10])))
+    }));
     assert!(job("audit", &redis, &sql).succeeded().contains("balances: 1200,"));
     let snapshot = redis.snapshot();
     let assert_found = |redis: &Redis, mismatch: &str| {
@@ -19,7 +21,10 @@ fn the_audit_names_a_balance_that_is_not_the_sum_of_its_events() {
         assert!(audit.code == 3 && audit.out.contains(mismatch), "{mismatch}: {audit:?}");
     };
     for (damage, mismatch) in [
-        ("HSET ranknode:balances:gems 599 11", r#"balance "gems" of "599": balance is 11 in Redis, but 10 in SQL"#),
+        (
+            "HSET ranknode:balances:gems 599 11",
+            r#"balance "gems" of "599": balance is 11 in Redis, but 10 in SQL"#,
+        ),
         ("HDEL ranknode:balances:coins 7", r#""coins" of "7": balance is 0 in Redis"#),
         ("HSET ranknode:balances:coins forger 5", r#""coins" of "forger": SQL has no row for it"#),
         ("HSET ranknode:balances:forged ann 5", "its currency is missing"),
@@ -32,7 +37,10 @@ fn the_audit_names_a_balance_that_is_not_the_sum_of_its_events() {
         wait_until_healed(&mut wire);
     }
     sql.rows("UPDATE events SET amount = 9 WHERE user_id = '99' AND target_id = 'gems'");
-    assert_found(&redis, r#""gems" of "99": in SQL, balance is 10, but the sum of its events is 9"#);
+    assert_found(
+        &redis,
+        r#""gems" of "99": in SQL, balance is 10, but the sum of its events is 9"#,
+    );
 }
 
 #[test]
@@ -40,7 +48,8 @@ fn the_audit_finds_nothing_while_balances_move() {
     let (redis, sql, node, mut wire) = with_ledger();
     wire.pipeline((0..50).map(|user| ("Credit", json!([user, "coins", 1]))));
     std::thread::scope(|scope| {
-        let audits = scope.spawn(|| (0..4).for_each(|_| drop(job("audit", &redis, &sql).succeeded())));
+        let audits =
+            scope.spawn(|| (0..4).for_each(|_| drop(job("audit", &redis, &sql).succeeded())));
         let mut wire = node.wire();
         while !audits.is_finished() {
             for method in ["Debit", "Credit"] {
@@ -67,15 +76,22 @@ fn what_is_older_than_the_ledger_keeps_its_balance_its_price_and_its_currency() 
     redis.restore(None);
     wait_until_healed(&mut wire);
     assert_eq!(coins(&mut wire, "ann"), 60);
-    wire.pipeline([("RefundHold", json!(["g", "h"])), ("Reserve", json!(["g", 1, { "user_id": "ann" }])), ("Grab", json!(["bob", "e"]))]);
-    assert_eq!(["ann", "bob"].map(|user| coins(&mut wire, user)), [70, 10]);
+    wire.pipeline([
+        ("RefundHold", json!(["g", "h"])),
+        ("Reserve", json!(["g", 1, { "user_id": "ann" }])),
+    ]);
+    let share = wire.ok("Grab", json!(["bob", "e"])).as_i64().unwrap();
+    assert_eq!(["ann", "bob"].map(|user| coins(&mut wire, user)), [70, share]);
 }
 
 #[test]
 fn a_prize_is_credited_once_however_far_redis_goes_back() {
     let (mut redis, sql, _node, mut wire) = with_ledger();
     let run_board = [
-        ("CreateBoard", json!(["b", { "rewards": [{ "to_rank": 1, "amount": 500 }], "currency": "coins" }])),
+        (
+            "CreateBoard",
+            json!(["b", { "rewards": [{ "to_rank": 1, "amount": 500 }], "currency": "coins" }]),
+        ),
         ("SubmitScore", json!(["b", "ann", 1])),
         ("FinalizeBoard", json!(["b"])),
     ];
@@ -98,13 +114,18 @@ fn refused_payments_are_taken_back_from_balances_with_a_row_and_without() {
     Node::on(&old.url()).wire().ok("Credit", json!(["older", "coins", 50]));
     node_with(&old, &sql, &[]).wire().ok("Credit", json!(["ann", "coins", 50]));
     let new = copy_of(&old);
-    let changes = ["ann", "older", "newcomer"].map(|user| [("Credit", json!([user, "coins", 30])), ("Debit", json!([user, "coins", 25]))]);
+    let changes = ["ann", "older", "newcomer"].map(|user| {
+        [("Credit", json!([user, "coins", 30])), ("Debit", json!([user, "coins", 25]))]
+    });
     leave_events_waiting(&["--redis", &old.url()], &sql, changes.concat());
     node_with(&new, &sql, &[]).wire().ok("Credit", json!(["bob", "coins", 1]));
     old.restart();
     let node = node_with(&old, &sql, &[]);
     wait_until_healed(&mut node.wire());
-    assert_eq!(["ann", "older", "newcomer", "bob"].map(|user| coins(&mut node.wire(), user)), [50, 50, 0, 1]);
+    assert_eq!(
+        ["ann", "older", "newcomer", "bob"].map(|user| coins(&mut node.wire(), user)),
+        [50, 50, 0, 1]
+    );
     assert_eq!(money_keys(&old), money_keys(&new));
 }
 
@@ -120,7 +141,11 @@ fn what_recover_parts_from_its_currency_is_listed_and_pays_nobody() {
     drop(node);
     let flags = ["--redis", &cluster.url(), "--ledger", &sql.url];
     let recovery = ranknode(&[&["recover"], &flags[..]].concat());
-    assert_eq!((recovery.code, recovery.out.matches(r#"its "coins" in another partition"#).count()), (3, 2), "{recovery:?}");
+    assert_eq!(
+        (recovery.code, recovery.out.matches(r#"its "coins" in another partition"#).count()),
+        (3, 2),
+        "{recovery:?}"
+    );
     let node = Node::start(&flags);
     let mut wire = node.wire();
     wire.refused("Grab", json!(["bob", "gems"]), 5, "another partition");

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::tokens::{TOKEN, node_with_tokens, signed_in};
 use crate::{
-    all_pages, atomic, column, fields, in_millis, items, job, node_with, one_node, race, replayed, sum, with_id,
+    all_pages, atomic, column, fields, in_millis, items, job, node_with, one_node, race, replayed,
+    sum, with_id,
 };
 
 pub const LIMIT: i64 = (1 << 53) - 1;
@@ -29,7 +30,13 @@ pub fn with_ledger() -> (Redis, Sql, Node, Wire) {
 /// The kind, user, amount and reason of each event of the currency, oldest first.
 fn changes(wire: &mut Wire) -> Vec<Value> {
     let events = all_pages(wire, "ListEvents", "events", json!({ "target_id": "coins" }));
-    events.as_array().unwrap().iter().rev().map(|event| fields(event, "kind user_id amount reason")).collect()
+    events
+        .as_array()
+        .unwrap()
+        .iter()
+        .rev()
+        .map(|event| fields(event, "kind user_id amount reason"))
+        .collect()
 }
 
 #[test]
@@ -45,7 +52,10 @@ fn a_balance_rises_and_falls_once_for_each_request_and_never_below_zero() {
         wire.refused("Credit", json!(["ann", "coins", amount]), 3, "amount");
     }
     wire.ok("Credit", json!(["ann", 7, 1]));
-    assert_eq!(wire.ok("GetBalances", json!(["ann", ["gems", "coins", 7, "coins"]])), json!({ "7": 1, "coins": 70, "gems": 0 }));
+    assert_eq!(
+        wire.ok("GetBalances", json!(["ann", ["gems", "coins", 7, "coins"]])),
+        json!({ "7": 1, "coins": 70, "gems": 0 })
+    );
     assert_eq!(wire.ok("GetBalances", json!(["ann", []])), json!({}));
     assert_eq!(wire.ok("Debit", json!(["ann", "coins", 70])), 0);
     assert_eq!(wire.ok("ListCurrencies", json!([])), json!(["7", "coins"]));
@@ -54,9 +64,11 @@ fn a_balance_rises_and_falls_once_for_each_request_and_never_below_zero() {
 #[test]
 fn a_credit_names_its_token_in_the_event_and_stays_out_of_the_admin_log() {
     let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
-    let tokens = format!("admin {TOKEN} name=shop\nwrite {TOKEN}-game\nadmin {TOKEN}-stock methods=stock");
+    let tokens =
+        format!("admin {TOKEN} name=shop\nwrite {TOKEN}-game\nadmin {TOKEN}-stock methods=stock");
     let node = node_with_tokens(&redis, &tokens, &["--ledger", &sql.url]);
-    let (mut shop, mut game) = (signed_in(&node, TOKEN), signed_in(&node, &format!("{TOKEN}-game")));
+    let (mut shop, mut game) =
+        (signed_in(&node, TOKEN), signed_in(&node, &format!("{TOKEN}-game")));
     let credit = || ("Credit", json!(["ann", "coins", 5, { "reason": "pack '1'" }]));
     shop.pipeline([credit(), ("Atomic", atomic([credit()]))]);
     game.refused("Credit", credit().1, 7, "needs the admin role");
@@ -67,7 +79,10 @@ fn a_credit_names_its_token_in_the_event_and_stays_out_of_the_admin_log() {
     assert_eq!(column(&events, "caller"), json!(["shop", "shop", null]));
     assert_eq!(column(&events, "reason"), json!(["pack '1'", "pack '1'", "Debit"]));
     assert_eq!(shop.ok("ListAdminCalls", json!([]))["calls"], json!([]));
-    assert_eq!(sql.rows("SELECT balance FROM balances WHERE user_id = 'ann' AND currency = 'coins'"), ["9"]);
+    assert_eq!(
+        sql.rows("SELECT balance FROM balances WHERE user_id = 'ann' AND currency = 'coins'"),
+        ["9"]
+    );
 }
 
 #[test]
@@ -78,7 +93,10 @@ fn a_funded_envelope_is_paid_once_and_pays_its_grabbers_and_its_sender() {
     wire.refused("SendEnvelope", send("e", 101), 5, "is 100");
     assert_eq!(wire.ok("GetEnvelope", json!(["e"])), Value::Null);
     let envelope = wire.ok("SendEnvelope", send("e", 90));
-    assert_eq!((&envelope["currency"], wire.ok("SendEnvelope", send("e", 90))), (&json!("coins"), envelope.clone()));
+    assert_eq!(
+        (&envelope["currency"], wire.ok("SendEnvelope", send("e", 90))),
+        (&json!("coins"), envelope.clone())
+    );
     let plain = json!(["e", 90, 3, { "split": "equal", "ttl_seconds": 2, "sender_id": "host" }]);
     wire.refused("CreateEnvelope", plain, 5, "other parameters");
     assert_eq!(wire.pipeline(vec![("Grab", json!(["ann", "e"])); 2]), [30, -1]);
@@ -105,20 +123,48 @@ fn a_purchase_gets_back_the_price_that_it_paid() {
     wire.refused("Reserve", json!(["g", 1]), 3, "has a price, so give {user_id}");
     wire.refused("HoldCart", json!(["c", items("g:1")]), 3, "item 0: its good has a price");
     assert_eq!(wire.ok("Reserve", json!(["g", 11, ann])), 0);
-    assert_eq!(fields(&wire.ok("Hold", json!(["g", "h", 11, ann])), "state reason"), json!(["refused", "insufficient_funds"]));
+    assert_eq!(
+        fields(&wire.ok("Hold", json!(["g", "h", 11, ann])), "state reason"),
+        json!(["refused", "insufficient_funds"])
+    );
 
     let order = ("Reserve", json!(["g", 3, { "user_id": "ann", "order_id": "order" }]));
-    let hold = |id, seconds| ("Hold", json!(["g", id, 2, { "user_id": "ann", "ttl_seconds": seconds }]));
-    wire.pipeline([order.clone(), order, hold("kept", 60), hold("cancelled", 60), hold("cancelled", 60), hold("late", 2)]);
+    let hold =
+        |id, seconds| ("Hold", json!(["g", id, 2, { "user_id": "ann", "ttl_seconds": seconds }]));
+    wire.pipeline([
+        order.clone(),
+        order,
+        hold("kept", 60),
+        hold("cancelled", 60),
+        hold("cancelled", 60),
+        hold("late", 2),
+    ]);
     assert_eq!(coins(&mut wire, "ann"), 10);
-    wire.pipeline([priced("g", 99, "gems"), ("ConfirmHold", json!(["g", "kept"])), ("CancelHold", json!(["g", "cancelled"]))]);
+    wire.pipeline([
+        priced("g", 99, "gems"),
+        ("ConfirmHold", json!(["g", "kept"])),
+        ("CancelHold", json!(["g", "cancelled"])),
+    ]);
     let refunded = wire.ok("RefundHold", json!(["g", "order", { "quantity": 1 }]));
     assert_eq!(fields(&refunded, "price currency"), json!([10, "coins"]));
     wait_until("the expiry", || coins(&mut wire, "ann") == 60);
-    wire.pipeline(["order", "kept", "kept", "late", "cancelled"].map(|id| ("RefundHold", json!(["g", id]))));
-    assert_eq!(wire.ok("GetBalances", json!(["ann", ["coins", "gems"]])), json!({ "coins": 100, "gems": 0 }));
-    let of_order = all_pages(&mut wire, "ListEvents", "events", json!({ "hold_id": "order", "target_id": "coins" }));
-    assert_eq!(column(&of_order, "reason"), json!(["hold_refunded:g", "hold_refunded:g", "reserved:g"]));
+    wire.pipeline(
+        ["order", "kept", "kept", "late", "cancelled"].map(|id| ("RefundHold", json!(["g", id]))),
+    );
+    assert_eq!(
+        wire.ok("GetBalances", json!(["ann", ["coins", "gems"]])),
+        json!({ "coins": 100, "gems": 0 })
+    );
+    let of_order = all_pages(
+        &mut wire,
+        "ListEvents",
+        "events",
+        json!({ "hold_id": "order", "target_id": "coins" }),
+    );
+    assert_eq!(
+        column(&of_order, "reason"),
+        json!(["hold_refunded:g", "hold_refunded:g", "reserved:g"])
+    );
     job("audit", &redis, &sql).succeeded();
 }
 
@@ -126,7 +172,10 @@ fn a_purchase_gets_back_the_price_that_it_paid() {
 fn a_price_and_its_currency_come_and_go_together() {
     let (_redis, _node, mut wire) = one_node();
     let mut set = |options| wire.call("SetStock", json!(["g", 5, options]));
-    for (options, cause) in [(json!({ "price": 3 }), "needs a currency"), (json!({ "currency": "coins" }), "needs a price")] {
+    for (options, cause) in [
+        (json!({ "price": 3 }), "needs a currency"),
+        (json!({ "currency": "coins" }), "needs a price"),
+    ] {
         crate::assert_refused(&set(options), 3, cause);
     }
     for (options, expected) in [
@@ -144,13 +193,21 @@ fn a_price_and_its_currency_come_and_go_together() {
 #[test]
 fn a_cart_pays_in_every_currency_or_in_none() {
     let (_redis, _node, mut wire) = one_node();
-    wire.pipeline([priced("a", 10, "coins"), priced("b", 1, "gems"), priced("c", 10, "coins"), ("SetStock", json!(["free", 9]))]);
+    wire.pipeline([
+        priced("a", 10, "coins"),
+        priced("b", 1, "gems"),
+        priced("c", 10, "coins"),
+        ("SetStock", json!(["free", 9])),
+    ]);
     wire.pipeline([("Credit", json!(["ann", "coins", 30])), ("Credit", json!(["ann", "gems", 2]))]);
     let cart = |words| json!(["cart", items(words), { "user_id": "ann" }]);
     let balances = json!(["ann", ["coins", "gems"]]);
     for (words, short) in [("a:1 b:3", "b"), ("a:2 b:1 c:2", "c")] {
         let refused = wire.ok("HoldCart", cart(words));
-        assert_eq!(fields(&refused, "reason refused_good_id"), json!(["insufficient_funds", short]));
+        assert_eq!(
+            fields(&refused, "reason refused_good_id"),
+            json!(["insufficient_funds", short])
+        );
         assert_eq!(wire.ok("GetBalances", balances.clone()), json!({ "coins": 30, "gems": 2 }));
     }
     wire.ok("HoldCart", cart("a:2 free:1 b:1 c:1"));
@@ -163,10 +220,20 @@ fn a_cart_pays_in_every_currency_or_in_none() {
 fn a_board_with_a_currency_credits_each_winner_once_when_the_period_is_final() {
     let (redis, sql, _node, mut wire) = with_ledger();
     let rewards = json!([{ "to_rank": 1, "amount": 500 }, { "to_rank": 600, "amount": 2 }]);
-    wire.ok("CreateBoard", json!(["b", { "period": "daily", "rewards": rewards, "currency": "coins" }]));
-    wire.refused("CreateBoard", json!(["b", { "period": "daily", "rewards": rewards }]), 5, "other options");
+    wire.ok(
+        "CreateBoard",
+        json!(["b", { "period": "daily", "rewards": rewards, "currency": "coins" }]),
+    );
+    wire.refused(
+        "CreateBoard",
+        json!(["b", { "period": "daily", "rewards": rewards }]),
+        5,
+        "other options",
+    );
     let yesterday = in_millis(-86_400_000);
-    wire.pipeline((0..700).map(|user| ("SubmitScore", json!(["b", user, -user, { "at": yesterday }]))));
+    wire.pipeline(
+        (0..700).map(|user| ("SubmitScore", json!(["b", user, -user, { "at": yesterday }]))),
+    );
     assert_eq!(coins(&mut wire, "0"), 0);
     wire.pipeline(vec![("FinalizePeriod", json!(["b", yesterday[..10]])); 2]);
     let claim = wire.ok("ClaimReward", json!(["b", 0, { "period": yesterday[..10] }]));
@@ -174,7 +241,10 @@ fn a_board_with_a_currency_credits_each_winner_once_when_the_period_is_final() {
     wire.ok("FinalizeBoard", json!(["b"]));
     assert_eq!(["0", "599", "600"].map(|user| coins(&mut wire, user)), [500, 2, 0]);
     assert_eq!(changes(&mut wire)[0], json!(["credited", "0", 500, "reward_due:b"]));
-    assert_eq!(sql.rows("SELECT SUM(balance) FROM balances UNION ALL SELECT paid FROM payouts"), ["1698"; 2]);
+    assert_eq!(
+        sql.rows("SELECT SUM(balance) FROM balances UNION ALL SELECT paid FROM payouts"),
+        ["1698"; 2]
+    );
     assert_eq!(sql.rows("SELECT COUNT(*) FROM events WHERE kind = 'reward_claimed'"), ["0"]);
     job("audit", &redis, &sql).succeeded();
 }
@@ -186,11 +256,17 @@ fn the_limit_refuses_new_money_and_never_what_is_owed() {
         ("Credit", json!(["ann", "coins", 1_000])),
         priced("g", 3, "coins"),
         priced("dear", LIMIT, "coins"),
-        ("SendEnvelope", json!(["e", "ann", "coins", 30, 3, { "split": "equal", "ttl_seconds": 3 }])),
+        (
+            "SendEnvelope",
+            json!(["e", "ann", "coins", 30, 3, { "split": "equal", "ttl_seconds": 3 }]),
+        ),
         ("Hold", json!(["g", "h", 1, { "user_id": "ann", "ttl_seconds": 3 }])),
         ("Reserve", json!(["g", 1, { "user_id": "ann", "order_id": "o" }])),
         ("Grab", json!(["ann", "e"])),
-        ("CreateBoard", json!(["b", { "rewards": [{ "to_rank": 1, "amount": 101 }], "currency": "coins" }])),
+        (
+            "CreateBoard",
+            json!(["b", { "rewards": [{ "to_rank": 1, "amount": 101 }], "currency": "coins" }]),
+        ),
         ("SubmitScore", json!(["b", "ann", 1])),
         ("Credit", json!(["ann", "coins", LIMIT - 974])),
         ("Credit", json!(["bob", "coins", LIMIT - 9])),
@@ -220,8 +296,14 @@ fn a_partition_takes_only_so_many_currencies() {
 fn racing_buyers_spend_a_balance_only_once() {
     let redis = Redis::start();
     let nodes = crate::three_nodes(&redis);
-    nodes[0].wire().pipeline([("Credit", json!(["ann", "coins", 70])), priced("a", 1, "coins"), priced("b", 1, "coins")]);
-    let sold = race(&nodes, 300, |number| ("Reserve", json!([(["a", "b"][number % 2]), 1, { "user_id": "ann" }])));
+    nodes[0].wire().pipeline([
+        ("Credit", json!(["ann", "coins", 70])),
+        priced("a", 1, "coins"),
+        priced("b", 1, "coins"),
+    ]);
+    let sold = race(&nodes, 300, |number| {
+        ("Reserve", json!([(["a", "b"][number % 2]), 1, { "user_id": "ann" }]))
+    });
     assert_eq!((sum(&sold), coins(&mut nodes[1].wire(), "ann")), (70, 0));
 }
 
@@ -250,7 +332,9 @@ fn on_a_cluster_whatever_uses_a_currency_is_in_its_partition() {
         wire.refused(method, params.clone(), 5, r#"the currency "coins" is in another partition"#);
 
         let store = ["--redis", &single.url(), "--namespace", namespace];
-        Node::start(&store).wire().pipeline([("Credit", json!(["ann", "coins", 50])), (method, params)]);
+        Node::start(&store)
+            .wire()
+            .pipeline([("Credit", json!(["ann", "coins", 50])), (method, params)]);
         let file = single.process.path("backup.jsonl").display().to_string();
         ranknode(&[&["export", &file, "--pause"], &store[..]].concat()).succeeded();
         ranknode(&["import", &file, "--redis", &cluster.url(), "--namespace", namespace])

@@ -46,12 +46,12 @@ pub struct EnvelopeArgs {
 
 #[derive(clap::Args)]
 pub struct HistoryArgs {
-    /// Only the events of this sender, grabber, buyer or winner
+    /// Only the events of this sender, grabber, buyer or winner, and of their balances
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     user: Option<Name>,
 
-    /// Only those of this good, envelope or board
-    #[arg(long, visible_aliases = ["good", "envelope", "board"], value_name = "ID", allow_negative_numbers = true)]
+    /// Only those of this good, envelope, board or currency
+    #[arg(long, visible_aliases = ["good", "envelope", "board", "currency"], value_name = "ID", allow_negative_numbers = true)]
     target: Option<Name>,
 
     /// Only those of this hold, order or cart
@@ -80,7 +80,8 @@ pub async fn stock(client: &Client, args: StockArgs) -> anyhow::Result<()> {
         (options.prefix, options.cursor) = (args.prefix.clone(), cursor);
         client.list_stock(options).await.map(|page| (page.stocks, page.next))
     };
-    let headings = ["GOOD", ">TOTAL", ">SOLD", ">HELD", ">AVAILABLE", ">LIMIT", "OPENS", "CLOSES"];
+    let headings =
+        ["GOOD", ">TOTAL", ">SOLD", ">HELD", ">AVAILABLE", ">LIMIT", "OPENS", "CLOSES", "PRICE"];
     let row = |stock: Stock| {
         [
             stock.good_id,
@@ -91,6 +92,12 @@ pub async fn stock(client: &Client, args: StockArgs) -> anyhow::Result<()> {
             cell(stock.per_user_limit),
             cell(stock.opens_at),
             cell(stock.closes_at),
+            cell(
+                stock
+                    .price
+                    .zip(stock.currency)
+                    .map(|(price, currency)| format!("{price} {currency}")),
+            ),
         ]
     };
     args.rows.show("goods", read, headings, row).await
@@ -113,6 +120,7 @@ pub async fn envelopes(client: &Client, args: EnvelopeArgs) -> anyhow::Result<()
         ">REMAINING",
         ">REFUNDED",
         "METADATA",
+        "CURRENCY",
     ];
     let row = |envelope: Envelope| {
         [
@@ -125,6 +133,7 @@ pub async fn envelopes(client: &Client, args: EnvelopeArgs) -> anyhow::Result<()
             envelope.remaining.to_string(),
             envelope.refunded.to_string(),
             cell(envelope.metadata.as_ref().map(|metadata| metadata.as_json())),
+            cell(envelope.currency),
         ]
     };
     args.rows.show("envelopes", read, headings, row).await
@@ -140,7 +149,7 @@ pub async fn history(client: &Client, args: HistoryArgs) -> anyhow::Result<()> {
         client.list_events(options).await.map(|page| (page.events, page.next))
     };
     let row = |event: Event| {
-        let Event { at, kind, target_id, user_id, hold_id, amount, .. } = event;
+        let Event { at, kind, target_id, user_id, hold_id, amount, reason, caller, .. } = event;
         [
             at.to_string(),
             kind.to_string(),
@@ -148,9 +157,18 @@ pub async fn history(client: &Client, args: HistoryArgs) -> anyhow::Result<()> {
             cell(user_id),
             cell(hold_id),
             amount.to_string(),
+            cell(reason),
+            cell(caller),
         ]
     };
-    args.rows.show("events", read, ["AT", "KIND", "TARGET", "USER", "HOLD", ">AMOUNT"], row).await
+    args.rows
+        .show(
+            "events",
+            read,
+            ["AT", "KIND", "TARGET", "USER", "HOLD", ">AMOUNT", "REASON", "CALLER"],
+            row,
+        )
+        .await
 }
 
 impl Rows {

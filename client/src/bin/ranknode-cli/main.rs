@@ -2,6 +2,7 @@
 
 mod args;
 mod atomic;
+mod balances;
 mod bench;
 mod call;
 mod confirmation;

@@ -4,7 +4,7 @@ use ranknode_client::Client;
 
 use crate::exit::Exit;
 use crate::target::Target;
-use crate::{call, events, lists, methods, nodes, top};
+use crate::{balances, call, events, lists, methods, nodes, top};
 
 #[derive(clap::Subcommand)]
 pub enum Query {
@@ -18,6 +18,8 @@ pub enum Query {
     Stock(lists::StockArgs),
     /// Show the envelopes as a table, newest first
     Envelopes(lists::EnvelopeArgs),
+    /// Show a user's balances as a table
+    Balances(balances::Args),
     /// Search the ledger's events, and show them as a table, newest first
     History(lists::HistoryArgs),
     /// List the nodes, and how each is doing
@@ -36,6 +38,7 @@ pub async fn run(target: &Target, client: &Client, query: Query) -> anyhow::Resu
         Query::Top(args) => until_interrupted(top::show(client, args)).await?,
         Query::Stock(args) => lists::stock(client, args).await?,
         Query::Envelopes(args) => lists::envelopes(client, args).await?,
+        Query::Balances(args) => balances::show(client, args).await?,
         Query::History(args) => return list_whole(lists::history(client, args)).await,
         Query::Nodes => return nodes::list(target).await,
         Query::Status => nodes::status(client).await?,

@@ -93,5 +93,11 @@ pub async fn audit(
         }
         events = Some(present as u64);
     }
-    Ok(Audit { envelopes: counts["envelope"], goods: counts["good"], balances: counts["balances"], events, mismatches })
+    Ok(Audit {
+        envelopes: counts["envelope"],
+        goods: counts["good"],
+        balances: counts["balances"],
+        events,
+        mismatches,
+    })
 }

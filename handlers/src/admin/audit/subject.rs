@@ -155,7 +155,11 @@ async fn walk_sql<T: Audited>(
 }
 
 /// What all the events of a row come to.
-pub(crate) async fn add_up<T: Subject>(ledger: &Ledger, id: &RecordId, row: &T) -> Result<T::Sums, Error> {
+pub(crate) async fn add_up<T: Subject>(
+    ledger: &Ledger,
+    id: &RecordId,
+    row: &T,
+) -> Result<T::Sums, Error> {
     let (mut seqs, mut sums) = (row.seqs(), T::Sums::default());
     while !seqs.is_empty() {
         let events = ledger.database().events_of(id, &mut seqs).await?;

@@ -43,7 +43,8 @@ fn admit(call: &Call, given: AtomicCall) -> Answer<(&'static Entry, Request)> {
 async fn run(call: Call, calls: Vec<(&'static Entry, Request)>) -> Answer<Vec<Json>> {
     let (mut steps, mut player_ids) = (AtomicSteps::new(call.store().layout()), Vec::new());
     for (place, (entry, request)) in (1..).zip(calls) {
-        let step = entry.plan(&request, &**call.caller()).map_err(|error| error.within_call(place))?;
+        let step =
+            entry.plan(&request, &**call.caller()).map_err(|error| error.within_call(place))?;
         player_ids.push(entry.player_ids(Some(&step)).filter(|_| request.has_string_ids()));
         steps.add(entry.method.name, step).map_err(|error| error.within_call(place))?;
     }

@@ -63,7 +63,9 @@ impl Subject for EnvelopeRow {
     const HEALER: Module = lua!("heal");
     const ERASER: Eraser = Eraser {
         lua: lua!("erase"),
-        rows: Some(|renaming, sql| renaming.in_table(sql, "envelopes", "envelope_id", "sender_id").boxed()),
+        rows: Some(|renaming, sql| {
+            renaming.in_table(sql, "envelopes", "envelope_id", "sender_id").boxed()
+        }),
     };
     const MORE_COLUMNS: &str = ", COALESCE((SELECT at_ms FROM events WHERE seq = r.last_seq), 0) AS moved_at_ms, \
         (SELECT details FROM event_details WHERE seq = (SELECT MIN(e.seq) FROM events e \

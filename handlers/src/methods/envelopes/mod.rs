@@ -9,7 +9,9 @@ mod split;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Positive, Seconds};
-use ranknode_protocol::types::{Envelope, EnvelopeOptions, Grab, Grabs, SendEnvelopeOptions, Split};
+use ranknode_protocol::types::{
+    Envelope, EnvelopeOptions, Grab, Grabs, SendEnvelopeOptions, Split,
+};
 use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 use serde::{Deserialize, Serialize};
 

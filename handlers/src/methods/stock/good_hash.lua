@@ -18,7 +18,13 @@ local hash = {
   table_name = "goods",
 }
 
-local RULES = { per_user_limit = integer, opens_at = validate.time, closes_at = validate.time, price = validate.positive, currency = validate.name }
+local RULES = {
+  per_user_limit = integer,
+  opens_at = validate.time,
+  closes_at = validate.time,
+  price = validate.positive,
+  currency = validate.name,
+}
 
 -- Most goods have few of their fields, so reading all that are there is cheaper than asking for each.
 function hash.load(id)

@@ -113,7 +113,11 @@ impl Subject for GoodRow {
         let older_than_ledger = (sold > 0 || held > 0 && sold == 0).then(|| {
             format!("{sold} units were sold and {held} held before the ledger; they stay taken, but who has them is lost")
         });
-        Ok(Totals { older_than_ledger, needs: self.currency.clone(), ..Totals::new(first_seq, || self) })
+        Ok(Totals {
+            older_than_ledger,
+            needs: self.currency.clone(),
+            ..Totals::new(first_seq, || self)
+        })
     }
 
     fn losses(

@@ -21,7 +21,18 @@ end
 -- The hold as it is stored, even if its time is up, or false.
 function hash.load(good_id, hold_id)
   local key = hash.key_of(good_id, hold_id)
-  local stored = call("HMGET", key, "state", "quantity", "user_id", "expires_at", "origin", "refunded", "price", "currency")
+  local stored = call(
+    "HMGET",
+    key,
+    "state",
+    "quantity",
+    "user_id",
+    "expires_at",
+    "origin",
+    "refunded",
+    "price",
+    "currency"
+  )
   if validate.is_absent(stored) then
     return false
   end

@@ -62,7 +62,14 @@ function holds.apply(hold, state, details)
   hold.state = state
   hash.save(hold)
   good.held, good.released = good.held + held, good.released + released
-  goods.moved(good, transition[3], hold.user_id, hold.hold_id, hold.quantity, payments.describe(hold, details))
+  goods.moved(
+    good,
+    transition[3],
+    hold.user_id,
+    hold.hold_id,
+    hold.quantity,
+    payments.describe(hold, details)
+  )
   if state == "held" then
     payments.charge(hold)
   elseif state ~= "confirmed" then

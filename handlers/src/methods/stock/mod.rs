@@ -44,7 +44,8 @@ fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Step<Stoc
         .arg("per_user_limit", options.per_user_limit.map(|given| [given]))
         .arg("opens_at", options.opens_at.map(|given| [given]))
         .arg("closes_at", options.closes_at.map(|given| [given]));
-    let (price, currency) = (options.price.map(|given| [given]), options.currency.as_ref().map(|given| [given]));
+    let (price, currency) =
+        (options.price.map(|given| [given]), options.currency.as_ref().map(|given| [given]));
     // A call with neither still matches the request ids that were stored before goods had prices.
     let step = match (price, currency) {
         (None, None) => step.derived("price", ()).derived("currency", ()),

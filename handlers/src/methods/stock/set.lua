@@ -49,7 +49,13 @@ return function(good_id, total, per_user_limit, opens_at, closes_at, price, curr
     goods.change_settings(
       good,
       total,
-      { per_user_limit = per_user_limit, opens_at = opens_at, closes_at = closes_at, price = price, currency = currency }
+      {
+        per_user_limit = per_user_limit,
+        opens_at = opens_at,
+        closes_at = closes_at,
+        price = price,
+        currency = currency,
+      }
     )
   end
   goods.enter_in_list(good_id)

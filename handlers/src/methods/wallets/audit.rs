@@ -37,7 +37,11 @@ struct Stored {
     is_being_renamed: bool,
 }
 
-pub(super) async fn run(store: &Store, ledger: Option<&Ledger>, report: &Report) -> Result<u64, Error> {
+pub(super) async fn run(
+    store: &Store,
+    ledger: Option<&Ledger>,
+    report: &Report,
+) -> Result<u64, Error> {
     let (start, mut count) = (KeyFamily::named("balances").start, 0);
     for partition in store.partitions() {
         let mut scan = store.scan(partition, start);
@@ -54,20 +58,33 @@ pub(super) async fn run(store: &Store, ledger: Option<&Ledger>, report: &Report)
 }
 
 /// Checks the balances of a currency that have no row, and returns the number of all.
-async fn walk_redis(store: &Store, ledger: Option<&Ledger>, partition: u16, currency: &str, report: &Report) -> Result<u64, Error> {
+async fn walk_redis(
+    store: &Store,
+    ledger: Option<&Ledger>,
+    partition: u16,
+    currency: &str,
+    report: &Report,
+) -> Result<u64, Error> {
     let key = KeyFamily::named("balances").start.to_owned() + currency;
     let (mut cursor, mut count) = ("0".to_owned(), 0);
     loop {
-        let page = store.read_items(partition, (key.as_bytes(), RedisType::Hash), &cursor, PAGE_ROWS);
+        let page =
+            store.read_items(partition, (key.as_bytes(), RedisType::Hash), &cursor, PAGE_ROWS);
         // A key of another type has no items, and reading any balance of it shows the damage.
         let (next, items, _) = page.await?.unwrap_or(("0".to_owned(), vec![Default::default()], 0));
-        let mut users: Vec<_> = items.iter().step_by(2).map(|user| String::from_utf8_lossy(user).into_owned()).collect();
+        let mut users: Vec<_> = items
+            .iter()
+            .step_by(2)
+            .map(|user| String::from_utf8_lossy(user).into_owned())
+            .collect();
         count += items.len() as u64 / 2;
         if let Some(ledger) = ledger {
             let rows = rows_of(ledger, currency, &users).await?;
             users.retain(|user| !rows.iter().any(|row| row.user_id == *user));
         }
-        let ids = users.into_iter().map(|user| RecordId { target_id: currency.to_owned(), user_id: Some(user) });
+        let ids = users
+            .into_iter()
+            .map(|user| RecordId { target_id: currency.to_owned(), user_id: Some(user) });
         check_all(store, ledger, ids.map(|id| (id, None)).collect(), report).await?;
         if next == "0" {
             return Ok(count);
@@ -84,16 +101,30 @@ async fn walk_sql(ledger: &Ledger, report: &Report) -> Result<(), Error> {
          ORDER BY user_id, currency LIMIT {PAGE_ROWS}"
     );
     loop {
-        let select = query_as(database.dialect.statement(&text)).bind(after.0.clone()).bind(after.0).bind(after.1);
+        let select = query_as(database.dialect.statement(&text))
+            .bind(after.0.clone())
+            .bind(after.0)
+            .bind(after.1);
         let rows: Vec<BalanceRow> = database.fetch(LONG_QUERY_WAIT, select).await?;
         let Some(last) = rows.last() else { return Ok(()) };
         after = (last.user_id.clone(), last.currency.clone());
-        let with_id = |row: BalanceRow| (RecordId { target_id: row.currency.clone(), user_id: Some(row.user_id.clone()) }, Some(row));
-        check_all(ledger.store(), Some(ledger), rows.into_iter().map(with_id).collect(), report).await?;
+        let with_id = |row: BalanceRow| {
+            (
+                RecordId { target_id: row.currency.clone(), user_id: Some(row.user_id.clone()) },
+                Some(row),
+            )
+        };
+        check_all(ledger.store(), Some(ledger), rows.into_iter().map(with_id).collect(), report)
+            .await?;
     }
 }
 
-async fn check_all(store: &Store, ledger: Option<&Ledger>, balances: Vec<(RecordId, Option<BalanceRow>)>, report: &Report) -> Result<(), Error> {
+async fn check_all(
+    store: &Store,
+    ledger: Option<&Ledger>,
+    balances: Vec<(RecordId, Option<BalanceRow>)>,
+    report: &Report,
+) -> Result<(), Error> {
     let in_redis = try_join_all(balances.iter().map(|(id, _)| inspect(store, id))).await?;
     for ((id, row), stored) in balances.into_iter().zip(in_redis) {
         let mut findings = check(ledger, &id, row.as_ref(), stored).await?;
@@ -113,7 +144,8 @@ async fn check_again(ledger: &Ledger, id: &RecordId) -> Result<Findings, Error> 
     };
     for _ in 0..ATTEMPTS {
         let row = read_row().await?;
-        let findings = check(Some(ledger), id, row.as_ref(), inspect(ledger.store(), id).await?).await?;
+        let findings =
+            check(Some(ledger), id, row.as_ref(), inspect(ledger.store(), id).await?).await?;
         if read_row().await? == row {
             return Ok(findings);
         }
@@ -122,7 +154,12 @@ async fn check_again(ledger: &Ledger, id: &RecordId) -> Result<Findings, Error> 
     Ok(Findings::default())
 }
 
-async fn check(ledger: Option<&Ledger>, id: &RecordId, row: Option<&BalanceRow>, stored: Result<Stored, String>) -> Result<Findings, Error> {
+async fn check(
+    ledger: Option<&Ledger>,
+    id: &RecordId,
+    row: Option<&BalanceRow>,
+    stored: Result<Stored, String>,
+) -> Result<Findings, Error> {
     let mut findings = Findings::default();
     let stored = match stored {
         Ok(stored) => stored,
@@ -138,7 +175,9 @@ async fn check(ledger: Option<&Ledger>, id: &RecordId, row: Option<&BalanceRow>,
             findings.expect_equal(("in SQL, balance", row.balance), ("the sum of its events", sum));
             findings.expect_same("balance", balance, row.balance);
         }
-        (Some(ledger), None) if balance > 0 && stored.ledger.as_ref() == Some(ledger.id().await?) => {
+        (Some(ledger), None)
+            if balance > 0 && stored.ledger.as_ref() == Some(ledger.id().await?) =>
+        {
             findings.add("SQL has no row for it");
         }
         _ => {}
@@ -155,10 +194,17 @@ async fn inspect(store: &Store, id: &RecordId) -> Result<Result<Stored, String>,
     }
 }
 
-async fn rows_of(ledger: &Ledger, currency: &str, users: &[String]) -> Result<Vec<BalanceRow>, Error> {
+async fn rows_of(
+    ledger: &Ledger,
+    currency: &str,
+    users: &[String],
+) -> Result<Vec<BalanceRow>, Error> {
     let (database, mut rows) = (ledger.database(), Vec::new());
     for users in statement_sized(users) {
-        let text = format!("SELECT * FROM balances WHERE currency = ? AND user_id IN {}", tuple(users.len()));
+        let text = format!(
+            "SELECT * FROM balances WHERE currency = ? AND user_id IN {}",
+            tuple(users.len())
+        );
         let select = query_as(database.dialect.statement(&text)).bind(currency.to_owned());
         let select = users.iter().fold(select, |select, user| select.bind(user.clone()));
         rows.extend(database.fetch::<BalanceRow>(LONG_QUERY_WAIT, select).await?);

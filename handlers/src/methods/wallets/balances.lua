@@ -80,7 +80,13 @@ end
 function balances.require_funds(currency, user_id, amount)
   local balance = balances.of(currency, user_id)
   if balance < amount then
-    refuse("Conflict", 'insufficient_funds: the balance of "%s" is %d, and %d is needed', currency, balance, amount)
+    refuse(
+      "Conflict",
+      'insufficient_funds: the balance of "%s" is %d, and %d is needed',
+      currency,
+      balance,
+      amount
+    )
   end
 end
 

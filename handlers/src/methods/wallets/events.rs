@@ -60,7 +60,8 @@ struct Change(ByteBuf, ByteBuf, Balance, i64);
 
 impl From<Change> for BalanceRow {
     fn from(Change(currency, user_id, Balance(balance), added): Change) -> Self {
-        let [currency, user_id] = [currency, user_id].map(|name| String::from_utf8_lossy(&name).into_owned());
+        let [currency, user_id] =
+            [currency, user_id].map(|name| String::from_utf8_lossy(&name).into_owned());
         let balance_before = balance.saturating_sub(added);
         Self { currency, user_id, balance, balance_before, first_seq: 0, last_seq: 0 }
     }

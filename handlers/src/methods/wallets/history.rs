@@ -27,7 +27,8 @@ impl Subject for BalanceRow {
     const KINDS: &[EventKind] = &[Credited, Debited];
     const IS_PER_USER: bool = true;
     const HEALER: Module = lua!("heal");
-    const ERASER: Eraser = Eraser { lua: lua!("erase"), rows: Some(|renaming, sql| hand_over(renaming, sql).boxed()) };
+    const ERASER: Eraser =
+        Eraser { lua: lua!("erase"), rows: Some(|renaming, sql| hand_over(renaming, sql).boxed()) };
 
     /// The change of the balance.
     type Sums = i64;
@@ -49,12 +50,14 @@ impl Subject for BalanceRow {
 /// Joins the user's rows to the pseudonym's, which exist already wherever `erase.lua` has moved a balance.
 async fn hand_over(renaming: &Renaming, sql: &mut AnyConnection) -> Result<usize, Error> {
     let Renaming { dialect, user_id, pseudonym, .. } = renaming;
-    let select = dialect.statement(&format!("SELECT * FROM balances WHERE user_id = ? LIMIT {PAGE_ROWS}"));
+    let select =
+        dialect.statement(&format!("SELECT * FROM balances WHERE user_id = ? LIMIT {PAGE_ROWS}"));
     let rows: Vec<BalanceRow> = query_as(select).bind(user_id).fetch_all(&mut *sql).await?;
     for row in &rows {
         const KEY: &str = "WHERE user_id = ? AND currency = ?";
         let select = dialect.statement(&format!("SELECT * FROM balances {KEY}"));
-        let heir: Option<BalanceRow> = query_as(select).bind(pseudonym).bind(&row.currency).fetch_optional(&mut *sql).await?;
+        let heir: Option<BalanceRow> =
+            query_as(select).bind(pseudonym).bind(&row.currency).fetch_optional(&mut *sql).await?;
         let heir = heir.iter().fold(row.clone(), BalanceRow::joined_with);
         let delete = dialect.statement(&format!("DELETE FROM balances {KEY}"));
         query(delete).bind(pseudonym).bind(&row.currency).execute(&mut *sql).await?;
@@ -62,7 +65,9 @@ async fn hand_over(renaming: &Renaming, sql: &mut AnyConnection) -> Result<usize
             "UPDATE balances SET user_id = ?, balance = ?, balance_before = ?, first_seq = ?, last_seq = ? {KEY}"
         ));
         let numbers = [heir.balance, heir.balance_before, heir.first_seq, heir.last_seq];
-        let update = numbers.into_iter().fold(query(update).bind(pseudonym), |update, number| update.bind(number));
+        let update = numbers
+            .into_iter()
+            .fold(query(update).bind(pseudonym), |update, number| update.bind(number));
         update.bind(user_id).bind(&row.currency).execute(&mut *sql).await?;
     }
     Ok(rows.len())
@@ -73,7 +78,8 @@ impl BalanceRow {
     fn joined_with(mut self, other: &Self) -> Self {
         self.balance = self.balance.saturating_add(other.balance);
         self.balance_before = self.balance_before.saturating_add(other.balance_before);
-        (self.first_seq, self.last_seq) = (self.first_seq.min(other.first_seq), self.last_seq.max(other.last_seq));
+        (self.first_seq, self.last_seq) =
+            (self.first_seq.min(other.first_seq), self.last_seq.max(other.last_seq));
         self
     }
 }
@@ -85,7 +91,8 @@ mod tests {
 
     #[test]
     fn credits_add_and_debits_take_away() {
-        let events = ["credited ann - 90", "debited ann order 30", "credited ann order 10"].map(|words| Event::from_words(1, words));
+        let events = ["credited ann - 90", "debited ann order 30", "credited ann order 10"]
+            .map(|words| Event::from_words(1, words));
         let (sum, parts) = fold::<BalanceRow>(&events);
         assert_eq!((sum, &parts.user_id[..], parts.changes), (70, "ann", vec![90, -30, 10]));
     }

@@ -11,7 +11,9 @@ use ranknode_macros::method;
 use ranknode_protocol::params::{Name, Positive};
 use ranknode_protocol::types::BalanceOptions;
 use ranknode_protocol::{CallError, ErrorCode, Json, limits};
-use ranknode_store::{Effect, Layout, Operation, Step, decode, key_families, lua, lua_constants, lua_modules};
+use ranknode_store::{
+    Effect, Layout, Operation, Step, decode, key_families, lua, lua_constants, lua_modules,
+};
 
 use crate::admin::backup::together::Dependent;
 use crate::rpc::declaration::TokenName;
@@ -34,22 +36,40 @@ lua_modules!("balances", "currencies");
 
 declare_subject!(events::BalanceRow, audit::run);
 
-static CREDIT: Operation<i64> = Operation::rendered_by(lua!("credit"), Effect::Money, render_balance);
+static CREDIT: Operation<i64> =
+    Operation::rendered_by(lua!("credit"), Effect::Money, render_balance);
 static DEBIT: Operation<i64> = Operation::rendered_by(lua!("debit"), Effect::Money, render_balance);
-static GET: Operation<BTreeMap<String, i64>> = Operation::rendered_by(lua!("get"), Effect::Read, render_balances);
+static GET: Operation<BTreeMap<String, i64>> =
+    Operation::rendered_by(lua!("get"), Effect::Read, render_balances);
 static LIST: Operation<Vec<String>> = Operation::internal(lua!("list"), Effect::Read);
-static CURRENCIES_OF: Operation<Vec<Vec<String>>> = Operation::internal(lua!("currencies_of"), Effect::Read);
+static CURRENCIES_OF: Operation<Vec<Vec<String>>> =
+    Operation::internal(lua!("currencies_of"), Effect::Read);
 
-inventory::submit!(Dependent { family: "board", dependencies: |at, ids| currencies_of("board", at, ids) });
-inventory::submit!(Dependent { family: "envelope", dependencies: |at, ids| currencies_of("envelope", at, ids) });
-inventory::submit!(Dependent { family: "good", dependencies: |at, ids| currencies_of("good", at, ids) });
+inventory::submit!(Dependent {
+    family: "board",
+    dependencies: |at, ids| currencies_of("board", at, ids)
+});
+inventory::submit!(Dependent {
+    family: "envelope",
+    dependencies: |at, ids| currencies_of("envelope", at, ids)
+});
+inventory::submit!(Dependent {
+    family: "good",
+    dependencies: |at, ids| currencies_of("good", at, ids)
+});
 
 /// Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
 ///
 /// A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its `credited` event has
 /// the name of the caller's token. Each call adds more, so retry it only with its request id.
 #[method(admin, unlogged)]
-fn credit(caller: TokenName, user_id: Name, currency: Name, amount: Positive, options: BalanceOptions) -> Step<i64> {
+fn credit(
+    caller: TokenName,
+    user_id: Name,
+    currency: Name,
+    amount: Positive,
+    options: BalanceOptions,
+) -> Step<i64> {
     change(&CREDIT, caller, user_id, &currency, amount, options)
 }
 
@@ -58,7 +78,13 @@ fn credit(caller: TokenName, user_id: Name, currency: Name, amount: Positive, op
 /// A balance that is too small conflicts, and the error gives it. Each call takes more, so retry it only with its
 /// request id.
 #[method(write)]
-fn debit(caller: TokenName, user_id: Name, currency: Name, amount: Positive, options: BalanceOptions) -> Step<i64> {
+fn debit(
+    caller: TokenName,
+    user_id: Name,
+    currency: Name,
+    amount: Positive,
+    options: BalanceOptions,
+) -> Step<i64> {
     change(&DEBIT, caller, user_id, &currency, amount, options)
 }
 
@@ -66,12 +92,18 @@ fn debit(caller: TokenName, user_id: Name, currency: Name, amount: Positive, opt
 ///
 /// On a Cluster it reads each partition apart, and within `Atomic` the currencies must be in one.
 #[method(read, step = read_balances)]
-async fn get_balances(call: Call, user_id: Name, currencies: Vec<Name>) -> Answer<BTreeMap<String, i64>> {
+async fn get_balances(
+    call: Call,
+    user_id: Name,
+    currencies: Vec<Name>,
+) -> Answer<BTreeMap<String, i64>> {
     let (layout, mut by_partition) = (call.store().layout(), BTreeMap::<u16, Vec<Name>>::new());
     for currency in currencies {
         by_partition.entry(layout.partition_of(currency.as_str())).or_default().push(currency);
     }
-    let reads = by_partition.into_values().map(move |currencies| call.clone().run_by_ids(read_balances(user_id.clone(), currencies)));
+    let reads = by_partition
+        .into_values()
+        .map(move |currencies| call.clone().run_by_ids(read_balances(user_id.clone(), currencies)));
     let reads: Vec<_> = reads.collect();
     Ok(try_join_all(reads).await?.into_iter().flatten().collect())
 }
@@ -97,9 +129,11 @@ fn require_together(layout: Layout, id: &Name, currency: &Name) -> Result<(), Ca
     if layout.partition_of(id.as_str()) == layout.partition_of(currency.as_str()) {
         return Ok(());
     }
-    let cure = layout.placing.cure("give both the same tag, as in {gold}sword and gold or {gold}coins");
+    let cure =
+        layout.placing.cure("give both the same tag, as in {gold}sword and gold or {gold}coins");
     let (id, currency) = (id.as_str(), currency.as_str());
-    Err(ErrorCode::Conflict.because(format!("the currency {currency:?} is in another partition than {id:?}: {cure}")))
+    Err(ErrorCode::Conflict
+        .because(format!("the currency {currency:?} is in another partition than {id:?}: {cure}")))
 }
 
 fn change(
@@ -119,8 +153,13 @@ fn read_balances(user_id: Name, currencies: Vec<Name>) -> Step<BTreeMap<String, 
         Some(first) => GET.beside(first),
         None => GET.on_first(),
     };
-    let step = step.id("user_id", user_id).arg("currencies", &currencies).rows(currencies.len() as i64);
-    step.requiring(move |layout| currencies.iter().try_for_each(|currency| require_together(layout, &currencies[0], currency)))
+    let step =
+        step.id("user_id", user_id).arg("currencies", &currencies).rows(currencies.len() as i64);
+    step.requiring(move |layout| {
+        currencies
+            .iter()
+            .try_for_each(|currency| require_together(layout, &currencies[0], currency))
+    })
 }
 
 fn currencies_of(family: &str, partition: u16, ids: &[String]) -> Step<Vec<Vec<String>>> {

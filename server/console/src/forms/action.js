@@ -25,7 +25,7 @@ import { fieldsOf } from "./fields.js";
  * @property {(params: Params) => Content | Promise<Content>} [preview] Shows what the form would do, as it is typed.
  * @property {Check} [check]
  * @property {(reply: Reply<M>) => boolean} [isUnfinished] Whether the same call must be made again.
- * @property {(reply: Reply<M>) => Content} done Returns what to tell the user.
+ * @property {(reply: Reply<M>, params: Params) => Content} done Returns what to tell the user.
  */
 
 /** @type {Record<string, string>} */
@@ -141,7 +141,7 @@ function submission(method, settings, { dialog, outcome, confirm, cancel }, read
       const { reply, wasReplayed } = await perform(method, params, settings);
       // The earlier write may have been undone since, so only the user knows whether another is meant.
       if (wasReplayed && isFirstHere) return stay("warning", ALREADY_DONE, "Do it again");
-      toast(settings.done(reply));
+      toast(settings.done(reply, params));
       dialog.close();
     } catch (error) {
       const cause = [errorSentence(error), "."];

@@ -11,6 +11,7 @@ import { controlFor, kindOf, moneyControl } from "./controls.js";
  * @property {object} [current] What is being edited. An option that is left as it is, is not sent.
  * @property {Params} [suggested] First values for something new.
  * @property {Record<string, string>} [hints] In place of the method's own.
+ * @property {string[]} [required] Options that this form insists on.
  * @property {string[]} [inMoney] Parameters in cents, which are typed as money.
  * @property {(name: string) => string} [labelOf]
  */
@@ -69,7 +70,7 @@ export function fieldsOf(method, settings) {
  */
 function field(
   { name, schema, isOption, isRemovable },
-  { current, suggested, hints, inMoney, labelOf },
+  { current, suggested, hints, required, inMoney, labelOf },
 ) {
   const [id, kind, isMoney] = [`field-${++serial}`, kindOf(schema), inMoney?.includes(name)];
   const isNullable = [schema.type].flat().includes("null");
@@ -77,7 +78,7 @@ function field(
     ? moneyControl()
     : controlFor(schema, /** @type {Params} */ (current ?? suggested ?? {})[name]);
   const isRequired = isOption
-    ? Boolean(current) && !isRemovable && control.read() !== undefined
+    ? required?.includes(name) || (Boolean(current) && !isRemovable && control.read() !== undefined)
     : !isNullable;
   const label = h("label", { id: `${id}-label`, for: id }, labelOf?.(name) ?? name);
   Object.assign(control.element, { id, required: isRequired });

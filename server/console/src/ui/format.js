@@ -26,10 +26,19 @@ export const rounded = (value) => ROUNDED.format(value);
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * The node knows no currency, so none is shown.
- * @param {number} cents
+ * @param {number} amount One that is past the limit of an amount arrives as raw JSON.
+ * @param {string} currency
  */
-export function money(cents) {
+export const inCurrency = (amount, currency) =>
+  h("span", {}, number(BigInt(JSON.stringify(amount))), " ", text(currency));
+
+/**
+ * An envelope's money, which is in cents unless it has a currency.
+ * @param {number} cents
+ * @param {string} [currency]
+ */
+export function money(cents, currency) {
+  if (currency !== undefined) return inCurrency(cents, currency);
   // Dividing a large amount by 100 would round it.
   const whole = BigInt(cents);
   const units = `${number(whole / 100n)}.${String(whole % 100n).padStart(2, "0")}`;

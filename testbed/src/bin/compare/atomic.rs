@@ -1,15 +1,12 @@
 //! What an `Atomic` of two calls costs, beside the same two calls sent together as plain ones.
 
-use std::thread;
-use std::time::Instant;
-
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::direct::SCATTERED;
 use crate::rig::{Load, RequestIds, Rig, Setting};
-use crate::{figure, median};
+use crate::{callers, figure, median};
 
 /// A name, and the two calls for a random number below `SCATTERED`.
 type Pair = (&'static str, fn(i64) -> [(&'static str, Value); 2]);
@@ -59,8 +56,7 @@ pub fn measure(rounds: usize) {
     }
 }
 
-/// Pairs a second, on a new Redis. The requests are written beforehand, so that the callers take little of the
-/// processors.
+/// Pairs a second, on a new Redis.
 fn rate(pair: Pair, setting: Setting, load: Load, is_atomic: bool) -> f64 {
     let rig = Rig::start(setting);
     let mut wire = rig.node.wire();
@@ -71,31 +67,14 @@ fn rate(pair: Pair, setting: Setting, load: Load, is_atomic: bool) -> f64 {
             ("SetStock", json!([id, 1_000_000_000])),
         ]
     }));
-    let callers: Vec<_> = (0..load.connections)
-        .map(|connection| (rig.node.wire(), packets(pair, setting, load, is_atomic, connection)))
-        .collect();
-    let started = Instant::now();
-    thread::scope(|scope| {
-        for (mut wire, packets) in callers {
-            scope.spawn(move || {
-                for (packet, replies) in packets {
-                    wire.send(packet);
-                    (0..replies).for_each(|_| assert!(wire.line().ends_with("\"errorcode\":0}\n")));
-                }
-            });
-        }
-    });
-    f64::from(load.calls) / started.elapsed().as_secs_f64()
+    let lists = (0..load.connections).map(|connection| requests(pair, load, is_atomic, connection));
+    let together = load.depth as usize * if is_atomic { 1 } else { 2 };
+    let has_ids = setting.request_ids == RequestIds::Numbered;
+    f64::from(load.calls)
+        / callers::send(&rig.node, lists.collect(), together, has_ids).as_secs_f64()
 }
 
-/// What a connection sends at once, each time with the number of its requests.
-fn packets(
-    (_, calls): Pair,
-    setting: Setting,
-    load: Load,
-    is_atomic: bool,
-    connection: u32,
-) -> Vec<(String, usize)> {
+fn requests((_, calls): Pair, load: Load, is_atomic: bool, connection: u32) -> Vec<Value> {
     let (mut random, mut requests) = (StdRng::seed_from_u64(connection.into()), Vec::new());
     for _ in 0..load.calls / load.connections {
         let two = calls(random.random_range(0..SCATTERED).into());
@@ -105,11 +84,5 @@ fn packets(
             false => requests.extend(two),
         }
     }
-    for (number, request) in
-        requests.iter_mut().enumerate().filter(|_| setting.request_ids == RequestIds::Numbered)
-    {
-        request["request_id"] = format!("~{connection:032x}:{number}").into();
-    }
-    let together = requests.chunks(load.depth as usize * if is_atomic { 1 } else { 2 });
-    together.map(|some| (some.iter().map(Value::to_string).collect(), some.len())).collect()
+    requests
 }

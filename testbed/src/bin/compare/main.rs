@@ -4,6 +4,7 @@
 
 mod atomic;
 mod backup;
+mod callers;
 mod cases;
 mod chart;
 mod direct;
@@ -17,6 +18,7 @@ mod original;
 mod postgres;
 mod rig;
 mod throughput;
+mod wallets;
 
 use std::path::PathBuf;
 
@@ -76,6 +78,8 @@ enum Part {
     Carts,
     /// An `Atomic` of two calls beside those two calls
     Atomic,
+    /// A funded `Grab` and a priced `Reserve` beside plain ones
+    Wallets,
     /// Pages of the lists, and `recover`, at up to 1,000,000 goods and 10,000,000 events
     Large,
     /// How fast events reach SQLite
@@ -113,6 +117,7 @@ fn main() {
             Part::Boards => footprint::boards(bench.rounds),
             Part::Carts => drop(bench.table(&cases::CARTS)),
             Part::Atomic => atomic::measure(bench.rounds),
+            Part::Wallets => wallets::measure(bench.rounds),
             Part::Large => large::measure(),
             Part::Ledger => ledger::measure(bench.rounds),
             Part::Backup => backup::measure(),

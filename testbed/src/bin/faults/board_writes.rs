@@ -5,6 +5,7 @@ use rand::RngExt;
 use ranknode_client::types::EventKind;
 use serde_json::{Value, json};
 
+use crate::money::currency_of;
 use crate::writes::Caller;
 
 impl Caller {
@@ -73,9 +74,9 @@ impl Caller {
     }
 
     pub async fn hold_tournament(&mut self) -> Option<()> {
-        let (board, prize) = (self.unique_name(), self.random.random_range(1..1_000));
-        let options =
-            json!({ "group_size": 2, "subscore": "asc", "ties": "shared", "max_submissions": 1 });
+        let (board, prize) = (self.unique_id(), self.random.random_range(1..1_000));
+        let currency = currency_of(&board);
+        let options = json!({ "currency": currency, "group_size": 2, "subscore": "asc", "ties": "shared", "max_submissions": 1 });
         self.shared.write("CreateBoard", json!([board, options])).await?;
         // A score that was applied twice would be refused. The first two tie, and the last leads a group.
         let members = ["one", "two", "three"];
@@ -99,7 +100,7 @@ impl Caller {
             );
         }
         for (member, is_first) in
-            members.map(|member| (member, true)).into_iter().chain([("one", false)])
+            members.map(|member| (member, currency.is_none())).into_iter().chain([("one", false)])
         {
             let claim = self.shared.write("ClaimReward", json!([board, member])).await?;
             let mut history = self.shared.history.lock();

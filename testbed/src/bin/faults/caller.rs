@@ -16,6 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use crate::history::History;
+use crate::money::{bank_tag, price_of};
 
 pub const PLAYERS: i64 = 200;
 pub const GOODS: usize = 48;
@@ -67,10 +68,10 @@ impl Shared {
             history.points.insert(player, (0, 0));
         }
         for good in (0..GOODS).map(good_id).chain([GIFT.to_owned()]) {
-            long_deadline_client
-                .set_stock(&good, FIRST_TOTAL, StockOptions::default())
-                .await
-                .unwrap();
+            let (currency, price) =
+                price_of(&good).map(|(currency, price)| (currency.into(), price.into())).unzip();
+            let options = StockOptions::default().price(price).currency(currency);
+            long_deadline_client.set_stock(&good, FIRST_TOTAL, options).await.unwrap();
             history.expect_event(EventKind::StockSet, &good, None, None, FIRST_TOTAL);
             history.goods.insert(good, (FIRST_TOTAL, 0));
         }
@@ -125,7 +126,8 @@ impl Shared {
                     may_have_applied = true;
                 }
                 Err(Error::Refused(error))
-                    if method == "Atomic" && error.message.ends_with("sold_out") =>
+                    if method == "Atomic" && error.message.ends_with("sold_out")
+                        || error.message.starts_with("insufficient_funds") =>
                 {
                     return None;
                 }
@@ -183,13 +185,14 @@ pub fn request_id(serial: u64) -> String {
     if serial.is_multiple_of(3) { serial.to_string() } else { format!("~{:032x}:{serial}", 1) }
 }
 
-/// The tag that keeps a good with the others of its shop, and with their carts.
+/// The tag that keeps a good with the others of its shop, and with their carts. Every third shop has prices.
 pub fn shop_tag(good: usize) -> String {
-    format!("{{shop-{}}}", good / SHOP_GOODS)
+    let shop = good / SHOP_GOODS;
+    if shop.is_multiple_of(3) { bank_tag(shop) } else { format!("{{shop-{shop}}}") }
 }
 
 pub fn good_id(index: usize) -> String {
-    format!("{}good-{index}", shop_tag(index))
+    format!("{}{index}-{}", shop_tag(index), ["good", "gem"][index % 2])
 }
 
 pub fn request(method: &str, params: &Value) -> Request {

@@ -16,6 +16,8 @@ use tokio::time::sleep;
 
 use crate::caller::{Shared, request};
 use crate::history::History;
+use crate::money;
+use crate::rig::Store;
 
 /// The wait before checking. It covers the longest life of an envelope or a hold, and the longest
 /// that the rig delays a batch.
@@ -51,7 +53,11 @@ pub async fn follow(shared: Arc<Shared>) -> Feed {
 }
 
 /// Returns the problems, and the number of events.
-pub async fn against_store(shared: &Shared, follower: JoinHandle<Feed>) -> (Vec<String>, usize) {
+pub async fn against_store(
+    shared: &Shared,
+    store: &Store,
+    follower: JoinHandle<Feed>,
+) -> (Vec<String>, usize) {
     sleep(SETTLE_WAIT).await;
     let mut check = Check {
         client: &shared.long_deadline_client,
@@ -62,7 +68,7 @@ pub async fn against_store(shared: &Shared, follower: JoinHandle<Feed>) -> (Vec<
     check.stock().await;
     check.boards().await;
     check.facts().await;
-    let events = check.ledger(follower.await.unwrap()).await;
+    let events = check.ledger(store, follower.await.unwrap()).await;
     (check.history.problems, events)
 }
 
@@ -160,24 +166,28 @@ impl Check<'_> {
         }
     }
 
-    async fn ledger(&mut self, mut feed: Feed) -> usize {
+    async fn ledger(&mut self, store: &Store, mut feed: Feed) -> usize {
         let started = Instant::now();
         while self.client.status().await.unwrap().ledger_backlog != Some(0) {
             assert!(started.elapsed() < PATIENCE, "the ledger does not catch up");
             sleep(Duration::from_millis(100)).await;
         }
         feed.read_to_end(self.client).await;
-        let events = feed.events;
+        let mut events = feed.events;
         let ids: HashSet<_> = events.iter().map(|event| &event.event_id).collect();
         self.expect("distinct event ids", ids.len(), events.len());
+        let count = events.len();
+        let money = money::check(self.client, store, &mut events).await;
+        println!("{money}");
+        self.history.problems.extend(money.problems);
 
         let mut missing = std::mem::take(&mut self.history.events);
-        for Event { kind, target_id, user_id, hold_id, amount, .. } in events.iter().cloned() {
+        for Event { kind, target_id, user_id, hold_id, amount, .. } in events {
             *missing.entry((kind.as_str(), target_id, user_id, hold_id, amount)).or_default() -= 1;
         }
         for (movement, count) in missing {
             self.expect(("surplus of the event", movement), -count, 0);
         }
-        events.len()
+        count
     }
 }

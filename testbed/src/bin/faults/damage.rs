@@ -15,13 +15,15 @@ const SHARES: &str = "envelope:redEnvelopeId:";
 const ENVELOPE_KEYS: [&str; 4] =
     [SHARES, "envelope:record:", "ranknode:envelope:", "ranknode:grabs:"];
 
-const OTHER_KEYS: [&str; 13] = [
+const OTHER_KEYS: [&str; 15] = [
     "goods:*",
     "ranknode:buyers:*",
     "ranknode:holds:*",
     "ranknode:cart:*",
     "ranknode:good-deadlines",
     "ranknode:envelope-deadlines",
+    "ranknode:balances:*",
+    "ranknode:currencies",
     "playerInfo:[0-9]*",
     "Rank:PlayerLv",
     "ranknode:level-arrivals",

@@ -9,6 +9,7 @@ mod check;
 mod damage;
 mod fault;
 mod history;
+mod money;
 mod rig;
 mod rollbacks;
 mod schedule;
@@ -111,7 +112,8 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
     shared.is_ending.store(true, Relaxed);
     runtime.block_on(callers.join_all());
 
-    let (mut problems, events) = runtime.block_on(check::against_store(&shared, follower));
+    let (mut problems, events) =
+        runtime.block_on(check::against_store(&shared, &rig.store, follower));
     problems.extend(schedule.gaps().chain(rig.audit()));
     problems.extend(rig.nodes[0].0.alerts().iter().map(|kind| format!("alert: {kind}")));
     problems.iter().take(20).for_each(|problem| println!("  {problem}"));

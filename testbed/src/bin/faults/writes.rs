@@ -8,7 +8,8 @@ use rand::{RngExt, SeedableRng};
 use ranknode_client::types::EventKind;
 use serde_json::{Value, json};
 
-use crate::caller::{GIFT, PLAYERS, Shared};
+use crate::caller::{GIFT, GOODS, PLAYERS, Shared, good_id, shop_tag};
+use crate::money::currency_of;
 
 /// The number of callers that send no request ids. Each writes to a player of its own.
 const PLAIN_CALLERS: usize = 6;
@@ -33,7 +34,8 @@ pub async fn make(shared: Arc<Shared>, index: usize, seed: u64) {
         caller.serial += 1;
         // `None` is a write that was turned away, which ends its series.
         let _: Option<()> = match caller.random.random_range(0..100) {
-            0..19 => caller.add_exp().await,
+            0..11 => caller.add_exp().await,
+            11..19 => caller.change_balance().await,
             19..25 => caller.check_in().await,
             25..50 => caller.grab().await,
             50..52 => caller.send_envelope().await,
@@ -60,6 +62,11 @@ impl Caller {
 
     pub fn any_user(&mut self) -> String {
         format!("user-{}", self.random.random_range(0..300))
+    }
+
+    /// A new id for an envelope or a board, which has a currency if its shop's goods have.
+    pub fn unique_id(&mut self) -> String {
+        shop_tag(self.random.random_range(0..GOODS)) + &self.unique_name()
     }
 
     /// Makes a write that must return `true`. It would not if it were applied twice.
@@ -136,13 +143,44 @@ impl Caller {
         Some(())
     }
 
+    async fn change_balance(&mut self) -> Option<()> {
+        let currency = std::iter::repeat_with(|| self.random.random_range(0..GOODS))
+            .find_map(|good| currency_of(&good_id(good)))?;
+        let (user, amount) = (self.any_user(), self.random.random_range(1..120));
+        let is_credit = self.random.random_ratio(3, 4);
+        self.move_money(is_credit, &user, &currency, amount).await
+    }
+
+    async fn move_money(
+        &self,
+        is_credit: bool,
+        user: &str,
+        currency: &str,
+        amount: i64,
+    ) -> Option<()> {
+        let (method, kind) =
+            if is_credit { ("Credit", EventKind::Credited) } else { ("Debit", EventKind::Debited) };
+        self.shared.write(method, json!([user, currency, amount])).await?;
+        self.shared.history.lock().expect_event(kind, currency, Some(user), None, amount);
+        Some(())
+    }
+
     async fn send_envelope(&mut self) -> Option<()> {
-        let (id, count) = (self.unique_name(), self.random.random_range(1..40));
+        let (id, count) = (self.unique_id(), self.random.random_range(1..40));
         let (amount, life) =
             (self.random.random_range(count..10_000), self.random.random_range(1..4));
         let most = self.random.random::<bool>().then_some(2 * amount / count);
-        let options = json!({ "sender_id": "sender", "ttl_seconds": life, "max_share": most });
-        self.shared.write("CreateEnvelope", json!([id, amount, count, options])).await?;
+        let mut options = json!({ "ttl_seconds": life, "max_share": most });
+        if let Some(currency) = currency_of(&id) {
+            // The sender has enough only after earlier credits and refunds.
+            self.move_money(true, "sender", &currency, amount / 2 + 1).await?;
+            self.shared
+                .write("SendEnvelope", json!([id, "sender", currency, amount, count, options]))
+                .await?;
+        } else {
+            options["sender_id"] = "sender".into();
+            self.shared.write("CreateEnvelope", json!([id, amount, count, options])).await?;
+        }
         let oldest = {
             let mut history = self.shared.history.lock();
             history.expect_event(EventKind::EnvelopeCreated, &id, Some("sender"), None, amount);

@@ -26,7 +26,10 @@ static GET: Operation<Option<Cart>> = Operation::new(lua!("get"), Effect::Read);
 static HELD_GOODS: Operation<Vec<Vec<String>>> =
     Operation::internal(lua!("held_goods"), Effect::Read);
 
-inventory::submit!(Dependent { family: "cart", dependencies: |partition, ids| HELD_GOODS.within(partition).arg("ids", ids) });
+inventory::submit!(Dependent {
+    family: "cart",
+    dependencies: |partition, ids| HELD_GOODS.within(partition).arg("ids", ids)
+});
 
 /// Sets aside every item or none, until they are confirmed or cancelled, or their time runs out. Returns
 /// the cart.
@@ -99,7 +102,9 @@ fn require_one_partition(
     else {
         return Ok(());
     };
-    let cure = layout.placing.cure("give the cart and its goods the same tag, as in {shop}cart-1 and {shop}sword");
+    let cure = layout
+        .placing
+        .cure("give the cart and its goods the same tag, as in {shop}cart-1 and {shop}sword");
     Err(ErrorCode::Conflict.because(format!(
         "items: item {place}: the good {:?} is in another partition than the cart: {cure}",
         items[place].good_id

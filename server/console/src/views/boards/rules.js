@@ -66,6 +66,7 @@ export function rulesOf(board) {
     Ends: board.ends_at && time(board.ends_at),
     Submissions: board.max_submissions && `At most ${number(board.max_submissions)} each`,
     Prizes: prizes,
+    "Credited in": board.currency && text(board.currency),
     Metadata: json(board.metadata),
   });
 }
@@ -150,7 +151,7 @@ export function boardActions(board) {
         label: "Finalize board",
         title: ["Finalize ", name, "?"],
         explanation:
-          "The board ends now if it has not ended. No score, removal or ban changes it after that, and its prizes can be claimed.",
+          `The board ends now if it has not ended. No score, removal or ban changes it after that, and its prizes ${board.currency ? "are credited at once" : "can be claimed"}.`,
         isIrreversible: true,
         fixed,
         done: () => "The board is final.",

@@ -47,9 +47,9 @@ export function envelopeView({ from }, envelope_id) {
       explanation: "Nobody can grab it after that, and what is left goes back to its sender.",
       isIrreversible: true,
       fixed: { envelope_id },
-      done: ({ state, refunded }) => [
+      done: ({ state, refunded, currency }) => [
         `The envelope is ${state}, with `,
-        money(refunded),
+        money(refunded, currency),
         " refunded.",
       ],
     });
@@ -59,34 +59,34 @@ export function envelopeView({ from }, envelope_id) {
         actions: envelope.state === "open" && close,
       }),
       summary(envelope),
-      grabs && section("Shares", shares(grabs, first, envelope.luckiest?.user_id)),
+      grabs && section("Shares", shares(grabs, first, envelope)),
     ];
   });
 }
 
 /** @param {Envelope} envelope */
 function summary(envelope) {
-  const { amount, remaining, refunded, luckiest, min_share, max_share } = envelope;
+  const { amount, remaining, refunded, luckiest, min_share, max_share, currency } = envelope;
   const [grabbed, isOpen] = [amount - remaining - refunded, envelope.state === "open"];
   return section(
     "Money",
     figures({
-      Grabbed: money(grabbed),
-      Refunded: money(refunded),
-      Left: money(remaining),
-      Amount: money(amount),
+      Grabbed: money(grabbed, currency),
+      Refunded: money(refunded, currency),
+      Left: money(remaining, currency),
+      Amount: money(amount, currency),
     }),
     shareBar(amount, { grabbed, refunded }),
     facts({
       Shares: `${number(envelope.grabbed_count)} of ${number(envelope.count)} grabbed`,
       Luckiest: luckiest
-        ? [userLink(luckiest.user_id), ", with ", money(luckiest.amount)]
+        ? [userLink(luckiest.user_id), ", with ", money(luckiest.amount, currency)]
         : isOpen && "Known once it ends",
       Sender: userLink(envelope.sender_id),
       Sent: time(envelope.created_at),
       Expires: isOpen && time(envelope.expires_at),
-      "Smallest share": min_share && money(min_share),
-      "Largest share": max_share && money(max_share),
+      "Smallest share": min_share && money(min_share, currency),
+      "Largest share": max_share && money(max_share, currency),
       Metadata: json(envelope.metadata),
     }),
   );
@@ -95,9 +95,10 @@ function summary(envelope) {
 /**
  * @param {Grabs} grabs
  * @param {number} first
- * @param {string | undefined} luckiest
+ * @param {Envelope} envelope
  */
-function shares({ total, entries }, first, luckiest) {
+function shares({ total, entries }, first, envelope) {
+  const [luckiest, currency] = [envelope.luckiest?.user_id, envelope.currency];
   if (total === 0) return empty("Nobody has grabbed a share.");
   const rows = table(
     entries.map((grab, index) => ({ ...grab, order: first + index })),
@@ -111,7 +112,7 @@ function shares({ total, entries }, first, luckiest) {
           user_id === luckiest && [" ", badge("luckiest", "good")],
         ],
       ],
-      ["Share", ({ amount }) => amount !== null && money(amount), "numeric"],
+      ["Share", ({ amount }) => amount !== null && money(amount, currency), "numeric"],
       ["Grabbed", ({ at }) => at && time(at)],
     ],
     luckiest,

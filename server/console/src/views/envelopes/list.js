@@ -49,7 +49,7 @@ const envelopesTable = (envelopes) =>
     ["Envelope", ({ envelope_id }) => envelopeLink(envelope_id)],
     ["State", ({ state }) => badge(state)],
     ["Sender", ({ sender_id }) => userLink(sender_id)],
-    ["Amount", ({ amount }) => money(amount), "numeric"],
+    ["Amount", ({ amount, currency }) => money(amount, currency), "numeric"],
     [
       "Grabbed",
       ({ grabbed_count, count }) => `${number(grabbed_count)} of ${number(count)}`,

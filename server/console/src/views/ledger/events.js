@@ -8,7 +8,7 @@ import { may, read } from "../../api/session.js";
 import { addressOf } from "../../ui/address.js";
 import { empty, section } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
-import { counted, money, number, time, words } from "../../ui/format.js";
+import { counted, inCurrency, money, number, text, time, words } from "../../ui/format.js";
 import { boardLink, envelopeLink, goodLink, holdLink, userLink } from "../../ui/links.js";
 import { SELDOM, live } from "../../ui/live.js";
 import { table } from "../../ui/table.js";
@@ -19,6 +19,7 @@ export const STOCK_KINDS = [
   ...["hold_confirmed", "hold_cancelled", "hold_expired", "hold_refunded"],
 ];
 export const BOARD_KINDS = ["reward_due", "reward_claimed", "board_deleted"];
+export const WALLET_KINDS = ["credited", "debited"];
 
 const LATEST_EVENTS = 10;
 
@@ -52,26 +53,35 @@ export function eventsTable(events, known = {}) {
     ["Item", (event) => !known.target_id && targetLink(event)],
     ["Period", ({ period }) => period],
     ["User", ({ user_id }) => !known.user_id && userLink(user_id)],
-    [
-      "Order",
-      ({ target_id, hold_id }) =>
-        !known.hold_id && hold_id !== null && holdLink(target_id, hold_id),
-    ],
+    ["Order", (event) => !known.hold_id && orderLink(event)],
     ["Amount", amountOf, "numeric"],
+    ["Reason", ({ reason }) => reason && text(reason)],
+    ["By", ({ caller }) => caller && text(caller)],
   ]);
 }
 
 /** @param {Event} event */
 function targetLink({ kind, target_id }) {
+  if (WALLET_KINDS.includes(kind)) return null;
   if (ENVELOPE_KINDS.includes(kind)) return envelopeLink(target_id);
   return STOCK_KINDS.includes(kind) ? goodLink(target_id) : boardLink(target_id);
+}
+
+/**
+ * A payment's target is its currency, by which its order cannot be found.
+ * @param {Event} event
+ */
+function orderLink({ kind, target_id, hold_id }) {
+  if (hold_id === null) return null;
+  return WALLET_KINDS.includes(kind) ? text(hold_id) : holdLink(target_id, hold_id);
 }
 
 /**
  * A prize is in whatever the game pays.
  * @param {Event} event
  */
-function amountOf({ kind, amount }) {
+function amountOf({ kind, amount, target_id }) {
+  if (WALLET_KINDS.includes(kind)) return inCurrency(amount, target_id);
   if (ENVELOPE_KINDS.includes(kind)) return money(amount);
   return STOCK_KINDS.includes(kind) ? counted(amount, "unit") : number(amount);
 }

@@ -7,6 +7,7 @@ import {
   BOARD_KINDS,
   ENVELOPE_KINDS,
   STOCK_KINDS,
+  WALLET_KINDS,
   eventSource,
   eventsTable,
   titleOfKind,
@@ -18,12 +19,12 @@ export function ledgerView(query) {
   return logView("Ledger", query, {
     filters: [
       { name: "user_id", label: "User" },
-      { name: "target_id", label: "Good, envelope or board" },
+      { name: "target_id", label: "Good, envelope, board or currency" },
       { name: "hold_id", label: "Order, hold or cart" },
       {
         name: "kind",
         label: "Event",
-        choices: choicesOf([...ENVELOPE_KINDS, ...STOCK_KINDS, ...BOARD_KINDS], titleOfKind),
+        choices: choicesOf([...ENVELOPE_KINDS, ...STOCK_KINDS, ...BOARD_KINDS, ...WALLET_KINDS], titleOfKind),
       },
       { name: "since", label: "From", isTime: true },
       { name: "until", label: "Before", isTime: true },
@@ -32,6 +33,6 @@ export function ledgerView(query) {
     render: (events) => eventsTable(events),
     whenEmpty: "No money, stock or prize has moved yet.",
     file: "ledger.csv",
-    fields: ["at", "kind", "target_id", "period", "user_id", "hold_id", "amount", "event_id"],
+    fields: ["at", "kind", "target_id", "period", "user_id", "hold_id", "amount", "event_id", "reason", "caller"],
   });
 }

@@ -10,7 +10,7 @@ import { position } from "../../ui/address.js";
 import { empty, facts, figures, heading, section } from "../../ui/blocks.js";
 import { GAP_MS, SPAN_MS, chart } from "../../ui/chart.js";
 import { h } from "../../ui/dom.js";
-import { counted, number, text, time } from "../../ui/format.js";
+import { counted, inCurrency, number, text, time } from "../../ui/format.js";
 import { holdLink, userLink } from "../../ui/links.js";
 import { EVERY_SECOND, live } from "../../ui/live.js";
 import { lookUpForm } from "../../ui/search.js";
@@ -83,6 +83,7 @@ function sale(stock) {
     }),
     saleBar(stock),
     facts({
+      Price: stock.price && stock.currency && inCurrency(stock.price, stock.currency),
       "For each user": per_user_limit && `At most ${number(per_user_limit)}`,
       Opens: opens_at && time(opens_at),
       Closes: closes_at && time(closes_at),

@@ -5,7 +5,7 @@
 import { read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { badge, empty, facts, heading, section } from "../../ui/blocks.js";
-import { counted, number, text, time } from "../../ui/format.js";
+import { counted, inCurrency, number, text, time } from "../../ui/format.js";
 import { cartLink, goodLink, userLink } from "../../ui/links.js";
 import { live } from "../../ui/live.js";
 import { eventsSection } from "../ledger/events.js";
@@ -40,6 +40,7 @@ export function holdView(_query, good_id, hold_id) {
       User: userLink(hold.user_id),
       Cart: isInCart && cartLink(hold_id),
       Units: number(hold.quantity),
+      "Paid for each": hold.price && hold.currency && inCurrency(hold.price, hold.currency),
       Refunded: hold.refunded > 0 && number(hold.refunded),
       Expires: hold.state === "held" && hold.expires_at && time(hold.expires_at),
     });
@@ -81,7 +82,7 @@ export function heldActions(kind, fixed) {
     action(`Cancel${kind}`, {
       label: `Cancel ${noun}`,
       title: `Cancel this ${noun}?`,
-      explanation: "Its units go back on sale.",
+      explanation: "Its units go back on sale, and any price goes back to the buyer's balance.",
       ...irreversible,
     }),
   ];
@@ -91,11 +92,14 @@ export function heldActions(kind, fixed) {
  * @param {Hold} hold
  * @param {"small"} [style]
  */
-export function refund({ good_id, hold_id, state, quantity, refunded }, style) {
+export function refund({ good_id, hold_id, state, quantity, refunded, price }, style) {
+  const payment = price
+    ? "The buyer's balance gets back the price that was paid."
+    : "Paying the buyer back is up to the game.";
   const button = action("RefundHold", {
     label: "Refund",
     title: ["Refund ", text(good_id), " of ", text(hold_id), "?"],
-    explanation: `${counted(quantity - refunded, "unit")} can be refunded. They go back on sale, and the ledger records the refund. Paying the buyer back is up to the game.`,
+    explanation: `${counted(quantity - refunded, "unit")} can be refunded. They go back on sale, and the ledger records the refund. ${payment}`,
     isIrreversible: true,
     style,
     fixed: { good_id, hold_id },

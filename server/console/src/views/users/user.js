@@ -11,13 +11,14 @@ import { boardLink, userLink } from "../../ui/links.js";
 import { SELDOM, live } from "../../ui/live.js";
 import { lookUpForm } from "../../ui/search.js";
 import { table } from "../../ui/table.js";
-import { STOCK_KINDS, eventsSection } from "../ledger/events.js";
+import { STOCK_KINDS, WALLET_KINDS, eventsSection } from "../ledger/events.js";
 import { isPlayerId, playerSection } from "./player.js";
+import { walletSection } from "./wallet.js";
 
 export const usersView = () => [
   heading("Users"),
   card(
-    h("p", {}, "Type an id to see that user's player, standings, purchases, grabs and prizes."),
+    h("p", {}, "Type an id to see that user's player, standings, wallet, purchases, grabs and prizes."),
     lookUpForm("User id", ["users"]),
   ),
 ];
@@ -50,11 +51,13 @@ export function userView(_query, user_id) {
         live(() => read("GetStandings", { member: user_id }), standings, SELDOM),
       ),
     ),
+    may("GetBalances") && may("ListCurrencies") && walletSection(user_id),
     !may("ListEvents") &&
       notice("plain", "Purchases, grabs and prizes are in the ledger, which you may not read."),
+    eventsSection("Payments", { user_id }, WALLET_KINDS),
     eventsSection("Purchases", { user_id }, STOCK_KINDS),
     eventsSection("Grabs", { user_id, kind: "grabbed" }),
-    eventsSection("Prizes", { user_id, kind: "reward_claimed" }),
+    eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"]),
     eventsSection("Envelopes sent", { user_id, kind: "envelope_created" }),
   ];
 }

@@ -16,9 +16,16 @@ use tokio::time::sleep;
 
 use crate::caller::{request, request_id};
 use crate::history::Movement;
+use crate::money::{bank_tag, currency_of, price_of};
 
 /// How many of the newest goods and envelopes are traded.
 const ON_OFFER: usize = 24;
+
+/// Each has two currencies.
+const BANKS: usize = 8;
+
+/// The users who keep coming back, so that many calls race for one balance.
+const REGULARS: usize = 40;
 
 pub const HOLD_SECONDS: u64 = 3;
 
@@ -51,9 +58,18 @@ pub struct Market {
     serial: AtomicU64,
 }
 
-/// Its tag is the offer's id, which puts it in the same partition.
+/// It has the offer's tag, which puts it in the same partition.
 pub fn second_good(offer: &str) -> String {
-    format!("{{{offer}}}second")
+    format!("{offer}-gem")
+}
+
+/// Half of these ids have a currency.
+fn new_id(name: &str, random: &mut StdRng) -> String {
+    if random.random() {
+        bank_tag(random.random_range(0..BANKS)) + name
+    } else {
+        format!("{{{name}}}")
+    }
 }
 
 impl Market {
@@ -90,13 +106,17 @@ impl Market {
         self.trade_up_to(self.acknowledged() + 500);
     }
 
-    /// Sells a good of its own to a user who is about to be erased, and returns that user.
+    /// Sells a good of its own and gives money to a user who is about to be erased, and returns that user.
     pub async fn sell_to_leaver(&self) -> String {
         let id = format!("leaver{}", self.serial.fetch_add(1, Relaxed));
         let (stock, user) = (self.call("SetStock", json!([id, 1])).await, format!("{id}-user"));
         self.note(stock, StockSet, &id, None, None, 1);
         let sale = self.call("Reserve", json!([id, 1, { "user_id": user }])).await;
         self.note(sale, Reserved, &id, Some(ERASED), None, 1);
+        for currency in (0..BANKS).filter_map(|bank| currency_of(&bank_tag(bank))) {
+            let credit = self.call("Credit", json!([user, currency, 9])).await;
+            self.note(credit, Credited, &currency, Some(ERASED), None, 9);
+        }
         user
     }
 
@@ -114,14 +134,26 @@ impl Market {
             let offer = self.offers.lock().get(random.random_range(0..ON_OFFER)).cloned();
             let (name, units) =
                 (format!("n{}", self.serial.fetch_add(1, Relaxed)), random.random_range(1..4));
-            match (offer, random.random_range(0..100)) {
-                (None, _) | (_, 0) => self.offer(name).await,
-                (_, 1) => self.win_prizes(&name).await,
-                (Some(id), 2..10) => self.reserve_and_grab(&id, &name, units).await,
-                (Some(id), 10..30) => self.reserve(&id, &name, units).await,
+            let regular = format!("regular-{}", random.random_range(0..REGULARS));
+            let (trade, funds) = (random.random_range(0..100), random.random_range(5..40));
+            // Buyers get a little money first, and a few then have too little.
+            match (&offer, trade) {
+                (Some(id), 2..30) => self.change_balance("Credit", &regular, id, funds / 2).await,
+                (Some(id), 30..38 | 70..) => self.change_balance("Credit", &name, id, funds).await,
+                _ => {}
+            }
+            match (offer, trade) {
+                (None, _) | (_, 0) => {
+                    self.offer(new_id(&name, &mut random), &regular, random.random()).await
+                }
+                (_, 1) => self.win_prizes(&new_id(&name, &mut random)).await,
+                (Some(id), 2..10) => self.reserve_and_grab(&id, &regular, units).await,
+                (Some(id), 10..30) => self.reserve(&id, &regular, units).await,
                 (Some(id), 30..38) => self.order(&id, &name, units).await,
-                (Some(id), 38..70) => self.grab(&id, &name, random.random_ratio(1, 4)).await,
+                (Some(id), 38..46) => self.change_balance("Debit", &regular, &id, 20 * funds).await,
+                (Some(id), 46..70) => self.grab(&id, &regular, random.random_ratio(1, 4)).await,
                 (Some(id), 70..82) => {
+                    self.change_balance("Credit", &name, &second_good(&id), funds / 2).await;
                     self.hold_cart(&id, &name, units, random.random_range(0..4)).await;
                 }
                 (Some(id), _) => self.hold(&id, &name, units, random.random_range(0..4)).await,
@@ -129,16 +161,42 @@ impl Market {
         }
     }
 
-    async fn offer(&self, id: String) {
-        let stock = self.call("SetStock", json!([id, 100])).await;
-        self.note(stock, StockSet, &id, None, None, 100);
+    /// Credits or debits the currency of `offer`, if it has one.
+    async fn change_balance(&self, method: &str, user: &str, offer: &str, amount: i64) {
+        let Some(currency) = currency_of(offer) else { return };
+        let (change, kind) = (
+            self.call(method, json!([user, currency, amount])).await,
+            if method == "Credit" { Credited } else { Debited },
+        );
+        self.note(change, kind, &currency, Some(user), None, amount);
+    }
+
+    async fn offer(&self, id: String, sender: &str, expires_soon: bool) {
         let second = second_good(&id);
-        let stock = self.call("SetStock", json!([second, 60])).await;
-        self.note(stock, StockSet, &second, None, None, 60);
+        for (good, total) in [(&id, 100), (&second, 60)] {
+            let (currency, price) = price_of(good).unzip();
+            let stock = self
+                .call("SetStock", json!([good, total, { "price": price, "currency": currency }]))
+                .await;
+            self.note(stock, StockSet, good, None, None, total);
+        }
         let added = self.call("AddStock", json!([second, 40])).await;
         self.note(added, StockSet, &second, None, None, 100);
-        let envelope = self.call("CreateEnvelope", json!([id, 5_000, 30])).await;
-        self.note(envelope, EnvelopeCreated, &id, None, None, 5_000);
+        self.change_balance("Credit", sender, &id, 5_000).await;
+        let life = expires_soon.then_some(HOLD_SECONDS);
+        let envelope = match currency_of(&id) {
+            Some(currency) => {
+                self.call(
+                    "SendEnvelope",
+                    json!([id, sender, currency, 5_000, 30, { "ttl_seconds": life }]),
+                )
+                .await
+            }
+            None => {
+                self.call("CreateEnvelope", json!([id, 5_000, 30, { "sender_id": sender }])).await
+            }
+        };
+        self.note(envelope, EnvelopeCreated, &id, Some(sender), None, 5_000);
         let mut offers = self.offers.lock();
         offers.push_front(id);
         offers.truncate(ON_OFFER);
@@ -146,8 +204,9 @@ impl Market {
 
     /// Boards are not in the ledger, so a rollback can take this one away at any step.
     async fn win_prizes(&self, board: &str) {
-        self.call("CreateBoard", json!([board, { "rewards": [{ "to_rank": 9, "amount": 70 }] }]))
-            .await;
+        let options =
+            json!({ "rewards": [{ "to_rank": 9, "amount": 70 }], "currency": currency_of(board) });
+        self.call("CreateBoard", json!([board, options])).await;
         for member in ["one", "two"] {
             self.call("SubmitScore", json!([board, member, 1])).await;
         }
@@ -188,7 +247,7 @@ impl Market {
     }
 
     async fn hold_cart(&self, id: &str, name: &str, units: i64, ending: usize) {
-        let (cart, goods) = (format!("{{{id}}}{name}"), [id.to_owned(), second_good(id)]);
+        let (cart, goods) = (format!("{id}-{name}"), [id.to_owned(), second_good(id)]);
         let items = goods.map(|good| json!({ "good_id": good, "quantity": units }));
         let steps = [
             (

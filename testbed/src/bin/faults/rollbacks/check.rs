@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use super::buyers::{ERASED, HOLD_SECONDS, Market, second_good};
 use crate::history::Movement;
+use crate::money::{self, currency_of};
 use crate::rig::Rig;
 
 /// The offers that are checked at once. Each takes a round trip for every one of its holds.
@@ -39,6 +40,7 @@ struct Offer {
     sales: BTreeMap<String, i64>,
     holds: BTreeMap<String, Vec<Event>>,
     amount: Option<i64>,
+    refunds: Vec<i64>,
     grabs: BTreeMap<String, Vec<i64>>,
     /// By member, the prizes that were won and those that were paid, on the board with this id.
     dues: BTreeMap<String, Vec<i64>>,
@@ -52,16 +54,22 @@ pub fn wait_until_quiet(rig: &Rig) {
 }
 
 pub async fn against_ledger(rig: &Rig, market: &Market) -> Outcome {
-    let (client, events) = (&market.client, all_events(&market.client).await);
+    let (client, mut events) = (&market.client, all_events(&market.client).await);
     let mut outcome = Outcome { events: events.len(), ..Outcome::default() };
+    let money = money::check(client, &rig.store, &mut events).await;
+    println!("{money}");
+    outcome.problems = money.problems;
     let (mut offers, mut surplus) =
         (BTreeMap::<String, Offer>::new(), HashMap::<Movement, i64>::new());
     for mut event in events {
         event.user_id = event.user_id.map(without_pseudonym);
         offers.entry(event.target_id.clone()).or_default().add(&event);
         let Event { kind, target_id, user_id, hold_id, amount, .. } = event;
-        // No reply tells of these. They are checked with the holds and prizes that they belong to.
-        if kind != EventKind::HoldExpired && kind != EventKind::RewardDue {
+        // No reply tells of these. They are checked with the holds, envelopes and prizes that they belong to.
+        if !matches!(
+            kind,
+            EventKind::HoldExpired | EventKind::EnvelopeRefunded | EventKind::RewardDue
+        ) {
             *surplus.entry((kind.as_str(), target_id, user_id, hold_id, amount)).or_default() += 1;
         }
     }
@@ -131,6 +139,7 @@ impl Offer {
             EventKind::StockSet => self.totals.push(event.amount),
             EventKind::Reserved => *self.sales.entry(user).or_default() += event.amount,
             EventKind::EnvelopeCreated => self.amount = Some(event.amount),
+            EventKind::EnvelopeRefunded => self.refunds.push(event.amount),
             EventKind::Grabbed => self.grabs.entry(user).or_default().push(event.amount),
             EventKind::RewardDue => self.dues.entry(user).or_default().push(event.amount),
             EventKind::RewardClaimed => self.claims.entry(user).or_default().push(event.amount),
@@ -196,7 +205,7 @@ impl Outcome {
         });
         let kinds: Vec<_> = events.iter().map(|event| event.kind).collect();
         self.expect(("whether the state fits", good, id, found, kinds), is_right, true);
-        if id.starts_with(&format!("{{{good}}}")) {
+        if id.starts_with(&format!("{good}-")) {
             let cart =
                 client.get_cart(id).await.unwrap().map(|cart| (cart.state, cart.items.len()));
             let other =
@@ -218,7 +227,8 @@ impl Outcome {
             claims.extend((!prize.ends_with(':')).then(|| (member.clone(), amount.clone())));
             dues.insert(member, amount);
         }
-        self.expect(("winners and claims of", id), [&dues, &claims], [&offer.dues, &offer.claims]);
+        let paid = if currency_of(id).is_some() { &offer.dues } else { &offer.claims };
+        self.expect(("winners and claims of", id), [&dues, &claims], [&offer.dues, paid]);
     }
 
     async fn envelope(&mut self, client: &Client, id: &str, offer: &Offer) {
@@ -230,6 +240,8 @@ impl Outcome {
             grabs.entries.into_iter().map(|grab| (grab.user_id, vec![grab.amount.unwrap()]));
         self.expect(("grabs of", id), &found.collect(), &offer.grabs);
         let envelope = client.get_envelope(id).await.unwrap().unwrap();
+        let refunds = Vec::from_iter((envelope.refunded > 0).then_some(envelope.refunded));
+        self.expect(("refunds of", id), &refunds, &offer.refunds);
         self.expect(
             ("cents not grabbed of", id),
             envelope.remaining + envelope.refunded,
