@@ -1,4 +1,4 @@
-//! A flash sale whose payments can fail or time out, which puts their units back on sale.
+//! A flash sale whose buyers pay from their balances. Those who cancel or are too slow get their money back.
 //!
 //! With a node running: `cargo run --example flash_sale [HOST:PORT]`
 
@@ -6,63 +6,74 @@ use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::future::try_join_all;
-use ranknode_client::types::{HoldOptions, HoldState, StockOptions};
+use ranknode_client::types::{BalanceOptions, HoldOptions, StockOptions};
 use ranknode_client::{Client, Error};
 use tokio::time::sleep;
 
 const UNITS: i64 = 10;
-const SECONDS_TO_PAY: i64 = 2;
+const PRICE: i64 = 300;
+const SECONDS_TO_DECIDE: i64 = 2;
 
 #[derive(Clone, Copy)]
-enum Payment {
-    Prompt,
-    Declined,
-    Late,
+enum Buyer {
+    Quick,
+    Regretful,
+    Slow,
+    Poor,
 }
 
-async fn order(client: &Client, good: &str, buyer: i64, payment: Payment) -> Result<(), Error> {
-    let order = format!("order-{buyer}");
-    let options = HoldOptions::default().user_id(buyer).ttl_seconds(SECONDS_TO_PAY);
-    let hold = client.hold(good, &order, 1, options).await?;
-    if let Some(reason) = hold.reason {
-        println!("{order}: refused, {reason}");
-        return Ok(());
+struct Sale {
+    client: Client,
+    good: String,
+    currency: String,
+}
+
+impl Sale {
+    async fn order(&self, user: i64, buyer: Buyer) -> Result<(), Error> {
+        let Self { client, good, currency } = self;
+        let savings = if matches!(buyer, Buyer::Poor) { PRICE - 1 } else { 500 };
+        client.credit(user, currency, savings, BalanceOptions::default().reason("top-up")).await?;
+
+        let order = format!("order-{user}");
+        let options = HoldOptions::default().user_id(user).ttl_seconds(SECONDS_TO_DECIDE);
+        let hold = client.hold(good, &order, 1, options).await?;
+        let outcome = match (hold.reason, buyer) {
+            (Some(reason), _) => reason.as_str(),
+            (None, Buyer::Regretful) => client.cancel_hold(good, &order).await?.state.as_str(),
+            (None, buyer) => {
+                if matches!(buyer, Buyer::Slow) {
+                    sleep(Duration::from_secs(SECONDS_TO_DECIDE as u64 + 1)).await;
+                }
+                // Only the state that comes back says whether the buyer has the unit.
+                client.confirm_hold(good, &order).await?.state.as_str()
+            }
+        };
+        let balance = client.get_balances(user, &[currency.into()]).await?[currency];
+        println!("{order}: {outcome}, {balance} of {savings} coins left");
+        Ok(())
     }
-    let hold = match payment {
-        Payment::Declined => client.cancel_hold(good, &order).await?,
-        Payment::Prompt => client.confirm_hold(good, &order).await?,
-        Payment::Late => {
-            sleep(Duration::from_secs(SECONDS_TO_PAY as u64 + 1)).await;
-            client.confirm_hold(good, &order).await?
-        }
-    };
-    // Only the state that comes back says whether the buyer has the unit.
-    let next_step = match hold.state {
-        HoldState::Confirmed => "ship it",
-        HoldState::Expired => "give the payment back",
-        _ => "nothing to do",
-    };
-    println!("{order}: {}, {next_step}", hold.state);
-    Ok(())
 }
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     let address = std::env::args().nth(1).unwrap_or_else(|| "127.0.0.1:9528".to_owned());
     let client = Client::builder().address(address).connect().await?;
-    let good = format!("sword-{:x}", rand::random::<u32>());
-    client.set_stock(&good, UNITS, StockOptions::default().per_user_limit(Some(1.into()))).await?;
+    // Each run has a currency of its own. The tag keeps the good with it on a Cluster.
+    let currency = format!("coins-{:x}", rand::random::<u32>());
+    let good = format!("{{{currency}}}sword");
+    let rules = StockOptions::default().per_user_limit(Some(1.into()));
+    client
+        .set_stock(&good, UNITS, rules.price(Some(PRICE.into())).currency(Some((&currency).into())))
+        .await?;
+    let sale = Sale { client, good, currency };
 
     println!("the rush");
-    let payments = [Payment::Prompt, Payment::Declined, Payment::Late].into_iter().cycle();
-    try_join_all(
-        (1..=12).zip(payments).map(|(buyer, payment)| order(&client, &good, buyer, payment)),
-    )
-    .await?;
+    let buyers = [Buyer::Poor, Buyer::Quick, Buyer::Regretful, Buyer::Slow].into_iter().cycle();
+    try_join_all((1..=16).zip(buyers).map(|(user, buyer)| sale.order(user, buyer))).await?;
     println!("latecomers");
-    try_join_all((13..=22).map(|buyer| order(&client, &good, buyer, Payment::Prompt))).await?;
+    try_join_all((17..=26).map(|user| sale.order(user, Buyer::Quick))).await?;
 
-    let stock = client.get_stock(&good).await?.context("the good is gone")?;
+    let stock = sale.client.get_stock(&sale.good).await?.context("the good is gone")?;
     println!("sold {} of {}, {} held", stock.released, stock.total, stock.held);
     Ok(())
 }

@@ -122,6 +122,10 @@ func tour(client *ranknode.Client) {
 	must(0, client.Atomic(ctx, sold, gain, ranknode.AddStockCall("sword", 1)))
 	failure := client.Atomic(ctx, gain, ranknode.ReserveCall("sword", 99))
 	fmt.Println(sold.Value, gain.Value.Player.PlayerID, describe("", failure), must(ranknode.GetPlayerCall(player.PlayerID).Run(ctx, client)).Exp)
+	must(client.Credit(ctx, "ann", "coins", 1<<53-1, ranknode.BalanceOptions{Reason: "top-up"}))
+	envelope := must(client.SendEnvelope(ctx, "e", "ann", "coins", 90, 3, ranknode.SendEnvelopeOptions{Split: ranknode.SplitEqual}))
+	balances := must(client.GetBalances(ctx, "ann", []string{"coins", "gems"}))
+	fmt.Println(*envelope.Currency, balances["coins"], balances["gems"])
 	if describe("", client.Atomic(ctx, ranknode.CancelCartCall("\xff"))) != "refused 3" {
 		panic("an id that is not UTF-8 was sent in an Atomic")
 	}

@@ -82,6 +82,10 @@ const tasks = {
       failure,
       (await client.run(calls.getPlayer(player.player_id))).exp,
     );
+    await client.credit("ann", "coins", 2 ** 53 - 1, { reason: "top-up" });
+    const envelope = await client.sendEnvelope("e", "ann", "coins", 90, 3, { split: "equal" });
+    const balances = await client.getBalances("ann", ["coins", "gems"]);
+    print(envelope.currency, balances.coins, balances.gems);
     print(await client.setPlayer(1, "x".repeat(17 << 20)).catch(describe));
     await rejects(client.reserve("sword", 1, { user_id: 2 ** 56 }), RangeError);
     await rejects(client.reserve("sword", 1, { requestId: "o-1" }), RefusedError);

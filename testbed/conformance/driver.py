@@ -94,6 +94,10 @@ async def tour(client):
         await done(client.atomic(exp, calls.reserve("sword", 99)))
     player = await done(client.run(calls.get_player(player.player_id)))
     show(sold, gain.player.player_id, describe(refusal.exception), player.exp)
+    await done(client.credit("ann", "coins", 2**53 - 1, reason="top-up"))
+    envelope = await done(client.send_envelope("e", "ann", "coins", 90, 3, split="equal"))
+    balances = await done(client.get_balances("ann", ["coins", "gems"]))
+    show(envelope.currency, balances["coins"], balances["gems"])
     with check.assertRaises(TypeError):
         await done(client.atomic([exp, exp]))
     with check.assertRaises(ranknode.RefusedError) as refusal:

@@ -61,6 +61,7 @@ pub(crate) struct Eraser {
 }
 
 inventory::collect!(Eraser);
+inventory::submit!(Eraser { lua: lua!("erase"), rows: None });
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,9 +6,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ranknode_store::Error;
 use serde_json::{Map, Value};
-use sqlx::{AnyConnection, query, query_as, query_scalar};
+use sqlx::{AnyConnection, query, query_scalar};
 
 use super::{Eraser, Erasure};
+use crate::ledger::events::{self, Event};
 use crate::ledger::rows::{statement_sized, tuple};
 use crate::ledger::{Dialect, Ledger, heads};
 
@@ -18,9 +19,13 @@ pub(crate) const PAGE_ROWS: usize = 256;
 /// How long that transaction may take.
 const PAGE_WAIT: Duration = Duration::from_secs(2);
 
-/// Returns how many rows it changed, which is [`PAGE_ROWS`] if there may be more.
-pub(super) type RenameRows =
-    for<'a> fn(&'a Renaming, &'a mut AnyConnection) -> BoxFuture<'a, Result<usize, Error>>;
+/// Takes the events that the same transaction has renamed, which are the last if they are fewer than [`PAGE_ROWS`].
+/// Returns how many rows it changed, which is that many if there may be more.
+pub(super) type RenameRows = for<'a> fn(
+    &'a Renaming,
+    &'a mut AnyConnection,
+    &'a [Event],
+) -> BoxFuture<'a, Result<usize, Error>>;
 
 pub(crate) struct Renaming {
     pub dialect: Dialect,
@@ -48,24 +53,20 @@ impl Renaming {
     async fn one_page(self, sql: &mut AnyConnection) -> Result<usize, Error> {
         let (mut sql, _) = heads::lock(sql, &self.ledger_id).await?;
         self.dialect.make_durable(&mut sql).await?;
-        let mut rows = self.in_events(&mut sql).await?;
+        let events = self.in_events(&mut sql).await?;
+        let mut rows = events.len();
         let tables: Vec<_> =
             inventory::iter::<Eraser>.into_iter().filter_map(|eraser| eraser.rows).collect();
         for rename in tables {
-            rows = rows.max(rename(&self, &mut sql).await?);
+            rows = rows.max(rename(&self, &mut sql, &events).await?);
         }
         sql.commit().await?;
         Ok(rows)
     }
 
-    async fn in_events(&self, sql: &mut AnyConnection) -> Result<usize, Error> {
-        let select = self.dialect.statement(&format!(
-            "SELECT e.seq, details FROM events e LEFT JOIN event_details d ON d.seq = e.seq \
-             WHERE user_id = ? LIMIT {PAGE_ROWS}"
-        ));
-        let events: Vec<(i64, Option<String>)> =
-            query_as(select).bind(&self.user_id).fetch_all(&mut *sql).await?;
-        for (seq, details) in &events {
+    async fn in_events(&self, sql: &mut AnyConnection) -> Result<Vec<Event>, Error> {
+        let events = events::any_of_user(sql, self.dialect, &self.user_id, PAGE_ROWS).await?;
+        for Event { seq, details, .. } in &events {
             if let Some(details) = details.as_deref().and_then(without_metadata) {
                 let update =
                     self.dialect.statement("UPDATE event_details SET details = ? WHERE seq = ?");
@@ -78,11 +79,11 @@ impl Renaming {
             let update = query(self.dialect.statement(&update)).bind(&self.pseudonym);
             events
                 .iter()
-                .fold(update, |update, (seq, _)| update.bind(seq))
+                .fold(update, |update, event| update.bind(event.seq))
                 .execute(&mut *sql)
                 .await?;
         }
-        Ok(events.len())
+        Ok(events)
     }
 
     /// Renames the user in `user_column`, which must have an index.

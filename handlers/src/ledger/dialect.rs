@@ -92,7 +92,7 @@ impl Dialect {
     }
 
     /// The clause that makes an insert set `changing` in the row that has the same `key`.
-    pub(super) fn or_update(self, key: &str, changing: &[&str]) -> String {
+    pub fn or_update(self, key: &str, changing: &[&str]) -> String {
         let each = |assign: fn(&&str) -> String| changing.iter().map(assign).collect::<Vec<_>>();
         match self {
             Self::MySql => {

@@ -16,7 +16,7 @@ use super::{Database, Dialect, LONG_QUERY_WAIT};
 pub(crate) const PAGE_EVENTS: i64 = 2_000;
 
 const SELECT: &str = "SELECT e.seq, kind, target_id, user_id, hold_id, amount, at_ms, details \
-    FROM events e LEFT JOIN event_details d ON d.seq = e.seq WHERE e.seq BETWEEN ? AND ?";
+    FROM events e LEFT JOIN event_details d ON d.seq = e.seq";
 
 type Selected = (i64, String, String, Option<String>, Option<String>, i64, i64, Option<String>);
 
@@ -71,8 +71,9 @@ impl From<Selected> for Event {
 impl Database {
     /// The events with these numbers, in their order.
     pub async fn events(&self, seqs: RangeInclusive<i64>) -> Result<Vec<Event>, Error> {
-        let select =
-            query_as::<_, Selected>(self.dialect.statement(&format!("{SELECT} ORDER BY e.seq")));
+        let select = query_as::<_, Selected>(
+            self.dialect.statement(&format!("{SELECT} WHERE e.seq BETWEEN ? AND ? ORDER BY e.seq")),
+        );
         let rows = self.fetch(LONG_QUERY_WAIT, select.bind(*seqs.start()).bind(*seqs.end()));
         Ok(rows.await?.into_iter().map(Event::from).collect())
     }
@@ -88,7 +89,9 @@ impl Database {
             Some(user_id) => ("user_id", user_id),
             None => ("target_id", &record.target_id),
         };
-        let text = format!("{SELECT} AND {column} = ? ORDER BY e.seq LIMIT {PAGE_EVENTS}");
+        let text = format!(
+            "{SELECT} WHERE e.seq BETWEEN ? AND ? AND {column} = ? ORDER BY e.seq LIMIT {PAGE_EVENTS}"
+        );
         let select = query_as::<_, Selected>(self.dialect.statement(&text));
         let select = select.bind(*seqs.start()).bind(*seqs.end()).bind(id.clone());
         let rows = self.fetch(LONG_QUERY_WAIT, select).await?;
@@ -97,6 +100,19 @@ impl Database {
         let events = rows.into_iter().map(Event::from);
         Ok(events.filter(|event| event.target_id == record.target_id).collect())
     }
+}
+
+/// Any `count` of a user's events, or all if they are fewer.
+pub(crate) async fn any_of_user(
+    sql: &mut AnyConnection,
+    dialect: Dialect,
+    user_id: &str,
+    count: usize,
+) -> Result<Vec<Event>, Error> {
+    let select = query_as::<_, Selected>(
+        dialect.statement(&format!("{SELECT} WHERE user_id = ? LIMIT {count}")),
+    );
+    Ok(select.bind(user_id).fetch_all(sql).await?.into_iter().map(Event::from).collect())
 }
 
 /// The id of the event with this number, from 1, in the journal entry `batch`.

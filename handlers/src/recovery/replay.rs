@@ -9,7 +9,7 @@ use ranknode_protocol::types::EventKind;
 use ranknode_store::{Error, Layout, StoredRequest};
 
 use super::Observer;
-use super::subject::{Healer, Totals};
+use super::subject::{Healer, Totals, parted_from};
 use crate::ledger::events::{Event, PAGE_EVENTS, RecordId};
 use crate::ledger::{Database, LONG_QUERY_WAIT, requests};
 
@@ -124,15 +124,9 @@ impl<'a> Replay<'a> {
                 {
                     losses.push((String::new(), totals.older_than_ledger.take()));
                 }
-                if let Some(needed) = totals.as_ref().and_then(|totals| totals.needs.as_ref())
-                    && self.layout.partition_of(needed) != partition
-                {
-                    let loss = format!(
-                        "this store has its {needed:?} in another partition, so it can neither pay nor be paid: \
-                         recover into a store with --partitions 1"
-                    );
-                    losses.push((format!("\0{needed}"), Some(loss)));
-                }
+                let needs = totals.as_ref().and_then(|totals| totals.needs.as_deref());
+                losses
+                    .extend(needs.and_then(|needs| parted_from(needs, &id.target_id, self.layout)));
                 for (part, loss) in losses {
                     match loss {
                         Some(loss) => self.losses.insert((healer.name, id.clone(), part), loss),

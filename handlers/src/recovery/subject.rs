@@ -63,6 +63,22 @@ pub(crate) trait Subject: Snapshot + for<'r> FromRow<'r, AnyRow> {
     }
 }
 
+/// One of the [`Subject::losses`] if the record `id` is not in the partition of the id that it `needs`.
+pub(crate) fn parted_from(
+    needs: &str,
+    id: &str,
+    layout: Layout,
+) -> Option<(String, Option<String>)> {
+    (layout.partition_of(needs) != layout.partition_of(id)).then(|| {
+        let loss = format!(
+            "this store has its {needs:?} in another partition, so it can neither pay nor be paid: recover into a \
+             store with --partitions 1"
+        );
+        // No other part has this name, since no id has a NUL.
+        (format!("\0{needs}"), Some(loss))
+    })
+}
+
 /// The sums and the parts that a record's events come to.
 pub(crate) fn fold<T: Subject>(events: &[Event]) -> (T::Sums, T::Parts) {
     let (mut sums, mut parts) = Default::default();

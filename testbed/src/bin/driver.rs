@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use ranknode_client::types::{
-    BoardChanges, BoardOptions, CartItem, HoldOptions, Order, PeriodOptions, PlayerOptions,
-    ReadEventsOptions, ReserveOptions, Reward, ScoreOptions, StockOptions,
+    BalanceOptions, BoardChanges, BoardOptions, CartItem, HoldOptions, Order, PeriodOptions,
+    PlayerOptions, ReadEventsOptions, ReserveOptions, Reward, ScoreOptions, SendEnvelopeOptions,
+    Split, StockOptions,
 };
 use ranknode_client::{Client, Error, Metadata, Request, Time, calls};
 use tokio::runtime::Runtime;
@@ -157,6 +158,13 @@ async fn tour(client: &Client) -> Result<(), Error> {
         client.atomic((exp, calls::reserve("sword", 99, ReserveOptions::default()))).await;
     let exp = client.run(calls::get_player(player.player_id)).await?.unwrap().exp;
     println!("{sold} {} {} {exp}", gain.player.player_id, describe(failure.unwrap_err()));
+    client
+        .credit("ann", "coins", (1 << 53) - 1, BalanceOptions::default().reason("top-up"))
+        .await?;
+    let equal = SendEnvelopeOptions::default().split(Split::Equal);
+    let envelope = client.send_envelope("e", "ann", "coins", 90, 3, equal).await?;
+    let balances = client.get_balances("ann", &["coins".into(), "gems".into()]).await?;
+    println!("{} {} {}", envelope.currency.unwrap(), balances["coins"], balances["gems"]);
     let too_long = client.set_player(1, &"x".repeat(17 << 20), PlayerOptions::default()).await;
     println!("{}", describe(too_long.unwrap_err()));
     Ok(())

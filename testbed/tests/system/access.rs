@@ -11,10 +11,10 @@ const ROLES: [&str; 3] = ["read", "write", "admin"];
 
 /// What each role adds to the one before. All else is for anyone who may read.
 const WRITE: &str = "AddPlayerExp SetPlayer SubmitScore Grab Reserve Hold ConfirmHold CancelHold RefundHold \
-    ExtendHold HoldCart ConfirmCart CancelCart ExtendCart GainExp ClaimReward";
+    ExtendHold HoldCart ConfirmCart CancelCart ExtendCart GainExp ClaimReward Debit SendEnvelope";
 const ADMIN: &str = "DeletePlayer CreateBoard DeleteBoard RemoveScore BanMember FinalizePeriod CreateEnvelope \
                      CloseEnvelope SetStock ReadEvents ListEvents AddStock UpdateBoard FinalizeBoard \
-                     SetLevelCurve BanUser EraseUser ListAdminCalls";
+                     SetLevelCurve BanUser EraseUser ListAdminCalls Credit";
 
 fn token(role: &str) -> String {
     format!("{role}-hunter2-hunter2")

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{atomic, in_millis, items, job, node_with, request, writes};
 
-const ROUNDS: usize = 150;
+const ROUNDS: usize = 170;
 
 type Call = (&'static str, Value);
 
@@ -26,7 +26,7 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
     let envelope = pick(&format!("e bounded {new} {new} {new} paid-{new} paid-{new}"));
     let (hold, cart) = (
         pick(&format!("to-confirm to-cancel order {new} {new}")),
-        pick(&format!("{{g}}to-confirm cart-{new}")),
+        pick(&format!("{{g}}to-confirm {{g}}paid cart-{new} cart-{new}")),
     );
     let (player, number) = (random.random_range(1..5), random.random_range(1..300));
     let (units, flag, buyer) =

@@ -66,6 +66,8 @@ pub fn finish_and_be_banned(wire: &mut Wire) {
 
 /// What must stay as it is, but for the id and the metadata.
 fn history(wire: &mut Wire) -> String {
+    let mut events = wire.ok("ReadEvents", json!([null, 99]))["events"].take();
+    events.as_array_mut().unwrap().retain(|event| event["reason"] != "EraseUser");
     json!(wire.pipeline([
         ("GetRange", json!(["league", 0, 9, { "period": yesterday()[..10], "group": 1 }])),
         ("GetRange", json!(["plain", 0, 9])),
@@ -74,9 +76,9 @@ fn history(wire: &mut Wire) -> String {
         ("GetStock", json!(["g"])),
         ("GetHold", json!(["g", "order"])),
         ("GetCart", json!(["{g}cart"])),
-        ("ReadEvents", json!([null, 99])),
     ]))
     .to_string()
+        + &json!(events).to_string()
 }
 
 pub fn erase(wire: &mut Wire, user: &str) {

@@ -37,6 +37,10 @@ fn drop_tables_for_searches(sql: &Sql, engine: Engine) {
         let place = if engine == Engine::Mysql { format!("ON {table}") } else { String::new() };
         sql.rows(&format!("DROP INDEX {index} {place}"));
     }
+    sql.rows("DROP TABLE balances");
+    for (table, column) in [("envelopes", "currency"), ("goods", "currency"), ("goods", "price")] {
+        sql.rows(&format!("ALTER TABLE {table} DROP COLUMN {column}"));
+    }
     sql.rows("DELETE FROM _sqlx_migrations WHERE version > 1");
 }
 

@@ -6,6 +6,7 @@ use ranknode_testbed::{Node, Run, in_repository, program};
 use serde_json::json;
 
 use crate::column;
+use crate::wallets::coins;
 
 fn run_twice(command: &mut Command, last_line: &str) {
     for _ in 0..2 {
@@ -15,12 +16,11 @@ fn run_twice(command: &mut Command, last_line: &str) {
 }
 
 #[test]
-fn the_wallet_pays_out_exactly_the_envelope() {
+fn wallets_here_or_elsewhere_get_exactly_the_envelope() {
     let node = Node::start(&[]);
-    run_twice(
-        Command::new(program("examples/envelope_wallet")).arg(&node.address),
-        "the wallets hold 10000 cents",
-    );
+    for example in ["examples/red_envelope", "examples/own_wallet"] {
+        run_twice(Command::new(program(example)).arg(&node.address), "the wallets hold 10000 c");
+    }
 }
 
 #[test]
@@ -73,14 +73,25 @@ fn the_season_page_pays_its_winners() {
 
 #[test]
 fn the_flash_sale_page_sells_and_refunds() {
-    let goods = run_page("docs/flash-sale.md").0.wire().ok("ListStock", json!([]));
-    assert_eq!(column(&goods["stocks"], "available"), json!([58, 485, 4]));
+    let node = run_page("docs/flash-sale.md").0;
+    let goods = node.wire().ok("ListStock", json!([]));
+    assert_eq!(column(&goods["stocks"], "available"), json!([485, 4, 58]));
+    assert_eq!(coins(&mut node.wire(), "ann"), 1_000 - 2 * 20 - 300 - 15 * 2);
 }
 
 #[test]
 fn the_envelope_page_sends_its_greeting() {
-    let envelope = run_page("docs/envelopes.md").0.wire().ok("GetEnvelope", json!(["new-year"]));
+    let node = run_page("docs/envelopes.md").0;
+    let envelope = node.wire().ok("GetEnvelope", json!(["{coins}new-year"]));
     assert_eq!(envelope["metadata"]["greeting"], "恭喜发财");
+    assert_eq!(coins(&mut node.wire(), "host") + coins(&mut node.wire(), "ann"), 10_000);
+}
+
+#[test]
+fn the_wallets_page_leaves_the_balance_that_it_shows() {
+    let (node, output) = run_page("docs/wallets.md");
+    assert!(output.contains(r#"{"coins":70,"gems":0}"#), "{output}");
+    assert_eq!(coins(&mut node.wire(), "ann"), 570);
 }
 
 #[test]

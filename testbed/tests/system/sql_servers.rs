@@ -27,12 +27,16 @@ fn a_mariadb_user_who_cannot_make_every_table_makes_none() {
     let grant = |rights| sql.rows(&format!("GRANT {rights} ON ledger.* TO shop@'127.0.0.1'"));
     let limited = sql.through(sql.url.replace("game:", "shop:"));
     grant("SELECT, INSERT, UPDATE, DELETE, CREATE");
-    assert_refused_cleanly(&redis, &limited, "its user lacks INDEX, CREATE VIEW: grant that");
+    assert_refused_cleanly(
+        &redis,
+        &limited,
+        "its user lacks ALTER, INDEX, CREATE VIEW: grant that",
+    );
     assert_eq!(
         sql.rows("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = 'ledger'"),
         ["0"]
     );
-    grant("INDEX, CREATE VIEW");
+    grant("ALTER, INDEX, CREATE VIEW");
     assert_drains(&redis, &limited);
 }
 

@@ -98,7 +98,7 @@ fn an_import_refuses_to_split_a_held_cart_and_changes_nothing() {
     let import = |flags: &[&str]| {
         ranknode(&[&["import", &export(&redis), "--redis", &cluster.url()], flags].concat())
     };
-    import(&[]).failed_with(r#"the held cart "cart" in another partition than its "sword""#);
+    import(&[]).failed_with(r#"the cart "cart" in another partition than its "sword""#);
     import(&["--namespace", "one", "--partitions", "1"]).succeeded();
     wire.ok("ConfirmCart", json!(["cart"]));
     import(&[]).succeeded();

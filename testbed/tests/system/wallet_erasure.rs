@@ -110,3 +110,37 @@ fn money_that_reaches_a_user_during_their_erasure_does_not_stay_under_their_id()
         assert!(!has_trace(&sql) && !traces_in(&redis).iter().any(|key| key.contains("erasing")));
     }
 }
+
+#[test]
+fn an_erasure_that_redis_forgets_half_way_leaves_every_balance_the_sum_of_its_events() {
+    let (mut redis, sql, _node, mut wire) = with_ledger();
+    wire.pipeline(vec![("Credit", json!([USER, "coins", 1])); 300]);
+    sql.rows("CREATE TRIGGER fault BEFORE UPDATE ON events WHEN OLD.seq = 280 BEGIN SELECT RAISE(ABORT, 'cut'); END");
+    wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 9);
+    sql.rows("DROP TRIGGER fault");
+    redis.restore(None);
+    wait_until_healed(&mut wire);
+    job("audit", &redis, &sql).succeeded();
+    erase(&mut wire, USER);
+    job("audit", &redis, &sql).succeeded();
+    assert_eq!(redis.run::<Vec<i64>>("HVALS ranknode:balances:coins"), [300]);
+    assert!(!has_trace(&sql));
+}
+
+#[test]
+fn an_id_that_comes_back_is_paid_though_redis_goes_back_to_the_middle_of_its_erasure() {
+    let (mut redis, sql, _node, mut wire) = with_ledger();
+    sql.rows(
+        "CREATE TRIGGER fault BEFORE INSERT ON erasures BEGIN SELECT RAISE(ABORT, 'cut'); END",
+    );
+    wait_until("the erasure to fail", || wire.call("EraseUser", json!([USER]))["errorcode"] == 9);
+    // The partition took the erasure's number before the commit failed.
+    redis.run::<()>("DEL ranknode:erasures");
+    let snapshot = redis.snapshot();
+    sql.rows("DROP TRIGGER fault");
+    wire.retry(&crate::request("Credit", json!(["bob", "gems", 1])));
+    erase(&mut wire, USER);
+    redis.restore(Some(&snapshot));
+    wait_until_healed(&mut wire);
+    assert_eq!(wire.ok("Credit", json!([USER, "coins", 5])), 5);
+}

@@ -1,6 +1,6 @@
 //! Balances in the audit, and when Redis goes back or gets another ledger.
 
-use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, ranknode};
+use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, ranknode, wait_until};
 use serde_json::json;
 
 use crate::healing::{money_keys, wait_until_healed};
@@ -36,6 +36,9 @@ fn the_audit_names_a_balance_that_is_not_the_sum_of_its_events() {
         redis.restore(Some(&snapshot));
         wait_until_healed(&mut wire);
     }
+    redis.run::<()>("HSET ranknode:balances:coins forger 5");
+    wire.ok("Debit", json!(["forger", "coins", 1]));
+    assert_found(&redis, r#""coins" of "forger": it had money before its first event"#);
     sql.rows("UPDATE events SET amount = 9 WHERE user_id = '99' AND target_id = 'gems'");
     assert_found(
         &redis,
@@ -82,6 +85,8 @@ fn what_is_older_than_the_ledger_keeps_its_balance_its_price_and_its_currency() 
     ]);
     let share = wire.ok("Grab", json!(["bob", "e"])).as_i64().unwrap();
     assert_eq!(["ann", "bob"].map(|user| coins(&mut wire, user)), [70, share]);
+    let audit = job("audit", &redis, &sql);
+    assert!(!audit.out.contains("balance \""), "{audit:?}");
 }
 
 #[test]
@@ -130,13 +135,49 @@ fn refused_payments_are_taken_back_from_balances_with_a_row_and_without() {
 }
 
 #[test]
+fn a_refused_payment_is_taken_back_with_its_cause_though_that_is_older_than_the_ledger() {
+    let (mut old, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let (ann, envelope) = (
+        json!({ "user_id": "ann" }),
+        |id| json!([id, "ann", "coins", 30, 3, { "split": "equal" }]),
+    );
+    Node::on(&old.url()).wire().pipeline([
+        ("Credit", json!(["ann", "coins", 200])),
+        priced("g", 10, "coins"),
+        ("Hold", json!(["g", "kept", 1, ann])),
+        ("SendEnvelope", envelope("closed")),
+        ("SendEnvelope", envelope("emptied")),
+    ]);
+    node_with(&old, &sql, &[]).wire().ok("Credit", json!(["di", "coins", 1]));
+    let new = copy_of(&old);
+    let grabs = ["ann", "bob", "cy"].map(|user| ("Grab", json!([user, "emptied"])));
+    let refused = [
+        ("Hold", json!(["g", "new", 2, ann])),
+        ("Reserve", json!(["g", 3, { "user_id": "ann", "order_id": "o" }])),
+        ("CancelHold", json!(["g", "kept"])),
+        ("Grab", json!(["bob", "closed"])),
+        ("CloseEnvelope", json!(["closed"])),
+    ];
+    leave_events_waiting(&["--redis", &old.url()], &sql, refused.into_iter().chain(grabs.clone()));
+    node_with(&new, &sql, &[]).wire().ok("Credit", json!(["di", "coins", 1]));
+    old.restart();
+    let node = node_with(&old, &sql, &[]);
+    let mut wire = node.wire();
+    wait_until_healed(&mut wire);
+    assert_eq!(money_keys(&old), money_keys(&new));
+    job("audit", &old, &sql).succeeded();
+    assert_eq!(wire.pipeline(grabs), [10; 3]);
+}
+
+#[test]
 fn what_recover_parts_from_its_currency_is_listed_and_pays_nobody() {
     let (cluster, (_redis, sql, node, mut wire)) = (Cluster::start(), with_ledger());
     wire.pipeline([
         ("Credit", json!(["ann", "coins", 100])),
         priced("gems", 10, "coins"),
         ("Reserve", json!(["gems", 1, { "user_id": "ann", "order_id": "o" }])),
-        ("SendEnvelope", json!(["gems", "ann", "coins", 30, 3])),
+        ("SetStock", json!(["gems", 100, { "price": null }])),
+        ("SendEnvelope", json!(["gems", "ann", "coins", 30, 3, { "ttl_seconds": 5 }])),
     ]);
     drop(node);
     let flags = ["--redis", &cluster.url(), "--ledger", &sql.url];
@@ -148,7 +189,15 @@ fn what_recover_parts_from_its_currency_is_listed_and_pays_nobody() {
     );
     let node = Node::start(&flags);
     let mut wire = node.wire();
-    wire.refused("Grab", json!(["bob", "gems"]), 5, "another partition");
+    wait_until("the envelope's time", || {
+        let grab = wire.call("Grab", json!(["bob", "gems"]));
+        assert!(grab["errorcode"] == 5 || grab["data"][0] == -2, "{grab}");
+        grab["errorcode"] == 0
+    });
+    assert_eq!(wire.ok("ListEnvelopes", json!([]))["envelopes"][0]["state"], "expired");
+    wait_until("the sweep to say why it waits", || {
+        node.process.log().contains("another partition")
+    });
     wire.refused("RefundHold", json!(["gems", "o"]), 5, "another partition");
     assert_eq!(coins(&mut wire, "ann"), 60);
     ranknode(&[&["audit"], &flags[..]].concat()).succeeded();

@@ -328,16 +328,51 @@ fn on_a_cluster_whatever_uses_a_currency_is_in_its_partition() {
     wire.pipeline(uses("{coins}x"));
     assert_eq!(wire.ok("Reserve", json!(["{coins}x", 5, { "user_id": "ann" }])), 5);
     assert_eq!(coins(&mut wire, "ann"), 40);
-    for ((method, params), namespace) in uses("gems").into_iter().zip(["a", "b", "c"]) {
-        wire.refused(method, params.clone(), 5, r#"the currency "coins" is in another partition"#);
+    let order = ("Reserve", json!(["gems", 1, { "user_id": "ann", "order_id": "o" }]));
+    let paid_order = vec![
+        priced("gems", 1, "coins"),
+        order,
+        ("SetStock", json!(["gems", 9, { "price": null }])),
+    ];
+    let all = uses("gems").map(|call| vec![call]).into_iter().chain([paid_order]);
+    for (calls, namespace) in all.zip(["a", "b", "c", "d"]) {
+        wire.refused(
+            calls[0].0,
+            calls[0].1.clone(),
+            5,
+            r#"the currency "coins" is in another partition"#,
+        );
 
         let store = ["--redis", &single.url(), "--namespace", namespace];
         Node::start(&store)
             .wire()
-            .pipeline([("Credit", json!(["ann", "coins", 50])), (method, params)]);
+            .pipeline([("Credit", json!(["ann", "coins", 50]))].into_iter().chain(calls));
         let file = single.process.path("backup.jsonl").display().to_string();
         ranknode(&[&["export", &file, "--pause"], &store[..]].concat()).succeeded();
         ranknode(&["import", &file, "--redis", &cluster.url(), "--namespace", namespace])
             .failed_with(r#""gems" in another partition than its "coins""#);
     }
+}
+
+#[test]
+fn the_cli_shows_balances_prices_and_reasons() {
+    let (_redis, _sql, node, mut wire) = with_ledger();
+    wire.pipeline([
+        ("Credit", json!(["ann", "coins", 50, { "reason": "\u{1b}[2J" }])),
+        ("Credit", json!(["bob", "gems", 1])),
+        priced("g", 7, "coins"),
+    ]);
+    let words = |line: &str| {
+        node.cli(&Vec::from_iter(line.split(' ')))
+            .succeeded()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(words("balances ann"), "CURRENCY BALANCE coins 50");
+    assert_eq!(words("balances ann gems"), "CURRENCY BALANCE gems 0");
+    assert_eq!(words("balances cy"), "no balances");
+    assert!(words("GetBalances ann coins,gems").contains(r#"{"coins":50,"gems":0}"#));
+    assert!(words("stock").ends_with("7 coins"));
+    assert!(words("history --currency coins").ends_with(r"ann 50 \u001b[2J"));
 }

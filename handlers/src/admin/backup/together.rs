@@ -1,7 +1,9 @@
 //! Records that must share a partition with others. A backup names them before its first key, so that an
 //! import which would separate them is refused before it has changed anything.
 
-use ranknode_store::keys::KeyFamily;
+use std::collections::BTreeSet;
+
+use ranknode_store::keys::{KeyFamily, Placement};
 use ranknode_store::{Error, Layout, Step, Store};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +21,7 @@ pub(crate) struct Dependent {
 inventory::collect!(Dependent);
 
 /// A record, and the ids that must be in its partition.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Colocation {
     kind: String,
     id: String,
@@ -28,26 +30,22 @@ pub(super) struct Colocation {
 
 /// Finds the records that an import could separate from the ids that they depend on. Ids with the same hash,
 /// such as those that share a tag, are in one partition in any layout, and so are left out.
-pub(super) async fn find(store: &Store) -> Result<Vec<Colocation>, Error> {
-    let (placing, mut found) = (store.layout().placing, Vec::new());
+pub(super) async fn find(store: &Store) -> Result<BTreeSet<Colocation>, Error> {
+    let (placing, mut found) = (store.layout().placing, BTreeSet::new());
     let kinds: Vec<_> = inventory::iter::<Dependent>.into_iter().collect();
     for kind in kinds {
+        let family = KeyFamily::named(kind.family);
         for partition in store.partitions() {
-            let mut scan = store.scan(partition, KeyFamily::named(kind.family).start);
+            let mut scan = store.scan(partition, family.start);
             while let Some(ids) = scan.next_ids().await? {
                 for ids in ids.chunks(STEP_RECORDS) {
                     let step = (kind.dependencies)(partition, ids);
                     for (id, mut with) in ids.iter().zip(store.ask(step.work(1_000)).await?) {
+                        let (kind, id) = placed_by(family, id);
                         with.retain(|other| {
                             placing.hash(other.as_bytes()) != placing.hash(id.as_bytes())
                         });
-                        if !with.is_empty() {
-                            found.push(Colocation {
-                                kind: kind.family.into(),
-                                id: id.clone(),
-                                with,
-                            });
-                        }
+                        found.extend((!with.is_empty()).then_some(Colocation { kind, id, with }));
                     }
                 }
             }
@@ -56,13 +54,23 @@ pub(super) async fn find(store: &Store) -> Result<Vec<Colocation>, Error> {
     Ok(found)
 }
 
+/// What an error calls a record, and the id that places it. The many holds of a good thus make one line.
+fn placed_by(family: &KeyFamily, id: &str) -> (String, String) {
+    match family.placement {
+        Placement::ByIdIn(find_id) if let Some(outer) = find_id(id.as_bytes()) => {
+            (format!("{}s of", family.name), String::from_utf8_lossy(outer).into_owned())
+        }
+        _ => (family.name.to_owned(), id.to_owned()),
+    }
+}
+
 impl Colocation {
     pub fn require_whole_in(&self, layout: Layout) -> Result<(), Error> {
         let Self { kind, id, with } = self;
         match with.iter().find(|other| layout.partition_of(other) != layout.partition_of(id)) {
             Some(other) => Err(Error::Backup(format!(
                 "this store would put the {} {id:?} in another partition than its {other:?}: import into a \
-                 store with --partitions 1, or export again once they are no longer used together",
+                 store with --partitions 1, or if that has an end, export again after it",
                 kind.escape_debug()
             ))),
             None => Ok(()),

@@ -34,26 +34,37 @@ function envelopes.view(envelope)
   }
 end
 
--- Ends an open envelope as `state`, and gives its sender what is left.
-function envelopes.refund(envelope, state)
-  local can_move, currency = admission.can_move_money(), envelope.currency
-  if can_move and currency then
-    balances.require_repayable(currency, envelope.sender_id)
-  end
-  envelope.state, envelope.refunded, envelope.remaining = state, envelope.remaining, 0
-  if can_move then
-    envelopes.moved(envelope, events.REFUNDED, envelope.sender_id, nil, envelope.refunded)
-    if currency then
-      balances.credit(currency, envelope.sender_id, envelope.refunded)
-    end
+-- Fails unless the envelope's sender can be given what is left.
+function envelopes.require_refundable(envelope)
+  if envelope.currency then
+    balances.require_repayable(envelope.currency, envelope.sender_id)
   end
 end
 
--- The envelope, expired if its time is up, or false.
+local function show_refunded(envelope, state)
+  envelope.state, envelope.refunded, envelope.remaining = state, envelope.remaining, 0
+end
+
+-- Ends an open envelope that is refundable as `state`, and gives its sender what is left.
+function envelopes.refund(envelope, state)
+  show_refunded(envelope, state)
+  envelopes.moved(envelope, events.REFUNDED, envelope.sender_id, nil, envelope.refunded)
+  if envelope.currency then
+    balances.credit(envelope.currency, envelope.sender_id, envelope.refunded)
+  end
+end
+
+-- The envelope, expired if its time is up, or false. If it cannot be refunded now, it only looks expired, so that
+-- it fails no list that has it. It then has `is_unrefunded`, and a later run tries again.
 function envelopes.current(id)
   local envelope = envelopes.find(id)
   if envelope and envelope.state == "open" and batch.now() >= envelope.expires_at then
-    envelopes.refund(envelope, "expired")
+    if admission.can_move_money() and pcall(envelopes.require_refundable, envelope) then
+      envelopes.refund(envelope, "expired")
+    else
+      show_refunded(envelope, "expired")
+      envelope.is_unrefunded = true
+    end
   end
   return envelope
 end

@@ -96,12 +96,10 @@ function heal.forget(id, parts, has_row)
   if parts.is_new then
     unlist(id)
     return delete(id)
-  elseif not has_row and call("EXISTS", key) == 1 then
-    -- The envelope is older than the ledger, which could not make it again. Its shares stay taken.
-    return
   end
+  local is_bare = not has_row and call("EXISTS", key) == 0
   for _, grab in ipairs(parts.grabs) do
-    if call("HDEL", keys.grab_record .. id, grab[1]) == 1 and not has_row then
+    if call("HDEL", keys.grab_record .. id, grab[1]) == 1 and is_bare then
       call("RPUSH", keys.shares .. id, util.digits(grab[2]))
     end
     call("LREM", keys.grab_order .. id, "-1", grab[1])
@@ -109,6 +107,32 @@ function heal.forget(id, parts, has_row)
       call("HDEL", key, "luckiest_id", "luckiest_amount")
     end
   end
+end
+
+-- An envelope that is older than the ledger has no row to be restored from, so it gets its shares back here.
+function heal.subtract(id, parts, has_row)
+  local envelope, shares = not has_row and hash.load(id), {}
+  if not envelope then
+    return
+  end
+  unlist(id)
+  if parts.is_refunded then
+    -- These shares were deleted. Equal ones are within any bounds that they had.
+    local cents, count =
+      envelope.refunded, envelope.count - envelope.grabbed_count - call("LLEN", keys.shares .. id)
+    for position = 1, count do
+      shares[position] = math.floor(cents / count) + (position <= cents % count and 1 or 0)
+    end
+    envelope.remaining, envelope.refunded = envelope.remaining + cents, 0
+  end
+  for _, grab in ipairs(parts.grabs) do
+    shares[#shares + 1] = grab[2]
+    envelope.grabbed_count, envelope.remaining = envelope.grabbed_count - 1, envelope.remaining + grab[2]
+  end
+  envelope.state, envelope.ledger, envelope.revision = "open", nil, nil
+  hash.overwrite(envelope)
+  reopen(envelope, shares)
+  lists.add(envelope)
 end
 
 return heal

@@ -31,6 +31,7 @@ pub(crate) struct Cents {
 pub(crate) struct Parts {
     /// Whether the event that makes the envelope is among them.
     is_new: bool,
+    is_refunded: bool,
     /// Each has its user, its cents and its time, in their order.
     grabs: Vec<(String, i64, i64)>,
 }
@@ -63,7 +64,7 @@ impl Subject for EnvelopeRow {
     const HEALER: Module = lua!("heal");
     const ERASER: Eraser = Eraser {
         lua: lua!("erase"),
-        rows: Some(|renaming, sql| {
+        rows: Some(|renaming, sql, _| {
             renaming.in_table(sql, "envelopes", "envelope_id", "sender_id").boxed()
         }),
     };
@@ -89,7 +90,10 @@ impl Subject for EnvelopeRow {
                 ));
                 &mut cents.grabbed
             }
-            _ => &mut cents.refunded,
+            _ => {
+                parts.is_refunded = true;
+                &mut cents.refunded
+            }
         };
         *sum = sum.saturating_add(event.amount);
     }

@@ -7,6 +7,10 @@ local sweep = require("store.sweep")
 return function()
   return sweep(keys.envelope_deadlines, function(id)
     local envelope = envelopes.current(id)
-    return envelope and envelope.state == "open" and envelope.expires_at
+    if envelope and envelope.is_unrefunded then
+      -- This raises the cause, which has the envelope put off.
+      envelopes.require_refundable(envelope)
+    end
+    return envelope and (envelope.state == "open" or envelope.is_unrefunded) and envelope.expires_at
   end)
 end

@@ -69,17 +69,12 @@ local function revert_hold(good_id, hold_id, hold)
   end
 end
 
--- The ledger could not make such a good again, so its units stay taken.
-local function is_unrecorded(good_id, has_row)
-  return not has_row and call("EXISTS", keys.good .. good_id) == 1
-end
-
-function heal.forget(good_id, parts, has_row)
+function heal.forget(good_id, parts)
   if parts.is_new then
     call("UNLINK", keys.good .. good_id)
     call("ZREM", keys.good_list, good_id)
   end
-  for hold_id, hold in pairs(is_unrecorded(good_id, has_row) and {} or parts.holds) do
+  for hold_id, hold in pairs(parts.holds) do
     if hold.created_at then
       delete_hold(good_id, hold_id)
     else
@@ -92,7 +87,14 @@ function heal.forget(good_id, parts, has_row)
 end
 
 function heal.subtract(good_id, parts, has_row)
-  for user_id, units in pairs(is_unrecorded(good_id, has_row) and {} or parts.buyers) do
+  local key = keys.good .. good_id
+  if not has_row and call("EXISTS", key) == 1 then
+    -- The good is older than the ledger, which has no row to restore it from.
+    call("HINCRBY", key, "released", util.digits(0 - parts.units.released))
+    call("HINCRBY", key, "held", util.digits(0 - parts.units.held))
+    call("HDEL", key, "ledger", "revision")
+  end
+  for user_id, units in pairs(parts.buyers) do
     -- A count may be below 0 until a later refund is subtracted too.
     if units ~= 0 and call("HINCRBY", keys.buyers .. good_id, user_id, util.digits(-units)) == 0 then
       call("HDEL", keys.buyers .. good_id, user_id)

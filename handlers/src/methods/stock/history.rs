@@ -11,10 +11,10 @@ use sqlx::any::AnyRow;
 use super::events::GoodRow;
 use crate::erasure::Eraser;
 use crate::ledger::events::Event;
-use crate::recovery::subject::{Subject, Totals};
+use crate::recovery::subject::{Subject, Totals, parted_from};
 
 /// What events add to a good's counts.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Units {
     pub released: i64,
     pub held: i64,
@@ -25,6 +25,7 @@ pub(crate) struct Units {
 pub(crate) struct Parts {
     /// Whether the first `SetStock` of the good is among the events.
     is_new: bool,
+    units: Units,
     /// By user, the change of the units that are held or bought.
     buyers: BTreeMap<String, i64>,
     holds: BTreeMap<String, Hold>,
@@ -96,8 +97,10 @@ impl Subject for GoodRow {
             HoldRefunded => (-amount, 0),
             _ => (0, 0),
         };
-        (units.released, units.held) =
-            (units.released.saturating_add(released), units.held.saturating_add(held));
+        for units in [units, &mut parts.units] {
+            units.released = units.released.saturating_add(released);
+            units.held = units.held.saturating_add(held);
+        }
         parts.is_new |= details.is_new;
         if let Some(user_id) = &event.user_id {
             let count = parts.buyers.entry(user_id.clone()).or_default();
@@ -149,7 +152,10 @@ impl Subject for GoodRow {
             }
             _ => Some((id.clone(), None)),
         };
-        parts.holds.iter().filter_map(loss).collect()
+        // A hold is refunded in the currency that it was paid in, whichever its good has now.
+        let currencies = parts.holds.values().filter_map(|hold| hold.currency.as_deref());
+        let parted = currencies.filter_map(|currency| parted_from(currency, good_id, layout));
+        parts.holds.iter().filter_map(loss).chain(parted).collect()
     }
 }
 

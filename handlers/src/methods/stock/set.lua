@@ -46,17 +46,13 @@ return function(good_id, total, per_user_limit, opens_at, closes_at, price, curr
     and stored.currency == currency
   if not is_same then
     good = good or goods.add(good_hash.new(good_id))
-    goods.change_settings(
-      good,
-      total,
-      {
-        per_user_limit = per_user_limit,
-        opens_at = opens_at,
-        closes_at = closes_at,
-        price = price,
-        currency = currency,
-      }
-    )
+    goods.change_settings(good, total, {
+      per_user_limit = per_user_limit,
+      opens_at = opens_at,
+      closes_at = closes_at,
+      price = price,
+      currency = currency,
+    })
   end
   goods.enter_in_list(good_id)
   return goods.view(good)

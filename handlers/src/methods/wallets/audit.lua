@@ -5,12 +5,6 @@ local call = require("store.call")
 local keys = require("store.keys")
 
 return function(currency, user_id)
-  local ledger = call("HGET", keys.currencies, currency)
-  return {
-    balance = select(2, balances.of(currency, user_id)),
-    ledger = ledger or nil,
-    is_known_currency = ledger ~= false,
-    -- An erasure's progress is named after its pseudonym.
-    is_being_renamed = call("EXISTS", keys.erasure_progress .. user_id) == 1,
-  }
+  local _, balance = balances.of(currency, user_id)
+  return { balance = balance, ledger = call("HGET", keys.currencies, currency) or nil }
 end

@@ -30,11 +30,8 @@ static INSPECT: Operation<Stored> = Operation::internal(lua!("audit"), Effect::R
 #[derive(Deserialize)]
 struct Stored {
     balance: Balance,
-    /// The ledger that has had every change of its currency, if one has.
+    /// What `currencies.lua` has for its currency.
     ledger: Option<String>,
-    is_known_currency: bool,
-    /// Whether it is a pseudonym's, and the erasure may have renamed only some of the events.
-    is_being_renamed: bool,
 }
 
 pub(super) async fn run(
@@ -53,6 +50,7 @@ pub(super) async fn run(
     }
     if let Some(ledger) = ledger {
         walk_sql(ledger, report).await?;
+        find_money_from_nowhere(ledger, report).await?;
     }
     Ok(count)
 }
@@ -119,6 +117,27 @@ async fn walk_sql(ledger: &Ledger, report: &Report) -> Result<(), Error> {
     }
 }
 
+/// A forged balance that has moved since has a row, which takes the forged part to be older than the ledger.
+///
+/// An erasure shifts such parts between rows, so only their sum over a currency tells.
+async fn find_money_from_nowhere(ledger: &Ledger, report: &Report) -> Result<(), Error> {
+    const SELECT: &str = "SELECT currency, MAX(user_id) FROM balances WHERE balance_before <> 0 \
+        GROUP BY currency HAVING SUM(balance_before) <> 0";
+    for (currency, user_id) in ledger.database().fetch(LONG_QUERY_WAIT, query_as(SELECT)).await? {
+        let id = RecordId { target_id: currency, user_id: Some(user_id) };
+        let this_ledger = ledger.id().await?;
+        if inspect(ledger.store(), &id)
+            .await?
+            .is_ok_and(|stored| stored.ledger.as_ref() == Some(this_ledger))
+        {
+            let mismatch =
+                "it had money before its first event, though the ledger is as old as its currency";
+            Findings(vec![mismatch.into()]).send(report, SUBJECT, &id).await;
+        }
+    }
+    Ok(())
+}
+
 async fn check_all(
     store: &Store,
     ledger: Option<&Ledger>,
@@ -126,63 +145,77 @@ async fn check_all(
     report: &Report,
 ) -> Result<(), Error> {
     let in_redis = try_join_all(balances.iter().map(|(id, _)| inspect(store, id))).await?;
+    let ledger_id = match ledger {
+        Some(ledger) => Some(ledger.id().await?),
+        None => None,
+    };
     for ((id, row), stored) in balances.into_iter().zip(in_redis) {
-        let mut findings = check(ledger, &id, row.as_ref(), stored).await?;
-        if let Some(ledger) = ledger.filter(|_| !findings.0.is_empty()) {
-            findings = check_again(ledger, &id).await?;
+        let mut findings = compare(stored, row.as_ref(), ledger_id);
+        if let Some(ledger) = ledger {
+            if !findings.0.is_empty() {
+                findings = compare_again(ledger, &id).await?;
+            }
+            if let Some(row) = row {
+                check_row(ledger, &id, &row, &mut findings).await?;
+            }
         }
         findings.send(report, SUBJECT, &id).await;
     }
     Ok(())
 }
 
-/// Reads Redis between two readings of the row, each after the ledger has caught up.
-async fn check_again(ledger: &Ledger, id: &RecordId) -> Result<Findings, Error> {
-    let read_row = async || {
-        ledger.catch_up_with(ledger.store().layout().partition_of(&id.target_id)).await?;
-        rows_of(ledger, &id.target_id, id.user_id.as_slice()).await.map(|mut rows| rows.pop())
-    };
-    for _ in 0..ATTEMPTS {
-        let row = read_row().await?;
-        let findings =
-            check(Some(ledger), id, row.as_ref(), inspect(ledger.store(), id).await?).await?;
-        if read_row().await? == row {
-            return Ok(findings);
-        }
+async fn check_row(
+    ledger: &Ledger,
+    id: &RecordId,
+    row: &BalanceRow,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let sum = add_up(ledger, id, row).await?.saturating_add(row.balance_before);
+    // An erasure may have renamed some of the events meanwhile, which shows in the row.
+    if sum != row.balance
+        && row_of(ledger, id).await?.is_some_and(|now| now.balance_before == row.balance_before)
+    {
+        findings.expect_equal(("in SQL, balance", row.balance), ("the sum of its events", sum));
     }
-    tracing::warn!(currency = id.target_id, "a balance moves too fast to be audited");
-    Ok(Findings::default())
+    Ok(())
 }
 
-async fn check(
-    ledger: Option<&Ledger>,
-    id: &RecordId,
-    row: Option<&BalanceRow>,
+fn compare(
     stored: Result<Stored, String>,
-) -> Result<Findings, Error> {
+    row: Option<&BalanceRow>,
+    ledger_id: Option<&String>,
+) -> Findings {
     let mut findings = Findings::default();
-    let stored = match stored {
-        Ok(stored) => stored,
-        Err(damage) => return Ok(Findings(vec![damage])),
+    match stored {
+        Err(damage) => findings.add(damage),
+        Ok(Stored { balance: Balance(1..), ledger: None }) => {
+            findings.add("its currency is missing from the currencies")
+        }
+        Ok(Stored { balance: Balance(balance), ledger }) => match row {
+            Some(row) => findings.expect_same("balance", balance, row.balance),
+            None if balance > 0 && ledger.as_ref() == ledger_id => {
+                findings.add("SQL has no row for it")
+            }
+            None => {}
+        },
+    }
+    findings
+}
+
+/// Reads Redis between two readings of the row, each after the ledger has caught up.
+async fn compare_again(ledger: &Ledger, id: &RecordId) -> Result<Findings, Error> {
+    let read_row = async || {
+        ledger.catch_up_with(ledger.store().layout().partition_of(&id.target_id)).await?;
+        row_of(ledger, id).await
     };
-    let Balance(balance) = stored.balance;
-    if balance > 0 && !stored.is_known_currency {
-        findings.add("its currency is missing from the currencies");
-    }
-    match (ledger, row) {
-        (Some(ledger), Some(row)) if !stored.is_being_renamed => {
-            let sum = add_up(ledger, id, row).await?.saturating_add(row.balance_before);
-            findings.expect_equal(("in SQL, balance", row.balance), ("the sum of its events", sum));
-            findings.expect_same("balance", balance, row.balance);
+    for _ in 0..ATTEMPTS {
+        let (row, stored) = (read_row().await?, inspect(ledger.store(), id).await?);
+        if read_row().await? == row {
+            return Ok(compare(stored, row.as_ref(), Some(ledger.id().await?)));
         }
-        (Some(ledger), None)
-            if balance > 0 && stored.ledger.as_ref() == Some(ledger.id().await?) =>
-        {
-            findings.add("SQL has no row for it");
-        }
-        _ => {}
     }
-    Ok(findings)
+    tracing::warn!(currency = id.target_id, "a balance moves too fast to be compared with its row");
+    Ok(Findings::default())
 }
 
 /// The inner error says how the balance is too damaged to read.
@@ -192,6 +225,10 @@ async fn inspect(store: &Store, id: &RecordId) -> Result<Result<Stored, String>,
         Err(error) if error.code == ErrorCode::Internal => Ok(Err(error.message)),
         outcome => Ok(Ok(outcome?)),
     }
+}
+
+async fn row_of(ledger: &Ledger, id: &RecordId) -> Result<Option<BalanceRow>, Error> {
+    Ok(rows_of(ledger, &id.target_id, id.user_id.as_slice()).await?.pop())
 }
 
 async fn rows_of(

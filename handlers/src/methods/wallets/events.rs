@@ -14,7 +14,7 @@ lua_constants!("events", {
 });
 
 row! {
-    #[derive(Clone, PartialEq, Deserialize)]
+    #[derive(PartialEq, Deserialize)]
     #[serde(from = "Change")]
     BalanceRow in "balances" {
         currency: String,

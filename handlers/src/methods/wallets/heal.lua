@@ -7,10 +7,13 @@ local util = require("store.util")
 
 local heal = {}
 
--- totals: the currency, the user and the digits of the balance.
+-- totals: the currency, the user, the digits of the balance, and whether some of that is older than the ledger.
 function heal.restore(totals)
-  local currency, user_id, balance = unpack(totals)
+  local currency, user_id, balance, is_older = unpack(totals)
   currencies.open(currency)
+  if is_older then
+    call("HSET", keys.currencies, currency, "")
+  end
   if balance == "0" then
     call("HDEL", keys.balances .. currency, user_id)
   else

@@ -3,6 +3,7 @@
 mod audit;
 mod events;
 mod history;
+mod renaming;
 
 use std::collections::BTreeMap;
 
@@ -52,6 +53,10 @@ inventory::submit!(Dependent {
 inventory::submit!(Dependent {
     family: "envelope",
     dependencies: |at, ids| currencies_of("envelope", at, ids)
+});
+inventory::submit!(Dependent {
+    family: "hold",
+    dependencies: |at, ids| currencies_of("hold", at, ids)
 });
 inventory::submit!(Dependent {
     family: "good",

@@ -70,7 +70,7 @@ fn output_of(command: &mut Command) -> String {
 fn keeps_every_kind_of_value(driver: &Driver) {
     let (_redis, node, _wire) = one_node();
     let expected = "76561198000000001 玩家 false true\nasc 0 4102444800 50\ntrue 1 -7 0 true\nheld 2 0\n\
-        1 76561198000000001 refused 5 50\nrefused 6";
+        1 76561198000000001 refused 5 50\ncoins 9007199254740901 0\nrefused 6";
     assert_eq!(output_of(&mut driver.command(&node.address, "tour")), expected);
 }
 

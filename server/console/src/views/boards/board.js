@@ -51,7 +51,7 @@ export function boardView(query, name) {
           actions,
         }),
         filterForm(filtersOf(board, periods, query), "Show"),
-        period && aboutPeriod(name, period),
+        period && aboutPeriod(board, period),
       ];
     }),
     live(loadPage, (page) => page && standings(page, query)),
@@ -87,19 +87,20 @@ function filtersOf(board, periods, { period: chosen, member }) {
 }
 
 /**
- * @param {string} board
+ * @param {Board} board
  * @param {Period} period
  */
-function aboutPeriod(board, { period, starts_at, ends_at, final }) {
+function aboutPeriod({ board, currency }, { period, starts_at, ends_at, final }) {
+  const prizes = `its prizes ${currency ? "are credited" : "can be claimed"}`;
   const hasEnded = Date.parse(ends_at) <= Date.now();
   const state = final
-    ? " It is final, so its prizes can be claimed."
+    ? ` It is final, so ${prizes}.`
     : hasEnded && " It has ended, and pays no prize until it is final.";
   const finalize = action("FinalizePeriod", {
     label: "Finalize period",
     title: `Finalize ${period}?`,
     explanation:
-      "No late score, removal or ban changes it after that, and its prizes can be claimed.",
+      `No late score, removal or ban changes it after that, and ${prizes}.`,
     isIrreversible: true,
     fixed: { board, period },
     done: () => `${period} is final.`,

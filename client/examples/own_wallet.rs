@@ -1,6 +1,6 @@
-//! An envelope event, whose money reaches the players' wallets from the ledger's feed.
+//! An envelope event for a game whose wallet is elsewhere. The money reaches it from the ledger's feed.
 //!
-//! With a node running: `cargo run --example envelope_wallet [HOST:PORT]`
+//! With a node running: `cargo run --example own_wallet [HOST:PORT]`
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
