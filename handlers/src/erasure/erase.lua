@@ -1,5 +1,5 @@
--- Ends the first try of an erasure that is repeated, which Redis has again after going back to the middle of it.
--- Otherwise the money of an id that has come back would go to the old pseudonym.
+-- Ends the first try of an erasure that is repeated, which Redis has again after going back to the middle of
+-- it. Otherwise the money of an id that has come back would go to the old pseudonym.
 
 local call = require("store.call")
 local keys = require("store.keys")

@@ -1,5 +1,5 @@
--- Who is being erased from this partition. Money can reach such a user though they make no call, as a prize or
--- a refund does. It must go to the pseudonym, or it could land behind the walk and stay under the id.
+-- Who is being erased from this partition. Money can reach such a user though they make no call, as a prize
+-- or a refund does. It must go to the pseudonym, or it could land behind the walk and stay under the id.
 
 local batch = require("store.batch")
 local call = require("store.call")

@@ -7,7 +7,7 @@ use crate::modules::{Module, store_lua};
 use crate::operation::Definition;
 use crate::packing::{pack, pack_bytes};
 use crate::request_key::Identity;
-use crate::{Effect, Layout, Operation, Step};
+use crate::{Effect, Layout, Operation, Placing, Step};
 
 const ATOMIC: Module = store_lua!("atomic");
 
@@ -27,6 +27,7 @@ pub struct AtomicSteps {
     layout: Layout,
     /// That of the first step, which says where a request id of the whole is kept.
     partition_hash: Option<u16>,
+    placed_by: Option<Placing>,
     definitions: Vec<&'static Definition>,
     packed: Vec<u8>,
     identity: Identity,
@@ -40,7 +41,16 @@ impl AtomicSteps {
     pub fn new(layout: Layout) -> Self {
         let (definitions, packed, identity) =
             (Vec::new(), Vec::with_capacity(128), Identity::default());
-        Self { layout, partition_hash: None, definitions, packed, identity, rows: 0, work: 0 }
+        Self {
+            layout,
+            partition_hash: None,
+            placed_by: None,
+            definitions,
+            packed,
+            identity,
+            rows: 0,
+            work: 0,
+        }
     }
 
     /// Adds the step of a call of `method`, by which name a failure is reported.
@@ -97,6 +107,7 @@ impl AtomicSteps {
         pack(&mut self.packed, &invocation.arity);
         self.packed.extend_from_slice(&invocation.arguments);
         self.partition_hash.get_or_insert(invocation.partition_hash);
+        self.placed_by = self.placed_by.or(invocation.placed_by);
         self.definitions.push(invocation.definition);
         self.work += i64::from(invocation.work);
     }
@@ -124,6 +135,7 @@ impl AtomicSteps {
         let step = step.bytes("parts", &self.packed).arg("may_write", effect != Effect::Read);
         let step = step.arg("is_last_safe", self.is_last_safe());
         let mut step = step.rows(self.rows).work(self.work).identified_by(self.identity);
+        step.invocation.placed_by = self.placed_by;
         step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, is_list }));
         step
     }
@@ -132,7 +144,6 @@ impl AtomicSteps {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Placing;
 
     #[test]
     fn the_tag_that_an_error_suggests_is_with_the_players_in_every_layout() {

@@ -11,7 +11,6 @@ use ranknode_protocol::{CallError, ErrorCode, Json};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
-use crate::Step;
 use crate::attempt::{Failure, Run};
 use crate::commands::Commands;
 use crate::invocation::Invocation;
@@ -20,6 +19,7 @@ use crate::modules::LIBRARY;
 use crate::operation::{Definition, Effect, Render, decode};
 use crate::packing::{pack, pack_bytes, pack_list_length, take_value};
 use crate::request_key::{Span, fingerprint_of};
+use crate::{Placing, Step};
 
 /// The commands that keep request ids. Redis's check of a command takes time, so only a batch with ids has these.
 static ID_COMMANDS: LazyLock<Commands> =
@@ -100,6 +100,13 @@ impl Batch {
     /// Whether any job's result must wait for the replicas.
     pub fn needs_replicas(&self) -> bool {
         self.jobs.iter().any(|job| job.invocation.needs_replicas)
+    }
+
+    /// Each rule by which any job was placed.
+    pub fn placings(&self) -> Vec<Placing> {
+        let was_used =
+            |rule: &Placing| self.jobs.iter().any(|job| job.invocation.placed_by == Some(*rule));
+        [Placing::ByTag, Placing::WholeId].into_iter().filter(was_used).collect()
     }
 
     /// When the oldest job arrived. `None` if there is none.

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ranknode_protocol::{CallError, ErrorCode, Json};
 use smallvec::SmallVec;
 
+use crate::Placing;
 use crate::commands::Commands;
 use crate::operation::{Definition, Effect, decode};
 use crate::packing::take_value;
@@ -13,6 +14,8 @@ use crate::request_key::RequestKey;
 pub(crate) struct Invocation {
     pub definition: &'static Definition,
     pub partition_hash: u16,
+    /// The rule by which it was placed, if it has a tagged id. An import may change the rule while it waits.
+    pub placed_by: Option<Placing>,
     /// The arguments, as `arity` MessagePack values.
     pub arguments: SmallVec<[u8; 32]>,
     pub arity: u8,

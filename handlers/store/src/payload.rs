@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
 
-use crate::StoreRecord;
 use crate::link::Link;
 use crate::packing::{pack, pack_bytes};
 use crate::shared::Shared;
 use crate::wording::LACKS_LEDGER;
+use crate::{Placing, StoreRecord};
 
 /// A batch as it is sent.
 pub(crate) struct Payload {
@@ -16,6 +16,7 @@ pub(crate) struct Payload {
     pub sequence: u64,
     pub contents: Vec<u8>,
     pub needs_replicas: bool,
+    pub placings: Vec<Placing>,
     /// The id of the first Redis on which it may have run.
     pub first_server: Option<String>,
 }
@@ -45,7 +46,9 @@ impl Payload {
         pack(&mut header, &key_prefix);
         pack(&mut header, &self.writer_id);
         pack(&mut header, &self.sequence);
-        pack(&mut header, &store.placed_by_tag);
+        // A step that was placed by an earlier rule would miss its request id. No store has the rule -1.
+        let is_stale = self.placings.iter().any(|&placing| placing != store.placing());
+        pack(&mut header, &if is_stale { -1 } else { store.placed_by_tag });
         let known = Node {
             store: &store,
             server_id: &link.server.id,

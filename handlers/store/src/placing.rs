@@ -65,7 +65,9 @@ impl Layout {
 
     /// Sends a step on a tagged id to the partition of that tag, if this store places ids so.
     pub(crate) fn place<T>(self, step: &mut Step<T>) {
-        if let Some(hash) = step.tag_hash.take().filter(|_| self.placing == Placing::ByTag) {
+        let Some(hash) = step.tag_hash.take() else { return };
+        step.invocation.placed_by = Some(self.placing);
+        if self.placing == Placing::ByTag {
             step.invocation.partition_hash = hash;
         }
     }
@@ -122,6 +124,20 @@ mod tests {
     use ranknode_testbed::Redis;
 
     use super::*;
+    use crate::StoreConfig;
+    use crate::test_operations::ADD;
+
+    #[tokio::test]
+    async fn a_step_that_was_placed_before_the_rule_changed_is_refused() {
+        let redis = Redis::start();
+        let store = Store::open(StoreConfig::new(redis.url().parse().unwrap())).await.unwrap();
+        let add = || ADD.on("counter", &"{a}b".into()).arg("amount", 1);
+        let mut waiting = add();
+        store.layout().place(&mut waiting);
+        store.set_placing(Placing::WholeId).await.unwrap();
+        assert!(store.ask(waiting).await.unwrap_err().message.contains("how ids are placed"));
+        assert_eq!(store.ask(add()).await, Ok(1));
+    }
 
     #[test]
     fn a_tag_is_found_as_redis_finds_it() {

@@ -77,6 +77,7 @@ impl<T> Operation<T> {
         let invocation = Invocation {
             definition: &self.definition,
             partition_hash,
+            placed_by: None,
             arguments: SmallVec::new(),
             arity: 0,
             rows: 1,

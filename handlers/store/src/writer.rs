@@ -142,6 +142,7 @@ impl Writer {
             sequence: self.sequence,
             contents: batch.pack(&self.key_prefix),
             needs_replicas: batch.needs_replicas(),
+            placings: batch.placings(),
             first_server: None,
         }
     }

@@ -10,13 +10,15 @@ use serde::{Deserialize, Serialize};
 /// The records of one step, each of which may name a hundred others.
 const STEP_RECORDS: usize = 100;
 
-/// A kind of record that depends on others, which its subject submits to the inventory.
+/// Kinds of records that depend on others, which a subject submits to the inventory.
 pub(crate) struct Dependent {
-    /// The name of its key family, which is also what an error calls it.
-    pub family: &'static str,
-    /// Makes the step in a partition that returns, for each of these ids, the ids that must be there with it.
-    pub dependencies: fn(u16, &[String]) -> Step<Vec<Vec<String>>>,
+    /// The names of their key families, which are also what an error calls them.
+    pub families: &'static [&'static str],
+    pub dependencies: Dependencies,
 }
+
+/// Takes a partition, a family and some ids. Its step returns for each the ids that must be in that partition too.
+type Dependencies = fn(u16, &str, &[String]) -> Step<Vec<Vec<String>>>;
 
 inventory::collect!(Dependent);
 
@@ -32,14 +34,16 @@ pub(super) struct Colocation {
 /// such as those that share a tag, are in one partition in any layout, and so are left out.
 pub(super) async fn find(store: &Store) -> Result<BTreeSet<Colocation>, Error> {
     let (placing, mut found) = (store.layout().placing, BTreeSet::new());
-    let kinds: Vec<_> = inventory::iter::<Dependent>.into_iter().collect();
-    for kind in kinds {
-        let family = KeyFamily::named(kind.family);
+    let kinds = inventory::iter::<Dependent>.into_iter();
+    let kinds: Vec<_> = kinds
+        .flat_map(|kind| kind.families.iter().map(move |name| (kind, KeyFamily::named(name))))
+        .collect();
+    for (kind, family) in kinds {
         for partition in store.partitions() {
             let mut scan = store.scan(partition, family.start);
             while let Some(ids) = scan.next_ids().await? {
                 for ids in ids.chunks(STEP_RECORDS) {
-                    let step = (kind.dependencies)(partition, ids);
+                    let step = (kind.dependencies)(partition, family.name, ids);
                     for (id, mut with) in ids.iter().zip(store.ask(step.work(1_000)).await?) {
                         let (kind, id) = placed_by(family, id);
                         with.retain(|other| {

@@ -54,8 +54,8 @@ function envelopes.refund(envelope, state)
   end
 end
 
--- The envelope, expired if its time is up, or false. If it cannot be refunded now, it only looks expired, so that
--- it fails no list that has it. It then has `is_unrefunded`, and a later run tries again.
+-- The envelope, expired if its time is up, or false. If it cannot be refunded now, it only looks expired, so
+-- that it fails no list that has it. It then has `is_unrefunded`, and a later run tries again.
 function envelopes.current(id)
   local envelope = envelopes.find(id)
   if envelope and envelope.state == "open" and batch.now() >= envelope.expires_at then

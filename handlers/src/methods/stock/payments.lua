@@ -1,5 +1,5 @@
--- What buyers pay for goods that have a price, and get back. A paid hold keeps the `price` and the `currency` that
--- it was made with, since its good's may change.
+-- What buyers pay for goods that have a price, and get back. A paid hold keeps the `price` and the `currency`
+-- that it was made with, since its good's may change.
 
 local balances = require("wallets.balances")
 
@@ -7,8 +7,8 @@ local LARGEST_AMOUNT = require("limits").EXACT_INTEGER
 
 local payments = {}
 
--- Whether the user can pay for these units of a good with these `rules`. `bill` is nil, or has by currency what
--- the earlier items of a cart cost, and gets this one's cost too.
+-- Whether the user can pay for these units of a good with these `rules`. `bill` is nil, or has by currency
+-- what the earlier items of a cart cost, and gets this one's cost too.
 function payments.can_pay(rules, user_id, quantity, bill)
   local currency, cost = rules.currency, rules.price * quantity
   if bill then
@@ -25,8 +25,8 @@ function payments.set_price(hold, good)
   end
 end
 
--- The `details` of an event of the hold, which may be nil, with its price. Each event has that, since healing may
--- replay it without the earlier ones.
+-- The `details` of an event of the hold, which may be nil, with its price. Each event has that, since healing
+-- may replay it without the earlier ones.
 function payments.describe(hold, details)
   if hold.price then
     details = details or {}

@@ -1,6 +1,7 @@
 -- Sets a good's total and rules, and returns its `Stock`.
 --
--- per_user_limit, opens_at, closes_at, price, currency: nil keeps the rule, {value} sets it, and {} removes it.
+-- per_user_limit, opens_at, closes_at, price, currency: nil keeps the rule, {value} sets it, and {} removes
+-- it.
 
 local current = require("stock.current")
 local good_hash = require("stock.good_hash")

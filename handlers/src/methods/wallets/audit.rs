@@ -189,12 +189,12 @@ fn compare(
     match stored {
         Err(damage) => findings.add(damage),
         Ok(Stored { balance: Balance(1..), ledger: None }) => {
-            findings.add("its currency is missing from the currencies")
+            findings.add("its currency is missing from the currencies");
         }
         Ok(Stored { balance: Balance(balance), ledger }) => match row {
             Some(row) => findings.expect_same("balance", balance, row.balance),
             None if balance > 0 && ledger.as_ref() == ledger_id => {
-                findings.add("SQL has no row for it")
+                findings.add("SQL has no row for it");
             }
             None => {}
         },

@@ -1,8 +1,8 @@
 -- Balances, as every subject reads and changes them. A currency's hash has one for each user, unless it is 0.
 --
 -- A payment has two halves, since a call must refuse before its first write. Before that write, a debit needs
--- `balances.of`, and a credit needs `require_room` or `require_repayable`. The change itself cannot fail then.
--- It must come right after the event that causes it, which the ledger shows as its reason.
+-- `balances.of`, and a credit needs `require_room` or `require_repayable`. The change itself cannot fail
+-- then. It must come right after the event that causes it, which the ledger shows as its reason.
 --
 -- Money that is owed can take a balance past the limit of an amount, where Lua's numbers are no longer exact.
 -- So Redis does the adding, and such a balance is passed on as its digits.
@@ -23,7 +23,8 @@ local validate = require("store.validate")
 
 local LIMIT = require("limits").EXACT_INTEGER
 
--- Above this, even money that is owed must wait, so that no call can overflow the 64 bits of Redis and of SQL.
+-- Above this, even money that is owed must wait, so that no call can overflow the 64 bits of Redis and of
+-- SQL.
 local LIMIT_WITH_OWED = 2 ^ 62
 
 local balances = {}
@@ -109,8 +110,8 @@ local function change(kind, currency, user_id, added, hold_id, details)
   return balance
 end
 
--- These two return the exact new balance. `hold_id` may be nil. `details` has the `reason` and any `caller` of a
--- change that no other event causes.
+-- These two return the exact new balance. `hold_id` may be nil. `details` has the `reason` and any `caller`
+-- of a change that no other event causes.
 
 function balances.credit(currency, user_id, amount, hold_id, details)
   local payee = under_way.pseudonym_of(user_id) or user_id

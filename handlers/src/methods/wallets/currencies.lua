@@ -1,7 +1,7 @@
 -- The currencies in which anyone has had a balance in this partition.
 --
--- Their hash gives for each the id of the ledger that has had all of its changes, or an empty string. By that an
--- audit tells a balance that is older than the ledger from one that somebody has forged.
+-- Their hash gives for each the id of the ledger that has had all of its changes, or an empty string. By that
+-- an audit tells a balance that is older than the ledger from one that somebody has forged.
 
 local call = require("store.call")
 local keys = require("store.keys")
@@ -27,8 +27,8 @@ function currencies.require_known(currency)
   end
 end
 
--- Comes before new money is credited. It writes only for a currency that nobody has yet, so no later check of a
--- balance can refuse the call.
+-- Comes before new money is credited. It writes only for a currency that nobody has yet, so no later check of
+-- a balance can refuse the call.
 function currencies.open(currency)
   if not currencies.is_known(currency) then
     local is_new = call("HLEN", keys.balances .. currency) == 0

@@ -7,7 +7,8 @@ local util = require("store.util")
 
 local heal = {}
 
--- totals: the currency, the user, the digits of the balance, and whether some of that is older than the ledger.
+-- totals: the currency, the user, the digits of the balance, and whether some of that is older than the
+-- ledger.
 function heal.restore(totals)
   local currency, user_id, balance, is_older = unpack(totals)
   currencies.open(currency)

@@ -47,20 +47,10 @@ static CURRENCIES_OF: Operation<Vec<Vec<String>>> =
     Operation::internal(lua!("currencies_of"), Effect::Read);
 
 inventory::submit!(Dependent {
-    family: "board",
-    dependencies: |at, ids| currencies_of("board", at, ids)
-});
-inventory::submit!(Dependent {
-    family: "envelope",
-    dependencies: |at, ids| currencies_of("envelope", at, ids)
-});
-inventory::submit!(Dependent {
-    family: "hold",
-    dependencies: |at, ids| currencies_of("hold", at, ids)
-});
-inventory::submit!(Dependent {
-    family: "good",
-    dependencies: |at, ids| currencies_of("good", at, ids)
+    families: &["board", "envelope", "good", "hold"],
+    dependencies: |partition, family, ids| {
+        CURRENCIES_OF.within(partition).arg("family", family).arg("ids", ids)
+    },
 });
 
 /// Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
@@ -165,10 +155,6 @@ fn read_balances(user_id: Name, currencies: Vec<Name>) -> Step<BTreeMap<String, 
             .iter()
             .try_for_each(|currency| require_together(layout, &currencies[0], currency))
     })
-}
-
-fn currencies_of(family: &str, partition: u16, ids: &[String]) -> Step<Vec<Vec<String>>> {
-    CURRENCIES_OF.within(partition).arg("family", family).arg("ids", ids)
 }
 
 fn render_balance(packed: &[u8]) -> Result<Json, CallError> {

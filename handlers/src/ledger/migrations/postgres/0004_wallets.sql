@@ -1,3 +1,4 @@
+-- With room left in each page, a new balance is stored beside the old one, and the index need not change.
 CREATE TABLE balances (
     user_id TEXT NOT NULL,
     currency TEXT NOT NULL,
@@ -6,7 +7,7 @@ CREATE TABLE balances (
     first_seq BIGINT NOT NULL,
     last_seq BIGINT NOT NULL,
     PRIMARY KEY (user_id, currency)
-);
+) WITH (fillfactor = 70);
 
 ALTER TABLE envelopes ADD COLUMN currency TEXT;
 ALTER TABLE goods ADD COLUMN price BIGINT;

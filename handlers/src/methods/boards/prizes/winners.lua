@@ -2,7 +2,8 @@
 -- never from the ranking, since the ledger has the list and could not bring a ranking back.
 --
 -- A winner has a prize in the period's hash of claims, and is in a sorted set by their place: their index in
--- the ranking. A board with a currency credits each prize as it records it, and the prize then counts as claimed.
+-- the ranking. A board with a currency credits each prize as it records it, and the prize then counts as
+-- claimed.
 
 local Standings = require("boards.standings")
 local admission = require("store.admission")

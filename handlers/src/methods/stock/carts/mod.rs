@@ -27,8 +27,8 @@ static HELD_GOODS: Operation<Vec<Vec<String>>> =
     Operation::internal(lua!("held_goods"), Effect::Read);
 
 inventory::submit!(Dependent {
-    family: "cart",
-    dependencies: |partition, ids| HELD_GOODS.within(partition).arg("ids", ids)
+    families: &["cart"],
+    dependencies: |partition, _, ids| HELD_GOODS.within(partition).arg("ids", ids)
 });
 
 /// Sets aside every item or none, until they are confirmed or cancelled, or their time runs out. Returns

@@ -99,8 +99,7 @@ function aboutPeriod({ board, currency }, { period, starts_at, ends_at, final })
   const finalize = action("FinalizePeriod", {
     label: "Finalize period",
     title: `Finalize ${period}?`,
-    explanation:
-      `No late score, removal or ban changes it after that, and ${prizes}.`,
+    explanation: `No late score, removal or ban changes it after that, and ${prizes}.`,
     isIrreversible: true,
     fixed: { board, period },
     done: () => `${period} is final.`,

@@ -150,8 +150,7 @@ export function boardActions(board) {
       action("FinalizeBoard", {
         label: "Finalize board",
         title: ["Finalize ", name, "?"],
-        explanation:
-          `The board ends now if it has not ended. No score, removal or ban changes it after that, and its prizes ${board.currency ? "are credited at once" : "can be claimed"}.`,
+        explanation: `The board ends now if it has not ended. No score, removal or ban changes it after that, and its prizes ${board.currency ? "are credited at once" : "can be claimed"}.`,
         isIrreversible: true,
         fixed,
         done: () => "The board is final.",

@@ -24,7 +24,10 @@ export function ledgerView(query) {
       {
         name: "kind",
         label: "Event",
-        choices: choicesOf([...ENVELOPE_KINDS, ...STOCK_KINDS, ...BOARD_KINDS, ...WALLET_KINDS], titleOfKind),
+        choices: choicesOf(
+          [...ENVELOPE_KINDS, ...STOCK_KINDS, ...BOARD_KINDS, ...WALLET_KINDS],
+          titleOfKind,
+        ),
       },
       { name: "since", label: "From", isTime: true },
       { name: "until", label: "Before", isTime: true },
@@ -33,6 +36,17 @@ export function ledgerView(query) {
     render: (events) => eventsTable(events),
     whenEmpty: "No money, stock or prize has moved yet.",
     file: "ledger.csv",
-    fields: ["at", "kind", "target_id", "period", "user_id", "hold_id", "amount", "event_id", "reason", "caller"],
+    fields: [
+      "at",
+      "kind",
+      "target_id",
+      "period",
+      "user_id",
+      "hold_id",
+      "amount",
+      "event_id",
+      "reason",
+      "caller",
+    ],
   });
 }

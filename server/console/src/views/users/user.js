@@ -18,7 +18,11 @@ import { walletSection } from "./wallet.js";
 export const usersView = () => [
   heading("Users"),
   card(
-    h("p", {}, "Type an id to see that user's player, standings, wallet, purchases, grabs and prizes."),
+    h(
+      "p",
+      {},
+      "Type an id to see that user's player, standings, wallet, purchases, grabs and prizes.",
+    ),
     lookUpForm("User id", ["users"]),
   ),
 ];

@@ -144,7 +144,7 @@ impl Market {
             }
             match (offer, trade) {
                 (None, _) | (_, 0) => {
-                    self.offer(new_id(&name, &mut random), &regular, random.random()).await
+                    self.offer(new_id(&name, &mut random), &regular, random.random()).await;
                 }
                 (_, 1) => self.win_prizes(&new_id(&name, &mut random)).await,
                 (Some(id), 2..10) => self.reserve_and_grab(&id, &regular, units).await,
