@@ -135,6 +135,39 @@ fn refused_payments_are_taken_back_from_balances_with_a_row_and_without() {
 }
 
 #[test]
+fn a_prize_that_the_ledger_refused_is_credited_once_whichever_master_made_it_final() {
+    let (mut old, sql, node, mut wire) = with_ledger();
+    let boards = ["by-both", "by-the-old"];
+    for (board, amount) in boards.into_iter().zip([500, 30]) {
+        let options =
+            json!({ "rewards": [{ "to_rank": 1, "amount": amount }], "currency": "coins" });
+        wire.pipeline([
+            ("CreateBoard", json!([board, options])),
+            ("SubmitScore", json!([board, "ann", 1])),
+        ]);
+    }
+    drop(node);
+    let new = copy_of(&old);
+    leave_events_waiting(
+        &["--redis", &old.url()],
+        &sql,
+        boards.map(|board| ("FinalizeBoard", json!([board]))),
+    );
+    node_with(&new, &sql, &[]).wire().ok("FinalizeBoard", json!(["by-both"]));
+    old.restart();
+    let node = node_with(&old, &sql, &[]);
+    let mut wire = node.wire();
+    wait_until_healed(&mut wire);
+    wire.pipeline(boards.map(|board| ("FinalizeBoard", json!([board]))));
+    assert_eq!(coins(&mut wire, "ann"), 530);
+    assert_eq!(
+        sql.rows("SELECT amount FROM events WHERE kind = 'credited' ORDER BY seq"),
+        ["500", "30"]
+    );
+    job("audit", &old, &sql).succeeded();
+}
+
+#[test]
 fn a_refused_payment_is_taken_back_with_its_cause_though_that_is_older_than_the_ledger() {
     let (mut old, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
     let (ann, envelope) = (
