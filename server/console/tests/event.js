@@ -62,6 +62,8 @@ export async function fillWithAnEvent({ call, drained }) {
     sender_id: 1001,
     metadata: { greeting: "新年快乐" },
   });
+  await call("Credit", { user_id: 1003, currency: "coins", amount: 12_000, reason: "top-up" });
+  await call("Credit", { user_id: 1003, currency: "gems", amount: 40 });
   await call("CreateEnvelope", { envelope_id: "guild-gift", amount: 250_000, count: 100 });
   for (const [index, player_name] of NAMES.entries()) {
     const [id, score] = [1001 + index, 1_000 + ((index * 7_919) % 9_000)];

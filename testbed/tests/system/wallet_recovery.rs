@@ -90,6 +90,17 @@ fn what_is_older_than_the_ledger_keeps_its_balance_its_price_and_its_currency() 
 }
 
 #[test]
+fn a_balance_that_was_spent_after_a_snapshot_stays_spent() {
+    let (mut redis, _sql, _node, mut wire) = with_ledger();
+    wire.ok("Credit", json!(["ann", "coins", 50]));
+    let snapshot = redis.snapshot();
+    wire.ok("Debit", json!(["ann", "coins", 50]));
+    redis.restore(Some(&snapshot));
+    wait_until_healed(&mut wire);
+    wire.refused("Debit", json!(["ann", "coins", 1]), 5, "is 0");
+}
+
+#[test]
 fn a_prize_is_credited_once_however_far_redis_goes_back() {
     let (mut redis, sql, _node, mut wire) = with_ledger();
     let run_board = [
