@@ -21,6 +21,8 @@ struct Wallets {
 impl Wallets {
     fn apply(&mut self, event: &Event) {
         let change = match event.kind {
+            // ranknode's own wallets have paid this one.
+            _ if event.currency.is_some() => return,
             EventKind::EnvelopeCreated => -event.amount,
             EventKind::Grabbed | EventKind::EnvelopeRefunded => event.amount,
             _ => return,

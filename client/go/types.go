@@ -510,8 +510,12 @@ type Event struct {
 	// The hold, order or cart, if it concerns one.
 	HoldID *string `json:"hold_id"`
 
-	// Cents, units or a prize.
+	// Cents, units, a prize, or an amount of a currency.
 	Amount int64 `json:"amount"`
+
+	// Only for an envelope or a prize that pays through wallets: the currency. The next event is
+	// the payment.
+	Currency *string `json:"currency"`
 
 	// When it happened, by Redis's clock.
 	At time.Time `json:"at"`

@@ -408,8 +408,13 @@ export interface Event {
   user_id: string | null;
   /** The hold, order or cart, if it concerns one. */
   hold_id: string | null;
-  /** Cents, units or a prize. */
+  /** Cents, units, a prize, or an amount of a currency. */
   amount: number;
+  /**
+   * Only for an envelope or a prize that pays through wallets: the currency. The next event is
+   * the payment.
+   */
+  currency?: string;
   /** When it happened, by Redis's clock. */
   at: string;
   /** Only for a prize of a board with periods: the period. */

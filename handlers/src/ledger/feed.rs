@@ -1,6 +1,5 @@
 //! Reading the ledger's events in order.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -9,12 +8,11 @@ use futures_util::future::BoxFuture;
 use ranknode_protocol::Time;
 use ranknode_protocol::types::{Event, EventKind, Events};
 use ranknode_store::Error;
-use serde::Deserialize;
 use sqlx::{AnyConnection, query_as, query_scalar};
 use tokio::time::{sleep, timeout, timeout_at};
 
 use super::database::timeout_error;
-use super::rows::{statement_sized, tuple};
+use super::details::with_details;
 use super::{Dialect, Ledger};
 
 /// How long the database has for a page.
@@ -134,54 +132,6 @@ pub(super) fn event_of(stored: StoredEvent) -> Result<Event, Error> {
     let at = Time::from_millis(at_ms)
         .ok_or_else(|| Error::Ledger(format!("event {seq} has a time out of range")))?;
     Ok(Event::new(event_id, kind, target_id, user_id, hold_id, amount, at))
-}
-
-/// What callers are shown of an event's details.
-#[derive(Default, Deserialize)]
-struct ShownDetails {
-    period: Option<String>,
-    reason: Option<String>,
-    caller: Option<String>,
-}
-
-/// Takes events with their numbers, and gives each prize its period, and each change of a balance its reason.
-pub(super) async fn with_details(
-    sql: &mut AnyConnection,
-    dialect: Dialect,
-    events: Vec<(i64, Event)>,
-) -> Result<Vec<Event>, Error> {
-    use EventKind::{Credited, Debited, RewardClaimed, RewardDue};
-
-    let detailed = events
-        .iter()
-        .filter(|(_, event)| matches!(event.kind, RewardDue | RewardClaimed | Credited | Debited));
-    let mut found = HashMap::new();
-    for seqs in statement_sized(&detailed.map(|&(seq, _)| seq).collect::<Vec<_>>()) {
-        let text = format!(
-            "SELECT e.seq, details, cause.kind, cause.target_id FROM events e \
-             LEFT JOIN event_details d ON d.seq = e.seq LEFT JOIN events cause ON cause.seq = e.seq - 1 \
-             WHERE e.seq IN {}",
-            tuple(seqs.len())
-        );
-        let select = query_as::<_, (i64, Option<String>, Option<String>, Option<String>)>(
-            dialect.statement(&text),
-        );
-        let select = seqs.iter().fold(select, |select, &seq| select.bind(seq));
-        for (seq, json, kind, target_id) in select.fetch_all(&mut *sql).await? {
-            let details = json.and_then(|json| serde_json::from_str::<ShownDetails>(&json).ok());
-            found.insert(seq, (details.unwrap_or_default(), kind.zip(target_id)));
-        }
-    }
-    let complete = |(seq, mut event): (i64, Event)| {
-        let (ShownDetails { period, reason, caller }, cause) =
-            found.remove(&seq).unwrap_or_default();
-        // A payment comes right after the movement that causes it, so it needs no row of details to name that.
-        let cause = cause.filter(|_| matches!(event.kind, Credited | Debited));
-        event.reason = reason.or(cause.map(|(kind, target_id)| format!("{kind}:{target_id}")));
-        (event.period, event.caller) = (period, caller);
-        event
-    };
-    Ok(events.into_iter().map(complete).collect())
 }
 
 async fn page(

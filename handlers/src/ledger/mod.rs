@@ -4,6 +4,7 @@
 
 pub(crate) mod binding;
 mod database;
+mod details;
 mod dialect;
 mod drain;
 mod event_times;

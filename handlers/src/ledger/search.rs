@@ -9,7 +9,8 @@ use ranknode_protocol::types::{Event, EventPage, ListEventsOptions as Filter};
 use ranknode_store::Error;
 use sqlx::{AnyConnection, query_as};
 
-use super::feed::{EVENT_COLUMNS, StoredEvent, event_of, with_details};
+use super::details::with_details;
+use super::feed::{EVENT_COLUMNS, StoredEvent, event_of};
 use super::{Dialect, Ledger, event_times};
 
 /// A page ends early, with a cursor, once this many events have been tested for it.

@@ -20,8 +20,12 @@ pub struct Event {
     pub user_id: Option<String>,
     /// The hold, order or cart, if it concerns one.
     pub hold_id: Option<String>,
-    /// Cents, units or a prize.
+    /// Cents, units, a prize, or an amount of a currency.
     pub amount: i64,
+    /// Only for an envelope or a prize that pays through wallets: the currency. The next event is the payment.
+    #[new(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
     /// When it happened, by Redis's clock.
     pub at: Time,
     /// Only for a prize of a board with periods: the period.

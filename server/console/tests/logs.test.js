@@ -45,7 +45,7 @@ test("the ledger is followed, filtered, paged and downloaded", async (context) =
   const [head, ...lines] = await download(browser);
   assert.equal(
     head,
-    '\ufeff"at","kind","target_id","period","user_id","hold_id","amount","event_id","reason","caller"',
+    '\ufeff"at","kind","target_id","period","user_id","hold_id","amount","event_id","reason","caller","currency"',
   );
   assert.equal(new Set(lines).size, 1_051);
   assert.match(lines[1], /^"20.*Z","reserved","g",,"'=cmd\(""x""\)",,1,"/);

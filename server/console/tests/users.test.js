@@ -66,6 +66,8 @@ test("a balance is credited and debited with a reason, and shows its payments", 
   await call("CloseEnvelope", { envelope_id: "e" });
   await visit("users/ann");
   await sees("9,007,199,254,741,991 coins", region("Wallet"));
+  await visit("ledger?kind=envelope_refunded");
+  await sees("1,000 coins");
 });
 
 test("a 64-bit id stays whole", async (context) => {

@@ -116,6 +116,37 @@ fn a_funded_envelope_is_paid_once_and_pays_its_grabbers_and_its_sender() {
 }
 
 #[test]
+fn an_event_that_a_wallet_has_paid_names_its_currency() {
+    let (_redis, _sql, _node, mut wire) = with_ledger();
+    let prize = json!({ "currency": "gems", "rewards": [{ "to_rank": 1, "amount": 5 }] });
+    wire.pipeline([
+        ("CreateEnvelope", json!(["plain", 9, 1])),
+        ("Grab", json!(["ann", "plain"])),
+        ("Credit", json!(["ann", "coins", 100])),
+        ("SendEnvelope", json!(["funded", "ann", "coins", 90, 3])),
+        ("Grab", json!(["bob", "funded"])),
+        ("CloseEnvelope", json!(["funded"])),
+        ("CreateBoard", json!(["cup", prize])),
+        ("SubmitScore", json!(["cup", "ann", 1])),
+        ("FinalizeBoard", json!(["cup"])),
+    ]);
+    let mut events = Value::Null;
+    wait_until("the prize", || {
+        events = wire.ok("ReadEvents", json!([null, 99]))["events"].take();
+        events.as_array().unwrap().len() == 11
+    });
+    let coins = "coins";
+    assert_eq!(
+        column(&events, "currency"),
+        json!([null, null, null, coins, null, coins, null, coins, null, "gems", null])
+    );
+    // These pages lack the event that follows each grab.
+    let grabs = all_pages(&mut wire, "ListEvents", "events", json!({ "kind": "grabbed" }));
+    assert_eq!(column(&grabs, "currency"), json!([coins, null]));
+    assert_eq!(wire.ok("ReadEvents", json!([null, 4]))["events"][3], events[3]);
+}
+
+#[test]
 fn a_purchase_gets_back_the_price_that_it_paid() {
     let (redis, sql, _node, mut wire) = with_ledger();
     let ann = json!({ "user_id": "ann" });

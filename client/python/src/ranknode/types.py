@@ -575,7 +575,11 @@ class Event:
     hold_id: str | None
     """The hold, order or cart, if it concerns one."""
     amount: int
-    """Cents, units or a prize."""
+    """Cents, units, a prize, or an amount of a currency."""
+    currency: str | None
+    """Only for an envelope or a prize that pays through wallets: the currency. The next event is
+    the payment.
+    """
     at: datetime
     """When it happened, by Redis's clock."""
     period: str | None
@@ -596,6 +600,7 @@ class Event:
             json.get("user_id"),
             json.get("hold_id"),
             json["amount"],
+            json.get("currency"),
             datetime.fromisoformat(json["at"]),
             json.get("period"),
             json.get("reason"),

@@ -77,11 +77,12 @@ function orderLink({ kind, target_id, hold_id }) {
 }
 
 /**
- * A prize is in whatever the game pays.
+ * A prize with no currency is in whatever the game pays.
  * @param {Event} event
  */
-function amountOf({ kind, amount, target_id }) {
+function amountOf({ kind, amount, target_id, currency }) {
   if (WALLET_KINDS.includes(kind)) return inCurrency(amount, target_id);
+  if (currency !== undefined) return inCurrency(amount, currency);
   if (ENVELOPE_KINDS.includes(kind)) return money(amount);
   return STOCK_KINDS.includes(kind) ? counted(amount, "unit") : number(amount);
 }

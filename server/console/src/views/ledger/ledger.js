@@ -47,6 +47,7 @@ export function ledgerView(query) {
       "event_id",
       "reason",
       "caller",
+      "currency",
     ],
   });
 }
