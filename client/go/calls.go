@@ -44,6 +44,18 @@ func IsMemberBannedCall(board string, member string) *Call[bool] {
 	return NewCall[bool]("IsMemberBanned", []any{board, member}...)
 }
 
+// SetScoreCall makes a call of SetScore, which corrects a member's score, whatever the
+// board's operator. Returns the member's entry.
+func SetScoreCall(board string, member string, score int64, options ...SetScoreOptions) *Call[Entry] {
+	return NewCall[Entry]("SetScore", withOptions([]any{board, member, score}, options)...)
+}
+
+// LoadScoresCall makes a call of LoadScores, which stores up to 1,000 scores at once, as
+// `ranknode-cli load` does. Returns how many of the members are new.
+func LoadScoresCall(board string, rows []LoadedScore, options ...PeriodOptions) *Call[int64] {
+	return NewCall[int64]("LoadScores", withOptions([]any{board, neverNil(rows)}, options)...)
+}
+
 // ClaimRewardCall makes a call of ClaimReward, which claims a member's prize for a final
 // period. Returns the claim, or `null` if no prize is due.
 func ClaimRewardCall(board string, member string, options ...PeriodOptions) *Call[*Claim] {
@@ -167,6 +179,12 @@ func SetPlayerCall(playerID int64, playerName string, options ...PlayerOptions) 
 	return NewCall[Player]("SetPlayer", withOptions([]any{playerID, playerName}, options)...)
 }
 
+// LoadPlayersCall makes a call of LoadPlayers, which creates or updates up to 1,000 players
+// at once, as `ranknode-cli load lv` does. Returns how many are new.
+func LoadPlayersCall(rows []LoadedPlayer) *Call[int64] {
+	return NewCall[int64]("LoadPlayers", []any{neverNil(rows)}...)
+}
+
 // GetPlayerCall makes a call of GetPlayer, which returns a player, or `null`.
 func GetPlayerCall(playerID int64) *Call[*Player] {
 	return NewCall[*Player]("GetPlayer", []any{playerID}...)
@@ -182,6 +200,12 @@ func DeletePlayerCall(playerID int64) *Call[bool] {
 // its rules. Returns the stock.
 func SetStockCall(goodID string, total int64, options ...StockOptions) *Call[Stock] {
 	return NewCall[Stock]("SetStock", withOptions([]any{goodID, total}, options)...)
+}
+
+// DeleteStockCall makes a call of DeleteStock, which deletes a good with its buyers' counts.
+// Returns `false` if there was none.
+func DeleteStockCall(goodID string) *Call[bool] {
+	return NewCall[bool]("DeleteStock", []any{goodID}...)
 }
 
 // AddStockCall makes a call of AddStock, which adds units to a good's total, or takes some
@@ -254,8 +278,8 @@ func ExtendHoldCall(goodID string, holdID string, ttlSeconds int64) *Call[Hold] 
 	return NewCall[Hold]("ExtendHold", []any{goodID, holdID, ttlSeconds}...)
 }
 
-// RefundHoldCall makes a call of RefundHold, which puts units of a confirmed hold, order or
-// item of a cart back on sale. Returns the hold as it then is.
+// RefundHoldCall makes a call of RefundHold, which refunds units of a confirmed hold, order
+// or item of a cart. Returns the hold as it then is.
 func RefundHoldCall(goodID string, holdID string, options ...RefundOptions) *Call[Hold] {
 	return NewCall[Hold]("RefundHold", withOptions([]any{goodID, holdID}, options)...)
 }

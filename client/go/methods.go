@@ -43,6 +43,9 @@ var readOnlyMethods = setOf(
 // ListAdminCalls lists the store's last 100,000 admin writes, newest first, with who made
 // each and how it ended.
 //
+// They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that
+// has a name.
+//
 // A page can be short, or even empty, so go on until `next` is `null`.
 func (c *Client) ListAdminCalls(ctx context.Context, options ...ListAdminCallsOptions) (AdminCallPage, error) {
 	return callAs[AdminCallPage](ctx, c, "ListAdminCalls", withOptions([]any{}, options))
@@ -103,6 +106,26 @@ func (c *Client) IsMemberBanned(ctx context.Context, board string, member string
 	return callAs[bool](ctx, c, "IsMemberBanned", []any{board, member})
 }
 
+// SetScore corrects a member's score, whatever the board's operator. Returns the member's
+// entry.
+//
+// The member keeps their arrival, by which ties rank, and uses no submission. One who has no
+// score gets it. A banned member and a final period conflict.
+func (c *Client) SetScore(ctx context.Context, board string, member string, score int64, options ...SetScoreOptions) (Entry, error) {
+	return callAs[Entry](ctx, c, "SetScore", withOptions([]any{board, member, score}, options))
+}
+
+// LoadScores stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how
+// many of the members are new.
+//
+// Each replaces the member's score, whatever the board's operator, and uses no submission.
+// Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
+// score stays hidden. A final period conflicts, and so does a `group` that is full or is not
+// the member's own.
+func (c *Client) LoadScores(ctx context.Context, board string, rows []LoadedScore, options ...PeriodOptions) (int64, error) {
+	return callAs[int64](ctx, c, "LoadScores", withOptions([]any{board, neverNil(rows)}, options))
+}
+
 // GetStandings returns a member's entry in the current period of each board on which they
 // rank, by board.
 //
@@ -156,9 +179,9 @@ func (c *Client) GetBoard(ctx context.Context, board string) (*Board, error) {
 
 // UpdateBoard changes some rules of a board, and returns it.
 //
-// A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-// final, or if a period after it has scores. So does one that would drop stored periods,
-// unless the call gives `keep`.
+// A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
+// if the board is final, or if a period after it has scores. So does one that would drop
+// stored periods, unless the call gives `keep`.
 func (c *Client) UpdateBoard(ctx context.Context, board string, options ...BoardChanges) (Board, error) {
 	return callAs[Board](ctx, c, "UpdateBoard", withOptions([]any{board}, options))
 }
@@ -352,6 +375,15 @@ func (c *Client) SetPlayer(ctx context.Context, playerID int64, playerName strin
 	return callAs[Player](ctx, c, "SetPlayer", withOptions([]any{playerID, playerName}, options))
 }
 
+// LoadPlayers creates or updates up to 1,000 players at once, as `ranknode-cli load lv`
+// does. Returns how many are new.
+//
+// Each goes behind those who are at their level already, so equal levels rank in the order
+// of the rows.
+func (c *Client) LoadPlayers(ctx context.Context, rows []LoadedPlayer) (int64, error) {
+	return callAs[int64](ctx, c, "LoadPlayers", []any{neverNil(rows)})
+}
+
 // GetPlayer returns a player, or `null`.
 func (c *Client) GetPlayer(ctx context.Context, playerID int64) (*Player, error) {
 	return callAs[*Player](ctx, c, "GetPlayer", []any{playerID})
@@ -370,8 +402,20 @@ func (c *Client) DeletePlayer(ctx context.Context, playerID int64) (bool, error)
 // With a price, a sale, hold or cart pays from its buyer's balance when it is made.
 // Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
 // must be in the partition of its currency.
+//
+// With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
+// the first.
 func (c *Client) SetStock(ctx context.Context, goodID string, total int64, options ...StockOptions) (Stock, error) {
 	return callAs[Stock](ctx, c, "SetStock", withOptions([]any{goodID, total}, options))
+}
+
+// DeleteStock deletes a good with its buyers' counts. Returns `false` if there was none.
+//
+// It conflicts while any of its units are held. Its orders can no longer be refunded, and
+// leave Redis after the retention time. A new good with the same id starts afresh, and knows
+// nothing of them.
+func (c *Client) DeleteStock(ctx context.Context, goodID string) (bool, error) {
+	return callAs[bool](ctx, c, "DeleteStock", []any{goodID})
 }
 
 // AddStock adds units to a good's total, or takes some from it if they are negative. Returns
@@ -470,11 +514,12 @@ func (c *Client) ExtendHold(ctx context.Context, goodID string, holdID string, t
 	return callAs[Hold](ctx, c, "ExtendHold", []any{goodID, holdID, ttlSeconds})
 }
 
-// RefundHold puts units of a confirmed hold, order or item of a cart back on sale. Returns
-// the hold as it then is.
+// RefundHold refunds units of a confirmed hold, order or item of a cart. Returns the hold as
+// it then is.
 //
-// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-// only with its request id.
+// They go back on sale unless `restock` is `false`. A `quantity` above what is left
+// conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+// more, so retry it only with its request id.
 //
 // A hold that is no longer held is forgotten after the retention time, 7 days by default.
 // From then on it cannot be refunded, and its id makes a new hold.
@@ -507,8 +552,9 @@ func (c *Client) ListStock(ctx context.Context, options ...ListStockOptions) (St
 // if it was so already.
 //
 // It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-// board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-// it again.
+// board's own ban. It leaves a board of teams alone.
+//
+// On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
 func (c *Client) BanUser(ctx context.Context, userID string, banned bool) (bool, error) {
 	return callAs[bool](ctx, c, "BanUser", []any{userID, banned})
 }
@@ -523,7 +569,8 @@ func (c *Client) IsUserBanned(ctx context.Context, userID string) (bool, error) 
 //
 // It deletes the player and the open scores. Elsewhere, the ledger included, one random
 // pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-// conflicts while the user has a held hold, or has sent or grabbed an open envelope.
+// conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
+// leaves a board of teams alone.
 func (c *Client) EraseUser(ctx context.Context, userID string) (Erasure, error) {
 	return callAs[Erasure](ctx, c, "EraseUser", []any{userID})
 }

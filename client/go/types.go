@@ -88,6 +88,9 @@ const (
 	// The good's total became `amount`.
 	EventKindStockSet EventKind = "stock_set"
 
+	// The good was deleted, with `amount` units sold. Nothing is paid or taken back.
+	EventKindStockDeleted EventKind = "stock_deleted"
+
 	// `Reserve` sold `amount` units.
 	EventKindReserved EventKind = "reserved"
 
@@ -103,7 +106,7 @@ const (
 	// `amount` held units were freed by the deadline.
 	EventKindHoldExpired EventKind = "hold_expired"
 
-	// `amount` sold units went back on sale.
+	// `amount` sold units were refunded. If they do not go back on sale, a `stock_set` follows.
 	EventKindHoldRefunded EventKind = "hold_refunded"
 
 	// A hold of `amount` units got a later deadline.
@@ -143,11 +146,22 @@ const (
 	// Its time ran out, which freed its units.
 	HoldStateExpired HoldState = "expired"
 
-	// `RefundHold` put all its sold units back on sale.
+	// `RefundHold` took all its sold units back.
 	HoldStateRefunded HoldState = "refunded"
 
 	// The units could not be had. A refusal is not stored.
 	HoldStateRefused HoldState = "refused"
+)
+
+// Members is one of these words, or one that a later release adds.
+type Members string
+
+const (
+	// Users, whom `BanUser` and `EraseUser` reach.
+	MembersUsers Members = "users"
+
+	// Guilds, clans or anything else that is not a user, even if it has a user's id.
+	MembersTeams Members = "teams"
 )
 
 // Operator is one of these words, or one that a later release adds.
@@ -246,7 +260,7 @@ type Access struct {
 	HasTokens bool `json:"has_tokens"`
 }
 
-// AdminCall is a write that needed the admin role.
+// AdminCall is a write that someone may have to answer for.
 type AdminCall struct {
 	// When it reached Redis.
 	At time.Time `json:"at"`
@@ -260,7 +274,8 @@ type AdminCall struct {
 	// The method.
 	FuncName string `json:"func_name"`
 
-	// Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)".
+	// Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)", and so
+	// are the rows of a load.
 	Params []json.RawMessage `json:"params"`
 
 	// How it ended. It is 9 while the call runs, and stays so if its node or caller left before
@@ -338,6 +353,12 @@ type Board struct {
 
 	// Only on a board that credits its prizes: their currency.
 	Currency *string `json:"currency"`
+
+	// Only on a board of teams: `teams`.
+	Members *Members `json:"members"`
+
+	// Only on a board that has one: the worst score that wins a prize.
+	RewardThreshold *int64 `json:"reward_threshold"`
 }
 
 // CallStats is the calls that a node has answered since it started.
@@ -527,7 +548,7 @@ type Event struct {
 	// of the event that is the cause, as in `grabbed:party`.
 	Reason *string `json:"reason"`
 
-	// Only for a `Credit` or `Debit` under a token that has a name: that name.
+	// Only for a `Credit`, `Debit` or `RefundHold` under a token that has a name: that name.
 	Caller *string `json:"caller"`
 }
 
@@ -623,6 +644,43 @@ type Holds struct {
 
 	// The holds asked for, by rising deadline.
 	Entries []Hold `json:"entries"`
+}
+
+// LoadedPlayer is one row of `LoadPlayers`.
+type LoadedPlayer struct {
+	// The player's id.
+	PlayerID int64 `json:"player_id"`
+
+	// The name that others see.
+	PlayerName string `json:"player_name"`
+
+	// The level, from 1.
+	Lv int64 `json:"lv"`
+
+	// Only to change it: experience toward the next level. 0 for a new player.
+	Exp *int64 `json:"exp"`
+
+	// Only to change it: whether the player is online. `true` for a new player.
+	Online *bool `json:"online"`
+}
+
+// LoadedScore is one row of `LoadScores`.
+type LoadedScore struct {
+	// Whose score it is.
+	Member string `json:"member"`
+
+	// The score.
+	Score int64 `json:"score"`
+
+	// Only for a board with subscores. 0 by default.
+	Subscore *int64 `json:"subscore"`
+
+	// Only to replace what is stored with the score.
+	Metadata json.RawMessage `json:"metadata"`
+
+	// Only for a league: the group, from 1. By default it is the member's own, or the one that
+	// is filling.
+	Group *int64 `json:"group"`
 }
 
 // Luckiest is the largest share, the earliest among equals. Null while the envelope is open.
@@ -820,6 +878,12 @@ type Stock struct {
 
 	// Only for a good with a price: the currency of that.
 	Currency *string `json:"currency"`
+
+	// Only if the per-user limit starts afresh: how often it does.
+	LimitPeriod *Cadence `json:"limit_period"`
+
+	// Only with `limit_period`: the time zone at whose midnight that happens.
+	Timezone *string `json:"timezone"`
 }
 
 // StockPage is a page of goods.
@@ -900,6 +964,15 @@ type BoardChanges struct {
 	// Removes Rewards.
 	RemoveRewards bool
 
+	// In those periods, a score that is worse than this wins no prize.
+	RewardThreshold *int64
+
+	// Removes RewardThreshold.
+	RemoveRewardThreshold bool
+
+	// What its members are. A change hides or shows those whom `BanUser` bans.
+	Members Members
+
 	// Any JSON, up to 2 KiB.
 	Metadata any
 
@@ -915,6 +988,9 @@ func (o BoardChanges) addTo(fields optionFields) {
 	fields.removeIf(o.RemoveMaxSubmissions, "max_submissions")
 	fields.setIfGiven("rewards", &o.Rewards)
 	fields.removeIf(o.RemoveRewards, "rewards")
+	fields.setIfGiven("reward_threshold", &o.RewardThreshold)
+	fields.removeIf(o.RemoveRewardThreshold, "reward_threshold")
+	fields.setIfGiven("members", &o.Members)
 	fields.setIfGiven("metadata", &o.Metadata)
 	fields.removeIf(o.RemoveMetadata, "metadata")
 }
@@ -963,8 +1039,15 @@ type BoardOptions struct {
 	// Up to 100 prizes, by rising rank.
 	Rewards []Reward
 
+	// A score that is worse than this wins no prize, whatever its rank.
+	RewardThreshold *int64
+
 	// Has the prizes credited in this currency when their period is final, with no claim.
 	Currency string
+
+	// What its members are. `users` by default. `BanUser` and `EraseUser` leave a board of
+	// `teams` alone.
+	Members Members
 
 	// Any JSON but `null`, up to 2 KiB.
 	Metadata any
@@ -984,7 +1067,9 @@ func (o BoardOptions) addTo(fields optionFields) {
 	fields.setIfGiven("group_size", &o.GroupSize)
 	fields.setIfGiven("max_submissions", &o.MaxSubmissions)
 	fields.setIfGiven("rewards", &o.Rewards)
+	fields.setIfGiven("reward_threshold", &o.RewardThreshold)
 	fields.setIfGiven("currency", &o.Currency)
+	fields.setIfGiven("members", &o.Members)
 	fields.setIfGiven("metadata", &o.Metadata)
 }
 
@@ -1199,10 +1284,15 @@ func (o ReadEventsOptions) addTo(fields optionFields) {
 type RefundOptions struct {
 	// The units to refund. All that are left by default.
 	Quantity *int64
+
+	// Whether the units go back on sale, as they do by default. If not, the good's total falls
+	// by as many.
+	Restock *bool
 }
 
 func (o RefundOptions) addTo(fields optionFields) {
 	fields.setIfGiven("quantity", &o.Quantity)
+	fields.setIfGiven("restock", &o.Restock)
 }
 
 // ReserveOptions is the options of `Reserve`.
@@ -1264,6 +1354,24 @@ func (o SendEnvelopeOptions) addTo(fields optionFields) {
 	fields.setIfGiven("metadata", &o.Metadata)
 }
 
+// SetScoreOptions is the options of `SetScore`.
+type SetScoreOptions struct {
+	// The period's name. The current one by default.
+	Period string
+
+	// The subscore, on a board that has them. The stored one by default.
+	Subscore *int64
+
+	// Any JSON but `null`, up to 2 KiB. The stored one by default.
+	Metadata any
+}
+
+func (o SetScoreOptions) addTo(fields optionFields) {
+	fields.setIfGiven("period", &o.Period)
+	fields.setIfGiven("subscore", &o.Subscore)
+	fields.setIfGiven("metadata", &o.Metadata)
+}
+
 // StandingsOptions is the options of `GetStandings`.
 type StandingsOptions struct {
 	// The boards to look in. All by default.
@@ -1307,6 +1415,19 @@ type StockOptions struct {
 
 	// Removes Currency.
 	RemoveCurrency bool
+
+	// Makes `per_user_limit` hold for each day, week or month. It needs that limit, and is
+	// removed with it.
+	LimitPeriod Cadence
+
+	// Removes LimitPeriod.
+	RemoveLimitPeriod bool
+
+	// The IANA time zone of `limit_period`, such as `Asia/Shanghai`. `UTC` by default.
+	Timezone string
+
+	// Removes Timezone.
+	RemoveTimezone bool
 }
 
 func (o StockOptions) addTo(fields optionFields) {
@@ -1320,4 +1441,8 @@ func (o StockOptions) addTo(fields optionFields) {
 	fields.removeIf(o.RemovePrice, "price")
 	fields.setIfGiven("currency", &o.Currency)
 	fields.removeIf(o.RemoveCurrency, "currency")
+	fields.setIfGiven("limit_period", &o.LimitPeriod)
+	fields.removeIf(o.RemoveLimitPeriod, "limit_period")
+	fields.setIfGiven("timezone", &o.Timezone)
+	fields.removeIf(o.RemoveTimezone, "timezone")
 }

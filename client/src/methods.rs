@@ -11,6 +11,9 @@ impl Client {
     /// Lists the store's last 100,000 admin writes, newest first, with who made each and how it
     /// ended.
     ///
+    /// They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that
+    /// has a name.
+    ///
     /// A page can be short, or even empty, so go on until `next` is `null`.
     pub async fn list_admin_calls(&self, options: ListAdminCallsOptions) -> Result<AdminCallPage, Error> {
         self.run(calls::list_admin_calls(options)).await
@@ -60,6 +63,25 @@ impl Client {
     /// other kind of ban.
     pub async fn is_member_banned(&self, board: impl Into<Name>, member: impl Into<Name>) -> Result<bool, Error> {
         self.run(calls::is_member_banned(board, member)).await
+    }
+
+    /// Corrects a member's score, whatever the board's operator. Returns the member's entry.
+    ///
+    /// The member keeps their arrival, by which ties rank, and uses no submission. One who has no
+    /// score gets it. A banned member and a final period conflict.
+    pub async fn set_score(&self, board: impl Into<Name>, member: impl Into<Name>, score: i64, options: SetScoreOptions) -> Result<Entry, Error> {
+        self.run(calls::set_score(board, member, score, options)).await
+    }
+
+    /// Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+    /// members are new.
+    ///
+    /// Each replaces the member's score, whatever the board's operator, and uses no submission.
+    /// Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
+    /// score stays hidden. A final period conflicts, and so does a `group` that is full or is not
+    /// the member's own.
+    pub async fn load_scores(&self, board: impl Into<Name>, rows: &[LoadedScore], options: PeriodOptions) -> Result<i64, Error> {
+        self.run(calls::load_scores(board, rows, options)).await
     }
 
     /// Returns a member's entry in the current period of each board on which they rank, by board.
@@ -114,9 +136,9 @@ impl Client {
 
     /// Changes some rules of a board, and returns it.
     ///
-    /// A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-    /// final, or if a period after it has scores. So does one that would drop stored periods,
-    /// unless the call gives `keep`.
+    /// A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
+    /// if the board is final, or if a period after it has scores. So does one that would drop
+    /// stored periods, unless the call gives `keep`.
     pub async fn update_board(&self, board: impl Into<Name>, options: BoardChanges) -> Result<Board, Error> {
         self.run(calls::update_board(board, options)).await
     }
@@ -294,6 +316,15 @@ impl Client {
         self.run(calls::set_player(player_id, player_name, options)).await
     }
 
+    /// Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+    /// how many are new.
+    ///
+    /// Each goes behind those who are at their level already, so equal levels rank in the order
+    /// of the rows.
+    pub async fn load_players(&self, rows: &[LoadedPlayer]) -> Result<i64, Error> {
+        self.run(calls::load_players(rows)).await
+    }
+
     /// Returns a player, or `null`.
     pub async fn get_player(&self, player_id: i64) -> Result<Option<Player>, Error> {
         self.run(calls::get_player(player_id)).await
@@ -312,8 +343,20 @@ impl Client {
     /// With a price, a sale, hold or cart pays from its buyer's balance when it is made.
     /// Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
     /// must be in the partition of its currency.
+    ///
+    /// With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
+    /// the first.
     pub async fn set_stock(&self, good_id: impl Into<Name>, total: i64, options: StockOptions) -> Result<Stock, Error> {
         self.run(calls::set_stock(good_id, total, options)).await
+    }
+
+    /// Deletes a good with its buyers' counts. Returns `false` if there was none.
+    ///
+    /// It conflicts while any of its units are held. Its orders can no longer be refunded, and
+    /// leave Redis after the retention time. A new good with the same id starts afresh, and knows
+    /// nothing of them.
+    pub async fn delete_stock(&self, good_id: impl Into<Name>) -> Result<bool, Error> {
+        self.run(calls::delete_stock(good_id)).await
     }
 
     /// Adds units to a good's total, or takes some from it if they are negative. Returns the
@@ -436,8 +479,9 @@ impl Client {
     /// was so already.
     ///
     /// It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-    /// board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-    /// it again.
+    /// board's own ban. It leaves a board of teams alone.
+    ///
+    /// On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
     pub async fn ban_user(&self, user_id: impl Into<Name>, banned: bool) -> Result<bool, Error> {
         self.run(calls::ban_user(user_id, banned)).await
     }
@@ -452,7 +496,8 @@ impl Client {
     ///
     /// It deletes the player and the open scores. Elsewhere, the ledger included, one random
     /// pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-    /// conflicts while the user has a held hold, or has sent or grabbed an open envelope.
+    /// conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
+    /// leaves a board of teams alone.
     pub async fn erase_user(&self, user_id: impl Into<Name>) -> Result<Erasure, Error> {
         self.run(calls::erase_user(user_id)).await
     }

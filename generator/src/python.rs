@@ -149,11 +149,15 @@ fn run_and_atomic(def: &str, wait: &str) -> String {
 }
 
 fn class(Object { name, doc, fields }: &Object) -> String {
-    let declarations = joined(fields, "", |field| {
+    // Python allows a default only on the last fields.
+    let required = fields.iter().rposition(|field| !field.is_optional).map_or(0, |last| last + 1);
+    let declarations = joined(fields.iter().enumerate(), "", |(place, field)| {
+        let may_be_none = matches!(field.kind, Type::Nullable(_) | Type::Json);
         format!(
-            "    {}: {}\n{}",
+            "    {}: {}{}\n{}",
             identifier(&field.name),
             type_name(&field.kind, "", "list"),
+            if place >= required && may_be_none { " = None" } else { "" },
             docstring("    ", &field.doc)
         )
     });

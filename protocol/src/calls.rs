@@ -58,6 +58,19 @@ pub fn is_member_banned(board: impl Into<Name>, member: impl Into<Name>) -> Type
     TypedCall::new(Request::new("IsMemberBanned").param(board.into()).param(member.into()))
 }
 
+/// Corrects a member's score, whatever the board's operator. Returns the member's entry.
+#[rustfmt::skip]
+pub fn set_score(board: impl Into<Name>, member: impl Into<Name>, score: i64, options: SetScoreOptions) -> TypedCall<Entry> {
+    TypedCall::new(Request::new("SetScore").param(board.into()).param(member.into()).param(score).param(options))
+}
+
+/// Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+/// members are new.
+#[rustfmt::skip]
+pub fn load_scores(board: impl Into<Name>, rows: &[LoadedScore], options: PeriodOptions) -> TypedCall<i64> {
+    TypedCall::new(Request::new("LoadScores").param(board.into()).param(rows).param(options))
+}
+
 /// Returns a member's entry in the current period of each board on which they rank, by board.
 #[rustfmt::skip]
 pub fn get_standings(member: impl Into<Name>, options: StandingsOptions) -> TypedCall<Vec<Standing>> {
@@ -268,6 +281,13 @@ pub fn set_player(player_id: impl Into<PlayerId>, player_name: &str, options: Pl
     TypedCall::new(Request::new("SetPlayer").param(player_id.into()).param(player_name).param(options))
 }
 
+/// Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+/// how many are new.
+#[rustfmt::skip]
+pub fn load_players(rows: &[LoadedPlayer]) -> TypedCall<i64> {
+    TypedCall::new(Request::new("LoadPlayers").param(rows))
+}
+
 /// Returns a player, or `null`.
 #[rustfmt::skip]
 pub fn get_player(player_id: impl Into<PlayerId>) -> TypedCall<Option<Player>> {
@@ -284,6 +304,12 @@ pub fn delete_player(player_id: impl Into<PlayerId>) -> TypedCall<bool> {
 #[rustfmt::skip]
 pub fn set_stock(good_id: impl Into<Name>, total: i64, options: StockOptions) -> TypedCall<Stock> {
     TypedCall::new(Request::new("SetStock").param(good_id.into()).param(total).param(options))
+}
+
+/// Deletes a good with its buyers' counts. Returns `false` if there was none.
+#[rustfmt::skip]
+pub fn delete_stock(good_id: impl Into<Name>) -> TypedCall<bool> {
+    TypedCall::new(Request::new("DeleteStock").param(good_id.into()))
 }
 
 /// Adds units to a good's total, or takes some from it if they are negative. Returns the
@@ -366,8 +392,8 @@ pub fn extend_hold(good_id: impl Into<Name>, hold_id: impl Into<Name>, ttl_secon
     TypedCall::new(Request::new("ExtendHold").param(good_id.into()).param(hold_id.into()).param(ttl_seconds))
 }
 
-/// Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-/// it then is.
+/// Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+/// is.
 #[rustfmt::skip]
 pub fn refund_hold(good_id: impl Into<Name>, hold_id: impl Into<Name>, options: RefundOptions) -> TypedCall<Hold> {
     TypedCall::new(Request::new("RefundHold").param(good_id.into()).param(hold_id.into()).param(options))

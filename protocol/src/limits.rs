@@ -29,6 +29,12 @@ pub const PAGE_ROWS: i64 = 1_000;
 /// The rows of such a page when the call does not say.
 pub const DEFAULT_PAGE_ROWS: i64 = 100;
 
+/// The rows of one `LoadScores` or `LoadPlayers`, which are stored in one atomic step.
+pub const LOADED_ROWS: usize = 1_000;
+
+/// The highest group of a league that `LoadScores` takes.
+pub const LOADED_GROUP: i64 = 10_000_000;
+
 /// The items of one cart, which are held in one atomic step.
 pub const CART_ITEMS: usize = 100;
 

@@ -79,6 +79,28 @@ export function isMemberBanned(
   return new Call("IsMemberBanned", [board, member], options);
 }
 
+/** Corrects a member's score, whatever the board's operator. Returns the member's entry. */
+export function setScore(
+  board: types.Name,
+  member: types.Name,
+  score: number,
+  ...options: [options?: types.SetScoreOptions]
+): Call<types.Entry> {
+  return new Call("SetScore", [board, member, score], options);
+}
+
+/**
+ * Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+ * members are new.
+ */
+export function loadScores(
+  board: types.Name,
+  rows: readonly types.LoadedScore[],
+  ...options: [options?: types.PeriodOptions]
+): Call<number> {
+  return new Call("LoadScores", [board, rows], options);
+}
+
 /**
  * Claims a member's prize for a final period. Returns the claim, or `null` if no prize is
  * due.
@@ -288,6 +310,17 @@ export function setPlayer(
   return new Call("SetPlayer", [playerId, playerName], options);
 }
 
+/**
+ * Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+ * how many are new.
+ */
+export function loadPlayers(
+  rows: readonly types.LoadedPlayer[],
+  ...options: []
+): Call<number> {
+  return new Call("LoadPlayers", [rows], options);
+}
+
 /** Returns a player, or `null`. */
 export function getPlayer(
   playerId: types.PlayerId,
@@ -311,6 +344,14 @@ export function setStock(
   ...options: [options?: types.StockOptions]
 ): Call<types.Stock> {
   return new Call("SetStock", [goodId, total], options);
+}
+
+/** Deletes a good with its buyers' counts. Returns `false` if there was none. */
+export function deleteStock(
+  goodId: types.Name,
+  ...options: []
+): Call<boolean> {
+  return new Call("DeleteStock", [goodId], options);
 }
 
 /**
@@ -444,8 +485,8 @@ export function extendHold(
 }
 
 /**
- * Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
- * it then is.
+ * Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+ * is.
  */
 export function refundHold(
   goodId: types.Name,

@@ -47,6 +47,9 @@ export abstract class Methods {
    * Lists the store's last 100,000 admin writes, newest first, with who made each and how it
    * ended.
    *
+   * They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that
+   * has a name.
+   *
    * A page can be short, or even empty, so go on until `next` is `null`.
    */
   listAdminCalls(
@@ -152,6 +155,38 @@ export abstract class Methods {
   }
 
   /**
+   * Corrects a member's score, whatever the board's operator. Returns the member's entry.
+   *
+   * The member keeps their arrival, by which ties rank, and uses no submission. One who has no
+   * score gets it. A banned member and a final period conflict.
+   */
+  setScore(
+    board: types.Name,
+    member: types.Name,
+    score: number,
+    ...options: [options?: types.SetScoreOptions & CallOptions]
+  ): Promise<types.Entry> {
+    return this.callAs("SetScore", [board, member, score], options);
+  }
+
+  /**
+   * Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+   * members are new.
+   *
+   * Each replaces the member's score, whatever the board's operator, and uses no submission.
+   * Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
+   * score stays hidden. A final period conflicts, and so does a `group` that is full or is not
+   * the member's own.
+   */
+  loadScores(
+    board: types.Name,
+    rows: readonly types.LoadedScore[],
+    ...options: [options?: types.PeriodOptions & CallOptions]
+  ): Promise<number> {
+    return this.callAs("LoadScores", [board, rows], options);
+  }
+
+  /**
    * Returns a member's entry in the current period of each board on which they rank, by board.
    *
    * A board that does not exist is passed over. It reads 200 boards of one partition at a
@@ -233,9 +268,9 @@ export abstract class Methods {
   /**
    * Changes some rules of a board, and returns it.
    *
-   * A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-   * final, or if a period after it has scores. So does one that would drop stored periods,
-   * unless the call gives `keep`.
+   * A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
+   * if the board is final, or if a period after it has scores. So does one that would drop
+   * stored periods, unless the call gives `keep`.
    */
   updateBoard(
     board: types.Name,
@@ -552,6 +587,20 @@ export abstract class Methods {
     return this.callAs("SetPlayer", [playerId, playerName], options);
   }
 
+  /**
+   * Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+   * how many are new.
+   *
+   * Each goes behind those who are at their level already, so equal levels rank in the order
+   * of the rows.
+   */
+  loadPlayers(
+    rows: readonly types.LoadedPlayer[],
+    ...options: [options?: CallOptions]
+  ): Promise<number> {
+    return this.callAs("LoadPlayers", [rows], options);
+  }
+
   /** Returns a player, or `null`. */
   getPlayer(
     playerId: types.PlayerId,
@@ -577,6 +626,9 @@ export abstract class Methods {
    * With a price, a sale, hold or cart pays from its buyer's balance when it is made.
    * Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
    * must be in the partition of its currency.
+   *
+   * With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
+   * the first.
    */
   setStock(
     goodId: types.Name,
@@ -584,6 +636,20 @@ export abstract class Methods {
     ...options: [options?: types.StockOptions & CallOptions]
   ): Promise<types.Stock> {
     return this.callAs("SetStock", [goodId, total], options);
+  }
+
+  /**
+   * Deletes a good with its buyers' counts. Returns `false` if there was none.
+   *
+   * It conflicts while any of its units are held. Its orders can no longer be refunded, and
+   * leave Redis after the retention time. A new good with the same id starts afresh, and knows
+   * nothing of them.
+   */
+  deleteStock(
+    goodId: types.Name,
+    ...options: [options?: CallOptions]
+  ): Promise<boolean> {
+    return this.callAs("DeleteStock", [goodId], options);
   }
 
   /**
@@ -751,11 +817,12 @@ export abstract class Methods {
   }
 
   /**
-   * Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-   * it then is.
+   * Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+   * is.
    *
-   * A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-   * only with its request id.
+   * They go back on sale unless `restock` is `false`. A `quantity` above what is left
+   * conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+   * more, so retry it only with its request id.
    *
    * A hold that is no longer held is forgotten after the retention time, 7 days by default.
    * From then on it cannot be refunded, and its id makes a new hold.
@@ -808,8 +875,9 @@ export abstract class Methods {
    * was so already.
    *
    * It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-   * board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-   * it again.
+   * board's own ban. It leaves a board of teams alone.
+   *
+   * On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
    */
   banUser(
     userId: types.Name,
@@ -833,7 +901,8 @@ export abstract class Methods {
    *
    * It deletes the player and the open scores. Elsewhere, the ledger included, one random
    * pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-   * conflicts while the user has a held hold, or has sent or grabbed an open envelope.
+   * conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
+   * leaves a board of teams alone.
    */
   eraseUser(
     userId: types.Name,

@@ -68,12 +68,15 @@ export type EnvelopeState =
  * - `envelope_refunded`: The envelope closed or expired, and `amount` cents go back to the
  * sender.
  * - `stock_set`: The good's total became `amount`.
+ * - `stock_deleted`: The good was deleted, with `amount` units sold. Nothing is paid or
+ * taken back.
  * - `reserved`: `Reserve` sold `amount` units.
  * - `hold_created`: `amount` units were set aside.
  * - `hold_confirmed`: `amount` held units were sold.
  * - `hold_cancelled`: `amount` held units were freed by a cancel.
  * - `hold_expired`: `amount` held units were freed by the deadline.
- * - `hold_refunded`: `amount` sold units went back on sale.
+ * - `hold_refunded`: `amount` sold units were refunded. If they do not go back on sale, a
+ * `stock_set` follows.
  * - `hold_extended`: A hold of `amount` units got a later deadline.
  * - `reward_due`: The user won a prize of `amount`. It is theirs to claim, or on a board
  * with a currency, is credited next.
@@ -88,6 +91,7 @@ export type EventKind =
   | "grabbed"
   | "envelope_refunded"
   | "stock_set"
+  | "stock_deleted"
   | "reserved"
   | "hold_created"
   | "hold_confirmed"
@@ -108,7 +112,7 @@ export type EventKind =
  * - `confirmed`: Its units are sold, and not all of them are refunded.
  * - `cancelled`: `CancelHold` freed its units.
  * - `expired`: Its time ran out, which freed its units.
- * - `refunded`: `RefundHold` put all its sold units back on sale.
+ * - `refunded`: `RefundHold` took all its sold units back.
  * - `refused`: The units could not be had. A refusal is not stored.
  */
 export type HoldState =
@@ -118,6 +122,16 @@ export type HoldState =
   | "expired"
   | "refunded"
   | "refused";
+
+/**
+ * One of these words, or one that a later release adds.
+ *
+ * - `users`: Users, whom `BanUser` and `EraseUser` reach.
+ * - `teams`: Guilds, clans or anything else that is not a user, even if it has a user's id.
+ */
+export type Members =
+  | "users"
+  | "teams";
 
 /**
  * One of these words, or one that a later release adds.
@@ -201,7 +215,7 @@ export interface Access {
   has_tokens: boolean;
 }
 
-/** A write that needed the admin role. */
+/** A write that someone may have to answer for. */
 export interface AdminCall {
   /** When it reached Redis. */
   at: string;
@@ -211,7 +225,10 @@ export interface AdminCall {
   address: string | null;
   /** The method. */
   func_name: string;
-  /** Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)". */
+  /**
+   * Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)", and so
+   * are the rows of a load.
+   */
   params: unknown[];
   /**
    * How it ended. It is 9 while the call runs, and stays so if its node or caller left before
@@ -272,6 +289,10 @@ export interface Board {
   final: boolean;
   /** Only on a board that credits its prizes: their currency. */
   currency?: string;
+  /** Only on a board of teams: `teams`. */
+  members?: Members;
+  /** Only on a board that has one: the worst score that wins a prize. */
+  reward_threshold?: number;
 }
 
 /** The calls that a node has answered since it started. */
@@ -424,7 +445,7 @@ export interface Event {
    * of the event that is the cause, as in `grabbed:party`.
    */
   reason?: string;
-  /** Only for a `Credit` or `Debit` under a token that has a name: that name. */
+  /** Only for a `Credit`, `Debit` or `RefundHold` under a token that has a name: that name. */
   caller?: string;
 }
 
@@ -502,6 +523,37 @@ export interface Holds {
   total: number;
   /** The holds asked for, by rising deadline. */
   entries: Hold[];
+}
+
+/** One row of `LoadPlayers`. */
+export interface LoadedPlayer {
+  /** The player's id. */
+  player_id: string;
+  /** The name that others see. */
+  player_name: string;
+  /** The level, from 1. */
+  lv: number;
+  /** Only to change it: experience toward the next level. 0 for a new player. */
+  exp?: number;
+  /** Only to change it: whether the player is online. `true` for a new player. */
+  online?: boolean;
+}
+
+/** One row of `LoadScores`. */
+export interface LoadedScore {
+  /** Whose score it is. */
+  member: string;
+  /** The score. */
+  score: number;
+  /** Only for a board with subscores. 0 by default. */
+  subscore?: number;
+  /** Only to replace what is stored with the score. */
+  metadata?: unknown;
+  /**
+   * Only for a league: the group, from 1. By default it is the member's own, or the one that
+   * is filling.
+   */
+  group?: number;
 }
 
 /** The largest share, the earliest among equals. Null while the envelope is open. */
@@ -669,6 +721,10 @@ export interface Stock {
   price?: number;
   /** Only for a good with a price: the currency of that. */
   currency?: string;
+  /** Only if the per-user limit starts afresh: how often it does. */
+  limit_period?: Cadence;
+  /** Only with `limit_period`: the time zone at whose midnight that happens. */
+  timezone?: string;
 }
 
 /** A page of goods. */
@@ -730,6 +786,10 @@ export interface BoardChanges {
   max_submissions?: number | null;
   /** The prizes of the periods that are not yet final. */
   rewards?: readonly Reward[] | null;
+  /** In those periods, a score that is worse than this wins no prize. */
+  reward_threshold?: number | null;
+  /** What its members are. A change hides or shows those whom `BanUser` bans. */
+  members?: Members;
   /** Any JSON, up to 2 KiB. */
   metadata?: unknown;
 }
@@ -771,8 +831,15 @@ export interface BoardOptions {
   max_submissions?: number;
   /** Up to 100 prizes, by rising rank. */
   rewards?: readonly Reward[];
+  /** A score that is worse than this wins no prize, whatever its rank. */
+  reward_threshold?: number;
   /** Has the prizes credited in this currency when their period is final, with no claim. */
   currency?: Name;
+  /**
+   * What its members are. `users` by default. `BanUser` and `EraseUser` leave a board of
+   * `teams` alone.
+   */
+  members?: Members;
   /** Any JSON but `null`, up to 2 KiB. */
   metadata?: unknown;
 }
@@ -898,6 +965,11 @@ export interface ReadEventsOptions {
 export interface RefundOptions {
   /** The units to refund. All that are left by default. */
   quantity?: number;
+  /**
+   * Whether the units go back on sale, as they do by default. If not, the good's total falls
+   * by as many.
+   */
+  restock?: boolean;
 }
 
 /** The options of `Reserve`. */
@@ -935,6 +1007,16 @@ export interface SendEnvelopeOptions {
   metadata?: unknown;
 }
 
+/** The options of `SetScore`. */
+export interface SetScoreOptions {
+  /** The period's name. The current one by default. */
+  period?: string;
+  /** The subscore, on a board that has them. The stored one by default. */
+  subscore?: number;
+  /** Any JSON but `null`, up to 2 KiB. The stored one by default. */
+  metadata?: unknown;
+}
+
 /** The options of `GetStandings`. */
 export interface StandingsOptions {
   /** The boards to look in. All by default. */
@@ -956,4 +1038,11 @@ export interface StockOptions {
   price?: number | null;
   /** The currency of the price. */
   currency?: Name | null;
+  /**
+   * Makes `per_user_limit` hold for each day, week or month. It needs that limit, and is
+   * removed with it.
+   */
+  limit_period?: Cadence | null;
+  /** The IANA time zone of `limit_period`, such as `Asia/Shanghai`. `UTC` by default. */
+  timezone?: string | null;
 }

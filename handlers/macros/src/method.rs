@@ -12,7 +12,8 @@ use syn::{Error, Expr, ExprLit, FnArg, Ident, ItemFn, Lit, LitStr, Pat, ReturnTy
 pub struct Settings {
     role: Option<TokenStream>,
     is_read_only: bool,
-    is_unlogged: bool,
+    /// A function that says whether a call goes in the admin log, if the role does not.
+    log_rule: Option<TokenStream>,
     name: Option<String>,
     /// The function that makes the one step of an async method, for an atomic call.
     step: Option<Ident>,
@@ -30,7 +31,13 @@ impl Settings {
             // It is for `Atomic`, which asks for the role of each of its calls.
             ("may_write", Some(_)) => self.is_read_only = false,
             // It is for an admin write that is made so often that it would flood the admin log.
-            ("unlogged", Some(_)) => self.is_unlogged = true,
+            ("unlogged", Some(_)) => self.log_rule = Some(quote!(|_, _| false)),
+            // These two are for a write of another role that a person may have to answer for.
+            ("logged", Some(_)) => self.log_rule = Some(quote!(|_, _| true)),
+            ("logged_if", Some(_)) => {
+                let function: Ident = argument.value()?.parse()?;
+                self.log_rule = Some(quote!(self::#function));
+            }
             ("step", Some(_)) => self.step = Some(argument.value()?.parse()?),
             ("name", Some(_)) => {
                 let name: LitStr = argument.value()?.parse()?;
@@ -47,8 +54,8 @@ const EXPECTED: &str =
     "expected `read`, `write` or `admin`, and then perhaps `read_only` or `name = \"…\"`";
 
 pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream> {
-    let (signature, is_read_only, is_unlogged) =
-        (&function.sig, settings.is_read_only, settings.is_unlogged);
+    let (signature, is_read_only) = (&function.sig, settings.is_read_only);
+    let log_rule = settings.log_rule.map_or(quote!(None), |rule| quote!(Some(#rule)));
     let role = settings.role.ok_or_else(|| Error::new_spanned(signature, EXPECTED))?;
     let (handler, doc) = (&signature.ident, doc_text(function)?);
     let name = settings.name.unwrap_or_else(|| handler.unraw().to_string().to_upper_camel_case());
@@ -101,7 +108,7 @@ pub fn declare(settings: Settings, function: &ItemFn) -> syn::Result<TokenStream
             doc: #doc,
             role: #role,
             is_read_only: #is_read_only,
-            is_unlogged: #is_unlogged,
+            log_rule: #log_rule,
             is_async: #is_async,
             module: module_path!(),
             file: file!(),

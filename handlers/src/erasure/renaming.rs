@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use ranknode_store::Error;
+use ranknode_store::{Error, Store};
 use serde_json::{Map, Value};
 use sqlx::{AnyConnection, query, query_scalar};
 
@@ -27,8 +27,16 @@ pub(super) type RenameRows = for<'a> fn(
     &'a [Event],
 ) -> BoxFuture<'a, Result<usize, Error>>;
 
+/// Finds the numbers of those events whose `user_id` names something else with the user's id, such as a team.
+pub(crate) struct Namesakes(pub FindNamesakes);
+
+type FindNamesakes = for<'a> fn(&'a Store, &'a [Event]) -> BoxFuture<'a, Result<Vec<i64>, Error>>;
+
+inventory::collect!(Namesakes);
+
 pub(crate) struct Renaming {
     pub dialect: Dialect,
+    store: Store,
     ledger_id: String,
     pub user_id: String,
     pub pseudonym: String,
@@ -39,6 +47,7 @@ impl Ledger {
     pub(super) async fn rename_some(&self, erasure: &Erasure<'_>) -> Result<bool, Error> {
         let renaming = Renaming {
             dialect: self.database().dialect,
+            store: self.store().clone(),
             ledger_id: self.id().await?.clone(),
             user_id: erasure.user_id.to_owned(),
             pseudonym: erasure.pseudonym.to_owned(),
@@ -64,8 +73,25 @@ impl Renaming {
         Ok(rows)
     }
 
+    /// A page of the events that still name the user.
+    async fn find_events(&self, sql: &mut AnyConnection) -> Result<Vec<Event>, Error> {
+        let (mut found, mut after) = (Vec::new(), Some(0));
+        while let Some(seq) = after.filter(|_| found.len() < PAGE_ROWS) {
+            let mut page =
+                events::of_user(sql, self.dialect, &self.user_id, seq, PAGE_ROWS).await?;
+            after = page.get(PAGE_ROWS - 1).map(|last| last.seq);
+            for Namesakes(find) in Vec::from_iter(inventory::iter::<Namesakes>) {
+                let seqs = find(&self.store, &page).await?;
+                page.retain(|event| !seqs.contains(&event.seq));
+            }
+            found.append(&mut page);
+        }
+        found.truncate(PAGE_ROWS);
+        Ok(found)
+    }
+
     async fn in_events(&self, sql: &mut AnyConnection) -> Result<Vec<Event>, Error> {
-        let events = events::any_of_user(sql, self.dialect, &self.user_id, PAGE_ROWS).await?;
+        let events = self.find_events(sql).await?;
         for Event { seq, details, .. } in &events {
             if let Some(details) = details.as_deref().and_then(without_metadata) {
                 let update =

@@ -1,4 +1,4 @@
-//! What callers are shown of an event beyond its row: its period, its reason, and the currency that it was paid in.
+//! What callers are shown of an event beyond its row: its period, reason and caller, and the currency that it was paid in.
 //!
 //! A payment comes right after the movement that causes it, so neither needs a row of details to name the other.
 
@@ -6,7 +6,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ranknode_protocol::types::Event;
 use ranknode_protocol::types::EventKind::{
-    self, Credited, Debited, EnvelopeCreated, EnvelopeRefunded, Grabbed, RewardClaimed, RewardDue,
+    self, Credited, Debited, EnvelopeCreated, EnvelopeRefunded, Grabbed, HoldRefunded,
+    RewardClaimed, RewardDue,
 };
 use ranknode_store::Error;
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use super::Dialect;
 use super::rows::{statement_sized, tuple};
 
 const PAYMENTS: [EventKind; 2] = [Credited, Debited];
-const WITH_DETAILS: [EventKind; 4] = [Credited, Debited, RewardDue, RewardClaimed];
+const WITH_DETAILS: [EventKind; 5] = [Credited, Debited, HoldRefunded, RewardDue, RewardClaimed];
 
 /// The kinds whose amount is money, which a wallet may have paid.
 const PAYABLE: [EventKind; 4] = [EnvelopeCreated, Grabbed, EnvelopeRefunded, RewardDue];
@@ -37,12 +38,12 @@ pub(super) async fn with_details(
     dialect: Dialect,
     events: Vec<(i64, Event)>,
 ) -> Result<Vec<Event>, Error> {
-    let seqs_of = |kinds: [EventKind; 4]| {
+    let seqs_of = |kinds: &'static [EventKind]| {
         events.iter().filter(move |(_, event)| kinds.contains(&event.kind)).map(|&(seq, _)| seq)
     };
     let at_hand: HashSet<i64> = events.iter().map(|&(seq, _)| seq).collect();
-    let following = seqs_of(PAYABLE).map(|seq| seq + 1).filter(|seq| !at_hand.contains(seq));
-    let wanted: BTreeSet<i64> = seqs_of(WITH_DETAILS).chain(following).collect();
+    let following = seqs_of(&PAYABLE).map(|seq| seq + 1).filter(|seq| !at_hand.contains(seq));
+    let wanted: BTreeSet<i64> = seqs_of(&WITH_DETAILS).chain(following).collect();
     let found = details_of(sql, dialect, &Vec::from_iter(wanted)).await?;
 
     let complete = |(seq, mut event): (i64, Event)| {

@@ -102,17 +102,25 @@ impl Database {
     }
 }
 
-/// Any `count` of a user's events, or all if they are fewer.
-pub(crate) async fn any_of_user(
+/// Up to `count` of a user's events, from the first after the number `after`.
+pub(crate) async fn of_user(
     sql: &mut AnyConnection,
     dialect: Dialect,
     user_id: &str,
+    after: i64,
     count: usize,
 ) -> Result<Vec<Event>, Error> {
-    let select = query_as::<_, Selected>(
-        dialect.statement(&format!("{SELECT} WHERE user_id = ? LIMIT {count}")),
-    );
-    Ok(select.bind(user_id).fetch_all(sql).await?.into_iter().map(Event::from).collect())
+    let select = query_as::<_, Selected>(dialect.statement(&format!(
+        "{SELECT} WHERE user_id = ? AND e.seq > ? ORDER BY e.seq LIMIT {count}"
+    )));
+    Ok(select
+        .bind(user_id)
+        .bind(after)
+        .fetch_all(sql)
+        .await?
+        .into_iter()
+        .map(Event::from)
+        .collect())
 }
 
 /// The id of the event with this number, from 1, in the journal entry `batch`.

@@ -233,6 +233,6 @@ fn migrator(dialect: Dialect) -> Migrator {
         migration(1, "ledger", script!("0001_ledger.sql")),
         migration(2, "healing and search", script!("0002_healing_and_search.sql")),
         migration(3, "one history", script!("0003_one_history.sql")),
-        migration(4, "wallets", script!("0004_wallets.sql")),
+        migration(4, "wallets and goods", script!("0004_wallets_and_goods.sql")),
     ])
 }

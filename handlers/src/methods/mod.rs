@@ -23,6 +23,7 @@ mod atomic;
 mod boards;
 mod envelopes;
 mod ledger;
+mod loads;
 mod node;
 mod own_keys;
 pub(crate) mod players;

@@ -22,7 +22,8 @@ pub struct Method {
     pub doc: &'static str,
     pub role: Option<Role>,
     pub is_read_only: bool,
-    pub is_unlogged: bool,
+    /// Whether a call goes in the admin log. Without it, that is so for the writes of the admin role.
+    pub log_rule: Option<fn(&Request, TokenName) -> bool>,
     /// An async method has a `Handler`.
     pub is_async: bool,
     pub module: &'static str,

@@ -44,7 +44,8 @@ pub(super) fn start(
     arrived: Instant,
 ) -> Result<Started, CallError> {
     let terms = Terms::of(request, arrived)?;
-    let logged = entry.is_logged().then(|| admin_log::begin(caller, &entry.info, request));
+    let logged =
+        entry.is_logged(request, &**caller).then(|| admin_log::begin(caller, &entry.info, request));
     let started = catch_unwind(AssertUnwindSafe(|| start_method(caller, entry, request, terms)));
     let started = started.unwrap_or_else(|panic| Err(panicked(entry, &*panic)));
     let Some(logged) = logged else { return started };

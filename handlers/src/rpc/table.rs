@@ -8,7 +8,7 @@ use ranknode_protocol::types::{MethodInfo, Role};
 use ranknode_protocol::{CallError, ErrorCode, Request};
 use ranknode_store::{Effect, Error, Step};
 
-use super::declaration::{HasToken, Method, Params, Plan};
+use super::declaration::{HasToken, Method, Params, Plan, TokenName};
 use super::string_ids::{PlayerIds, has_player_ids};
 
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(inventory::iter::<Method>));
@@ -147,9 +147,12 @@ impl Entry {
         }
     }
 
-    /// Whether its calls go in the admin log.
-    pub fn is_logged(&self) -> bool {
-        self.method.role == Some(Role::Admin) && !self.info.read_only && !self.method.is_unlogged
+    /// Whether this call goes in the admin log.
+    pub fn is_logged(&self, request: &Request, caller: &dyn HasToken) -> bool {
+        match self.method.log_rule {
+            Some(rule) => rule(request, TokenName(caller.token_name())),
+            None => self.method.role == Some(Role::Admin) && !self.info.read_only,
+        }
     }
 
     /// How the ids of players are found in its value, which may be that of `step`. `None` if that has none.

@@ -150,6 +150,13 @@ impl JsonSchema for PlayerId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Exp(i64);
 
+impl Exp {
+    /// The number.
+    pub fn get(self) -> i64 {
+        self.0
+    }
+}
+
 impl From<i64> for Exp {
     fn from(points: i64) -> Self {
         Self(points)

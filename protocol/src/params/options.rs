@@ -128,26 +128,30 @@ pub fn parse_option<T: Param>(key: &str, value: &RawValue) -> Result<Option<T>, 
     T::parse(value.get()).map(Some).map_err(|error| error.within(key))
 }
 
-/// Reads an object that has both of these fields, and no other.
-pub(crate) fn parse_pair<A: Param, B: Param>(
-    json: &str,
-    [first_name, second_name]: [&str; 2],
-) -> Result<(A, B), CallError> {
-    let expected = || format!("an object with {first_name} and {second_name}");
-    let (mut first, mut second) = (None, None);
-    for (key, value) in
-        entries(json).map_err(|_| mismatch(&format!("{}, each once", expected()), json))?
-    {
-        if key.eq_ignore_ascii_case(first_name) {
-            first = parse_option(&key, value)?;
-        } else if key.eq_ignore_ascii_case(second_name) {
-            second = parse_option(&key, value)?;
-        } else {
-            let cause = format!("expected {}, got the field {:?}", expected(), excerpt(&key));
-            return Err(ErrorCode::ParameterNotMatch.because(cause));
+/// An object in a list, such as an item of a cart, whose fields are read by name.
+pub(crate) struct Object<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Object<'a> {
+    /// Refuses a field that is not one of the `known`.
+    pub fn parse(json: &'a str, known: &[&str]) -> Result<Self, CallError> {
+        let expected = || format!("an object with the fields {}, each once", known.join(", "));
+        let fields = entries(json).map_err(|_| mismatch(&expected(), json))?;
+        let is_known = |key: &str| known.iter().any(|name| key.eq_ignore_ascii_case(name));
+        match fields.iter().find(|(key, _)| !is_known(key)) {
+            Some((key, _)) => Err(mismatch(&expected(), &format!("the field {key:?}"))),
+            None => Ok(Self(fields)),
         }
     }
-    first.zip(second).ok_or_else(|| mismatch(&expected(), json))
+
+    pub fn optional<T: Param>(&self, name: &str) -> Result<Option<T>, CallError> {
+        let found = self.0.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        found.map_or(Ok(None), |(_, value)| parse_option(name, value))
+    }
+
+    pub fn required<T: Param>(&self, name: &str) -> Result<T, CallError> {
+        let missing = || ErrorCode::ParameterNotMatch.because(format!("{name}: is missing"));
+        self.optional(name)?.ok_or_else(missing)
+    }
 }
 
 pub fn unknown_option(key: &str, known: &[&str]) -> CallError {

@@ -102,6 +102,12 @@ impl JsonSchema for Name {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct PlayerName(String);
 
+impl From<PlayerName> for String {
+    fn from(name: PlayerName) -> Self {
+        name.0
+    }
+}
+
 impl Param for PlayerName {
     fn parse(json: &str) -> Result<Self, CallError> {
         within_bytes(String::parse(json)?, limits::PLAYER_NAME_BYTES).map(Self)

@@ -5,7 +5,7 @@ use crate::Time;
 use crate::params::PageSize;
 use crate::params::options::options;
 
-/// A write that needed the admin role.
+/// A write that someone may have to answer for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, derive_new::new)]
 #[schemars(title = "AdminCall")]
 #[non_exhaustive]
@@ -18,7 +18,8 @@ pub struct AdminCall {
     pub address: Option<String>,
     /// The method.
     pub func_name: String,
-    /// Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)".
+    /// Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)", and so
+    /// are the rows of a load.
     pub params: Vec<serde_json::Value>,
     /// How it ended. It is 9 while the call runs, and stays so if its node or caller left before the end.
     pub errorcode: i64,

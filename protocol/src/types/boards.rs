@@ -49,6 +49,12 @@ pub struct Board {
     /// Only on a board that credits its prizes: their currency.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub currency: Option<String>,
+    /// Only on a board of teams: `teams`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub members: Option<Members>,
+    /// Only on a board that has one: the worst score that wins a prize.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reward_threshold: Option<i64>,
 }
 
 /// A member's place on a board.
@@ -147,7 +153,7 @@ choice! {
 }
 
 choice! {
-    /// How often a board starts afresh.
+    /// How often a board, or a good's per-user limit, starts afresh.
     Cadence {
         /// Never.
         Never = "none",
@@ -168,6 +174,17 @@ choice! {
         First = "first",
         /// They share a rank, as in 1, 2, 2, 4.
         Shared = "shared",
+        _ => Other,
+    }
+}
+
+choice! {
+    /// What the members of a board are.
+    Members {
+        /// Users, whom `BanUser` and `EraseUser` reach.
+        Users = "users",
+        /// Guilds, clans or anything else that is not a user, even if it has a user's id.
+        Teams = "teams",
         _ => Other,
     }
 }
@@ -207,8 +224,12 @@ options! {
         max_submissions: Positive,
         /// Up to 100 prizes, by rising rank.
         rewards: Vec<Reward>,
+        /// A score that is worse than this wins no prize, whatever its rank.
+        reward_threshold: Score,
         /// Has the prizes credited in this currency when their period is final, with no claim.
         currency: Name,
+        /// What its members are. `users` by default. `BanUser` and `EraseUser` leave a board of `teams` alone.
+        members: Members,
         /// Any JSON but `null`, up to 2 KiB.
         metadata: Metadata,
     }
@@ -216,7 +237,7 @@ options! {
 
 options! {
     /// The options of `UpdateBoard`. What is left out stays as it is, and `null` removes an option.
-    #[schemars(extend("x-removable" = ["ends_at", "max_submissions", "rewards", "metadata"]))]
+    #[schemars(extend("x-removable" = ["ends_at", "max_submissions", "rewards", "reward_threshold", "metadata"]))]
     BoardChanges {
         /// A score made at this time or later conflicts.
         ends_at: Option<Time>,
@@ -226,6 +247,10 @@ options! {
         max_submissions: Option<Positive>,
         /// The prizes of the periods that are not yet final.
         rewards: Option<Vec<Reward>>,
+        /// In those periods, a score that is worse than this wins no prize.
+        reward_threshold: Option<Score>,
+        /// What its members are. A change hides or shows those whom `BanUser` bans.
+        members: Members,
         /// Any JSON, up to 2 KiB.
         metadata: Option<Metadata>,
     }
@@ -240,6 +265,18 @@ options! {
         at: Time,
         /// Orders equal scores, on a board that has subscores. 0 by default.
         subscore: Score,
+    }
+}
+
+options! {
+    /// The options of `SetScore`.
+    SetScoreOptions {
+        /// The period's name. The current one by default.
+        period: String,
+        /// The subscore, on a board that has them. The stored one by default.
+        subscore: Score,
+        /// Any JSON but `null`, up to 2 KiB. The stored one by default.
+        metadata: Metadata,
     }
 }
 

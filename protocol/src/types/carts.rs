@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{HoldState, RefusalReason};
-use crate::params::options::parse_pair;
+use crate::params::options::Object;
 use crate::params::{Name, Param, Positive};
 use crate::{CallError, Time};
 
@@ -48,7 +48,10 @@ impl CartItem {
 
 impl Param for CartItem {
     fn parse(json: &str) -> Result<Self, CallError> {
-        let (good_id, quantity): (Name, Positive) = parse_pair(json, ["good_id", "quantity"])?;
-        Ok(Self::new(good_id, quantity.get()))
+        let item = Object::parse(json, &["good_id", "quantity"])?;
+        Ok(Self::new(
+            item.required::<Name>("good_id")?,
+            item.required::<Positive>("quantity")?.get(),
+        ))
     }
 }

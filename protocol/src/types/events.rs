@@ -37,7 +37,7 @@ pub struct Event {
     #[new(default)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// Only for a `Credit` or `Debit` under a token that has a name: that name.
+    /// Only for a `Credit`, `Debit` or `RefundHold` under a token that has a name: that name.
     #[new(default)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<String>,
@@ -76,6 +76,8 @@ choice! {
         EnvelopeRefunded = "envelope_refunded",
         /// The good's total became `amount`.
         StockSet = "stock_set",
+        /// The good was deleted, with `amount` units sold. Nothing is paid or taken back.
+        StockDeleted = "stock_deleted",
         /// `Reserve` sold `amount` units.
         Reserved = "reserved",
         /// `amount` units were set aside.
@@ -86,7 +88,7 @@ choice! {
         HoldCancelled = "hold_cancelled",
         /// `amount` held units were freed by the deadline.
         HoldExpired = "hold_expired",
-        /// `amount` sold units went back on sale.
+        /// `amount` sold units were refunded. If they do not go back on sale, a `stock_set` follows.
         HoldRefunded = "hold_refunded",
         /// A hold of `amount` units got a later deadline.
         HoldExtended = "hold_extended",

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::params::options::{options, parse_pair};
+use crate::params::options::{Object, options};
 use crate::params::{PageSize, Param, Positive};
 use crate::{CallError, Time};
 
@@ -20,8 +20,9 @@ pub struct Reward {
 
 impl Param for Reward {
     fn parse(json: &str) -> Result<Self, CallError> {
-        let (to_rank, amount): (Positive, Positive) = parse_pair(json, ["to_rank", "amount"])?;
-        Ok(Self::new(to_rank.get(), amount.get()))
+        let reward = Object::parse(json, &["to_rank", "amount"])?;
+        let field = |name| reward.required(name).map(Positive::get);
+        Ok(Self::new(field("to_rank")?, field("amount")?))
     }
 }
 

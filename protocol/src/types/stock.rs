@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Cadence;
 use crate::Time;
 use crate::params::options::{choice, options};
 use crate::params::{Name, PageSize, Positive, Seconds};
@@ -32,6 +33,12 @@ pub struct Stock {
     /// Only for a good with a price: the currency of that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub currency: Option<String>,
+    /// Only if the per-user limit starts afresh: how often it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit_period: Option<Cadence>,
+    /// Only with `limit_period`: the time zone at whose midnight that happens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
 }
 
 /// A page of goods.
@@ -97,7 +104,7 @@ choice! {
         Cancelled = "cancelled",
         /// Its time ran out, which freed its units.
         Expired = "expired",
-        /// `RefundHold` put all its sold units back on sale.
+        /// `RefundHold` took all its sold units back.
         Refunded = "refunded",
         /// The units could not be had. A refusal is not stored.
         Refused = "refused",
@@ -124,7 +131,7 @@ choice! {
 
 options! {
     /// The options of `SetStock`. One that is left out stays as it is, and `null` removes it.
-    #[schemars(extend("x-removable" = ["per_user_limit", "opens_at", "closes_at", "price", "currency"]))]
+    #[schemars(extend("x-removable" = ["per_user_limit", "opens_at", "closes_at", "price", "currency", "limit_period", "timezone"]))]
     StockOptions {
         /// The most that one user may buy and hold.
         per_user_limit: Option<Positive>,
@@ -136,6 +143,10 @@ options! {
         price: Option<Positive>,
         /// The currency of the price.
         currency: Option<Name>,
+        /// Makes `per_user_limit` hold for each day, week or month. It needs that limit, and is removed with it.
+        limit_period: Option<Cadence>,
+        /// The IANA time zone of `limit_period`, such as `Asia/Shanghai`. `UTC` by default.
+        timezone: Option<String>,
     }
 }
 
@@ -164,6 +175,8 @@ options! {
     RefundOptions {
         /// The units to refund. All that are left by default.
         quantity: Positive,
+        /// Whether the units go back on sale, as they do by default. If not, the good's total falls by as many.
+        restock: bool,
     }
 }
 

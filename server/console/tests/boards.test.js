@@ -140,3 +140,22 @@ test("the level curve takes a list or a pasted column", async (context) => {
   await confirm();
   await sees("Every level takes 100 exp");
 });
+
+test("a team's score is corrected past the threshold, and is not shown as a user's", async (context) => {
+  const { call, page, visit, button, fill, confirm, sees, showsRows, region } =
+    await startConsole(context);
+  const rewards = [{ to_rank: 1, amount: 500 }];
+  await call("CreateBoard", { board: "b", members: "teams", rewards, reward_threshold: 10 });
+  await call("CreateBoard", { board: "solo" });
+  for (const board of ["b", "solo"]) await call("SubmitScore", { board, member: "1501", score: 9 });
+  await visit("boards/b");
+  await sees("Worst score that wins10", region("Rules"));
+  assert.doesNotMatch(await region("Standings").textContent(), /500/);
+  await button("Correct").click();
+  await fill({ Score: "10" });
+  await confirm();
+  await sees("The score is now 10, at rank 1");
+  await showsRows(region("Standings"), [["1", "1501", "10", "500"]]);
+  await visit("users/1501");
+  await showsRows(page.getByRole("region", { name: "Standings" }), [["solo"]]);
+});

@@ -117,3 +117,27 @@ test("an envelope is sent in money, shows its shares and its luckiest, and is cl
   await page.getByLabel("State").selectOption("open");
   await sees("No envelope matches");
 });
+
+test("a good gets a daily limit, has an order refunded with no restock, and is deleted", async (context) => {
+  const { call, dialog, visit, button, fill, confirm, sees, region } = await startConsole(context);
+  await call("SetStock", { good_id: "g", total: 10 });
+  await call("Reserve", { good_id: "g", quantity: 2, order_id: "o" });
+  await call("Hold", { good_id: "g", hold_id: "h", quantity: 1 });
+  await visit("stock/g/o");
+  await button("Refund").click();
+  await fill({ Restock: "false" });
+  await confirm();
+  await visit("stock/g");
+  await sees("Total8", region("Sale"));
+  await button("Edit").click();
+  await fill({ "Per user limit": "1", "Limit period": "daily", "Time zone": "Asia/Shanghai" });
+  await confirm();
+  await sees("Daily, Asia/Shanghai", region("Sale"));
+  await button("Delete").click();
+  await button("Delete", dialog).click();
+  await sees("1 of its units are held", dialog);
+  await call("CancelHold", { good_id: "g", hold_id: "h" });
+  await confirm();
+  await sees("The good is deleted");
+  assert.equal(await call("GetStock", { good_id: "g" }), null);
+});

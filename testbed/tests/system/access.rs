@@ -14,7 +14,8 @@ const WRITE: &str = "AddPlayerExp SetPlayer SubmitScore Grab Reserve Hold Confir
     ExtendHold HoldCart ConfirmCart CancelCart ExtendCart GainExp ClaimReward Debit SendEnvelope";
 const ADMIN: &str = "DeletePlayer CreateBoard DeleteBoard RemoveScore BanMember FinalizePeriod CreateEnvelope \
                      CloseEnvelope SetStock ReadEvents ListEvents AddStock UpdateBoard FinalizeBoard \
-                     SetLevelCurve BanUser EraseUser ListAdminCalls Credit";
+                     SetLevelCurve BanUser EraseUser ListAdminCalls Credit SetScore LoadScores \
+                     LoadPlayers DeleteStock";
 
 fn token(role: &str) -> String {
     format!("{role}-hunter2-hunter2")

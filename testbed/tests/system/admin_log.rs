@@ -1,10 +1,11 @@
 //! The admin log: who changed what, through crashes, backups and erasures.
 
-use ranknode_testbed::{Node, Proxy, Redis, Wire, ranknode, wait_until};
+use ranknode_testbed::{Engine, Node, Proxy, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
+use crate::erasure::erase;
 use crate::tokens::{TOKEN, node_with_tokens, signed_in};
-use crate::{all_pages, column, fields, one_node, with_id};
+use crate::{all_pages, atomic, column, fields, one_node, with_id};
 
 fn calls(wire: &mut Wire) -> Value {
     all_pages(wire, "ListAdminCalls", "calls", json!({ "count": 2 }))
@@ -142,4 +143,36 @@ fn an_entry_whose_number_is_used_again_has_nothing_of_the_old_one() {
     redis.run::<()>("DEL ranknode:admin-call-count");
     wire.ok("SetStock", json!(["g", 1]));
     assert_eq!(column(&calls(&mut wire), "params"), json!([["g", 1]]));
+}
+
+#[test]
+fn it_has_the_refunds_and_the_levels_that_a_person_sets() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let tokens = format!("write {TOKEN} name=support\nwrite game-{TOKEN}\nadmin admin-{TOKEN}");
+    let node = node_with_tokens(&redis, &tokens, &["--ledger", &sql.url]);
+    let mut admin = signed_in(&node, &format!("admin-{TOKEN}"));
+    admin.pipeline([
+        ("SetStock", json!(["g", 5])),
+        ("Reserve", json!(["g", 2, { "order_id": "o" }])),
+    ]);
+    for token in [TOKEN.to_owned(), format!("game-{TOKEN}")] {
+        signed_in(&node, &token).pipeline([
+            ("SetPlayer", json!([4, "Ann", { "online": true }])),
+            ("SetPlayer", json!([4, "Ann", { "exp": 7 }])),
+            ("Atomic", atomic([("RefundHold", json!(["g", "o", { "quantity": 1 }]))])),
+        ]);
+    }
+    admin.ok("LoadPlayers", json!([[{ "player_id": 4, "player_name": "Ann", "lv": 2 }]]));
+    let listed = calls(&mut admin);
+    assert_eq!(
+        column(&listed, "func_name"),
+        json!(["LoadPlayers", "RefundHold", "RefundHold", "SetPlayer", "SetStock"])
+    );
+    assert_eq!(column(&listed, "caller"), json!([null, null, "support", "support", null]));
+    let refunds = admin.ok("ListEvents", json!([{ "kind": "hold_refunded" }]));
+    assert_eq!(column(&refunds["events"], "caller"), json!([null, "support"]));
+
+    assert_eq!(listed[3]["params"], json!([4, "Ann", { "exp": 7 }]));
+    erase(&mut admin, "4");
+    assert!(!calls(&mut admin).to_string().contains("Ann"));
 }

@@ -21,6 +21,7 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         |words: &str| words.split(' ').collect::<Vec<_>>().choose(random).unwrap().to_string();
     let (user, good) = (pick("ann bob cy di"), pick("g {g}2 {g}priced"));
     let (board, cup) = (pick("b b league new"), pick("cup old-cup"));
+    let passing = pick("daily retiring retired");
     let new = format!("new-{}", round / 5);
     let currency = pick(&format!("{{g}}coins {{g}}coins {new}"));
     let envelope = pick(&format!("e bounded {new} {new} {new} paid-{new} paid-{new}"));
@@ -53,6 +54,16 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("ListPeriods", json!([board])),
         ("SubmitScore", json!([board, user, number])),
         ("SubmitScore", json!([board, user, number, { "at": at, "metadata": [units] }])),
+        ("SetScore", json!([board, user, number])),
+        (
+            "LoadScores",
+            json!([board, [{ "member": user, "score": number }, { "member": "ed", "score": units }]]),
+        ),
+        (
+            "LoadPlayers",
+            json!([[{ "player_id": player, "player_name": user, "lv": units * 2 - 1 }]]),
+        ),
+        ("UpdateBoard", json!([board, { "members": if flag { "teams" } else { "users" } }])),
         ("GetRange", json!([board, 0, 9])),
         ("GetAround", json!([board, user, 3])),
         ("GetRanks", json!([board, ["ann", "cy"]])),
@@ -76,6 +87,13 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
             "SetStock",
             json!([if flag { &good } else { &new }, 30 + round, { "per_user_limit": number }]),
         ),
+        (
+            "SetStock",
+            json!([passing, 30, { "per_user_limit": 3, "limit_period": flag.then_some("monthly") }]),
+        ),
+        ("Reserve", json!([passing, units, { "user_id": user, "order_id": hold }])),
+        ("RefundHold", json!([passing, hold, { "restock": flag }])),
+        ("DeleteStock", json!([passing])),
         ("AddStock", json!([good, units])),
         ("GetStock", json!([good])),
         ("Reserve", json!([good, units, buyer])),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, index};
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
@@ -11,6 +11,7 @@ use crate::{one_node, request};
 
 const LARGEST: i64 = (1 << 53) - 1;
 const MEMBERS: usize = 20;
+const LOADED_ROWS: usize = 3;
 
 /// A method, its parameters, and its value or error code.
 type Step = (&'static str, Value, Result<Value, u8>);
@@ -46,6 +47,8 @@ impl Model {
             "ties": [null, "shared"],
             "group_size": [null, null, null, 1, 3, 7],
             "max_submissions": [null, null, 4, 12],
+            "members": [null, null, "teams"],
+            "reward_threshold": [null, 0, 1],
             "rewards": [null, [{ "to_rank": 1, "amount": 500 }, { "to_rank": 4, "amount": 100 }]],
         });
         let mut model = Self { board, options: json!({}), ..Self::default() };
@@ -74,7 +77,8 @@ impl Model {
     }
 
     fn is_banned(&self, member: &str) -> bool {
-        self.banned.contains(member) || self.banned_users.contains(member)
+        self.banned.contains(member)
+            || self.options["members"] != "teams" && self.banned_users.contains(member)
     }
 
     /// The better result has the lower value.
@@ -140,16 +144,39 @@ impl Model {
             }
             next.reached_at =
                 if next.result == old.result { old.reached_at } else { next.reached_at };
-            next.metadata = if next.metadata.is_null() { old.metadata } else { next.metadata };
         }
         if next.result.iter().any(|part| part.abs() > LARGEST) {
             return Err(6);
         }
         self.submissions.insert(member.to_owned(), made + 1);
+        self.store(member, next);
+        Ok(self.entry_of(member).unwrap())
+    }
+
+    /// Returns whether the member is new.
+    fn store(&mut self, member: &str, mut next: Standing) -> bool {
         if !self.seats.iter().any(|seated| seated == member) {
             self.seats.push(member.to_owned());
         }
-        self.standings.insert(member.to_owned(), next);
+        if let Some(old) = self.standings.get(member).filter(|_| next.metadata.is_null()) {
+            next.metadata = old.metadata.clone();
+        }
+        self.standings.insert(member.to_owned(), next).is_none()
+    }
+
+    fn correct(
+        &mut self,
+        member: &str,
+        mut next: Standing,
+        has_subscore: bool,
+    ) -> Result<Value, u8> {
+        if self.is_banned(member) {
+            return Err(5);
+        } else if let Some(old) = self.standings.get(member) {
+            next.reached_at = old.reached_at;
+            next.result[1] = if has_subscore { next.result[1] } else { old.result[1] };
+        }
+        self.store(member, next);
         Ok(self.entry_of(member).unwrap())
     }
 
@@ -157,7 +184,8 @@ impl Model {
         format!("玩 {} {number}", self.board)
     }
 
-    fn any_score(&mut self, member: &str, random: &mut StdRng, now: usize) -> Step {
+    /// A result, and the subscore that is given for it.
+    fn any_result(&self, random: &mut StdRng, now: usize) -> (Standing, Option<i64>) {
         // Few values, so that there are many ties, and some at the ends of the range.
         let [score, subscore] = [2, 1].map(|most: i64| {
             random.random_range(-most..=most)
@@ -165,9 +193,31 @@ impl Model {
         });
         let subscore = (!self.options["subscore"].is_null() && random.random()).then_some(subscore);
         let metadata = if random.random() { json!({ "step": now }) } else { Value::Null };
-        let options = json!({ "metadata": metadata, "subscore": subscore, "at": self.at });
-        let next = Standing { result: [score, subscore.unwrap_or(0)], reached_at: now, metadata };
+        (Standing { result: [score, subscore.unwrap_or(0)], reached_at: now, metadata }, subscore)
+    }
+
+    fn any_score(&mut self, member: &str, random: &mut StdRng, now: usize) -> Step {
+        let (next, subscore) = self.any_result(random, now);
+        let (score, mut options) =
+            (next.result[0], json!({ "metadata": next.metadata, "subscore": subscore }));
+        if random.random_ratio(1, 5) {
+            options["period"] = self.period.clone();
+            let outcome = self.correct(member, next, subscore.is_some());
+            return ("SetScore", json!([self.board, member, score, options]), outcome);
+        }
+        options["at"] = self.at.clone();
         ("SubmitScore", json!([self.board, member, score, options]), self.submit(member, next))
+    }
+
+    fn any_load(&mut self, random: &mut StdRng, now: usize) -> Step {
+        let (mut rows, mut new_count) = (Vec::new(), 0);
+        for (place, number) in index::sample(random, MEMBERS, LOADED_ROWS).into_iter().enumerate() {
+            let (member, (next, subscore)) =
+                (self.member(number), self.any_result(random, now + place));
+            rows.push(json!({ "member": member, "score": next.result[0], "subscore": subscore, "metadata": next.metadata }));
+            new_count += i64::from(self.store(&member, next));
+        }
+        ("LoadScores", json!([self.board, rows, { "period": self.period }]), Ok(new_count.into()))
     }
 
     /// Makes a random call on the model.
@@ -176,7 +226,7 @@ impl Model {
         let [member, friend, other] =
             [(); 3].map(|()| self.member(random.random_range(0..MEMBERS)));
         let (board, period) = (self.board.clone(), json!({ "period": self.period }));
-        match random.random_range(0..30) {
+        match random.random_range(0..34) {
             0 | 1 => {
                 let had_score = self.standings.remove(&member).is_some();
                 ("RemoveScore", json!([board, member, period]), Ok(had_score.into()))
@@ -215,6 +265,15 @@ impl Model {
                 let shown = entries.iter().filter(|entry| friends.contains(&entry["member"]));
                 ("GetRanks", json!([board, friends, period]), self.page(entries.len(), shown))
             }
+            18 => self.any_load(random, now),
+            19 => {
+                self.options["members"] = ["users", "teams"].choose(random).copied().into();
+                (
+                    "UpdateBoard",
+                    json!([board, { "members": self.options["members"] }]),
+                    Ok(board.into()),
+                )
+            }
             _ => self.any_score(&member, random, now),
         }
     }
@@ -222,6 +281,10 @@ impl Model {
     /// The rank and the amount of the member's prize.
     fn prize_of(&self, member: &str) -> Option<Value> {
         let rank = self.entry_of(member)?["rank"].as_u64();
+        let cost = |score| self.cost([score, 0])[0];
+        let (score, threshold) =
+            (self.standings[member].result[0], self.options["reward_threshold"].as_i64());
+        (cost(score) <= cost(threshold.unwrap_or(score))).then_some(())?;
         let reward = self.options["rewards"]
             .as_array()?
             .iter()
@@ -239,14 +302,16 @@ fn a_board_with_any_options_behaves_as_a_plain_list_does() {
         wire.ok("CreateBoard", json!([model.board, model.options]));
         for round in 0..12 {
             // Pipelined, so that reads and writes share a batch.
-            let steps: Vec<_> =
-                (0..25).map(|step| model.step(&mut random, round * 25 + step)).collect();
+            let steps: Vec<_> = (0..25)
+                .map(|step| model.step(&mut random, (round * 25 + step) * LOADED_ROWS))
+                .collect();
             let requests: Vec<_> =
                 steps.iter().map(|(method, params, _)| request(method, params.clone())).collect();
             for ((method, params, expected), reply) in
                 steps.into_iter().zip(wire.exchange_all(&requests))
             {
                 let outcome = match reply["errorcode"].as_u64().unwrap() {
+                    0 if method == "UpdateBoard" => Ok(reply["data"][0]["board"].clone()),
                     0 => Ok(reply["data"][0].clone()),
                     code => Err(code as u8),
                 };

@@ -23,12 +23,13 @@ pub fn wait_until_healed(wire: &mut Wire) {
 pub fn money_keys(redis: &Redis) -> BTreeMap<String, Vec<String>> {
     let patterns = "goods:* envelope:record:* ranknode:envelope* ranknode:grabs:* ranknode:buyers:* ranknode:hold* \
         ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:winner* ranknode:payouts:* \
-        ranknode:balances:* ranknode:currencies";
+        ranknode:balances:* ranknode:currencies ranknode:deleted-good:*";
     let keys = patterns
         .split(' ')
         .flat_map(|pattern| redis.run::<Vec<String>>(&format!("KEYS {pattern}")));
     let dump = |key: String| {
         let mut items: Vec<String> = match redis.run::<String>(&format!("TYPE {key}")).as_str() {
+            "string" => vec![redis.run(&format!("GET {key}"))],
             "list" => redis.run(&format!("LRANGE {key} 0 -1")),
             "zset" => redis.run(&format!("ZRANGE {key} 0 -1 WITHSCORES")),
             _ => {

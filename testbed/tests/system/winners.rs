@@ -131,3 +131,32 @@ fn an_event_names_its_period_as_the_board_does() {
         assert_eq!((named.len(), &named[..]), (319, past));
     }
 }
+
+#[test]
+fn a_list_passes_over_many_groups_below_the_threshold_and_is_healed_whole() {
+    let (mut redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let node = node_with(&redis, &sql, &[]);
+    let mut wire = node.wire();
+    let rules = json!({ "group_size": 1, "reward_threshold": 1, "rewards": [{ "to_rank": 1, "amount": 9 }] });
+    let rows = (0..1_000).map(
+        |number| json!({ "member": number, "score": i64::from(number == 300 || number == 600) }),
+    );
+    wire.pipeline([
+        ("CreateBoard", json!(["b", rules])),
+        ("LoadScores", json!(["b", Vec::from_iter(rows)])),
+    ]);
+    let before = redis.snapshot();
+    wire.pipeline([
+        ("FinalizeBoard", json!(["b"])),
+        ("UpdateBoard", json!(["b", { "reward_threshold": null }])),
+    ]);
+    for _ in 0..2 {
+        assert_eq!(
+            column(&wire.ok("ListRewards", json!(["b"]))["rewards"], "member"),
+            json!(["300", "600"])
+        );
+        assert!(wire.ok("ClaimReward", json!(["b", 0])).is_null());
+        redis.restore(Some(&before));
+        wait_until_healed(&mut wire);
+    }
+}

@@ -61,6 +61,18 @@ pub fn prepare(wire: &mut Wire) {
         ("CreateBoard", json!(["{g}race", prizes])),
         ("SubmitScore", json!(["{g}race", "ann", 5])),
     ]);
+    let order = |good| ("Reserve", json!([good, 2, { "user_id": "ann", "order_id": "order" }]));
+    wire.pipeline([
+        ("SetStock", json!(["daily", 20, { "per_user_limit": 5, "limit_period": "monthly" }])),
+        ("SetStock", json!(["retiring", 20])),
+        ("SetStock", json!(["retired", 20])),
+        order("daily"),
+        order("retiring"),
+        order("retired"),
+        ("DeleteStock", json!(["retired"])),
+        ("CreateBoard", json!(["guilds"])),
+        ("LoadScores", json!(["guilds", [{ "member": "3", "score": 1 }]])),
+    ]);
     for board in ["cup", "old-cup"] {
         wire.pipeline([
             ("CreateBoard", json!([board, { "rewards": [{ "to_rank": 2, "amount": 50 }] }])),
@@ -71,6 +83,10 @@ pub fn prepare(wire: &mut Wire) {
             ("UpdateBoard", json!([board, { "rewards": [] }])),
         ]);
     }
+}
+
+fn player(id: i64, lv: i64) -> Value {
+    json!({ "player_id": id, "player_name": "loaded", "lv": lv })
 }
 
 fn league() -> Value {
@@ -123,6 +139,15 @@ pub fn each() -> impl Iterator<Item = (&'static str, Value)> {
         ("RefundHold", json!([PRICED, "order", { "quantity": 2 }])),
         ("FinalizeBoard", json!(["{g}race"])),
         ("CreateBoard", json!(["new-league", league()])),
+        ("SetScore", json!(["league", "ann", 2, { "subscore": 4, "metadata": "corrected" }])),
+        ("LoadScores", json!(["league", [{ "member": "ann", "score": 3 }, { "member": "di", "score": 3, "group": 4 }]])),
+        ("LoadPlayers", json!([[player(2, 4), player(8, 1), player(9, 4)]])),
+        ("UpdateBoard", json!(["guilds", { "members": "teams", "reward_threshold": 1 }])),
+        ("Reserve", json!(["daily", 1, { "user_id": "ann" }])),
+        ("RefundHold", json!(["daily", "order", { "restock": false }])),
+        ("SetStock", json!(["daily", 20, { "limit_period": "daily", "timezone": "Asia/Shanghai" }])),
+        ("DeleteStock", json!(["retiring"])),
+        ("SetStock", json!(["retired", 5])),
         ("UpdateBoard", json!(["cup", { "keep": 3, "metadata": "over" }])),
         ("ClaimReward", json!(["cup", "bob"])),
         ("BanUser", json!([3, false])),

@@ -94,6 +94,9 @@ class Methods(ABC):
         """Lists the store's last 100,000 admin writes, newest first, with who made each and how it
         ended.
 
+        They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that
+        has a name.
+
         A page can be short, or even empty, so go on until `next` is `null`.
 
         :param cursor: The `next` of the page before.
@@ -260,6 +263,58 @@ class Methods(ABC):
             call,
         )
 
+    def set_score(
+        self,
+        board: types.Name,
+        member: types.Name,
+        score: int,
+        *,
+        period: str | None = None,
+        subscore: int | None = None,
+        metadata: Any | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.Entry:
+        """Corrects a member's score, whatever the board's operator. Returns the member's entry.
+
+        The member keeps their arrival, by which ties rank, and uses no submission. One who has no
+        score gets it. A banned member and a final period conflict.
+
+        :param period: The period's name. The current one by default.
+        :param subscore: The subscore, on a board that has them. The stored one by default.
+        :param metadata: Any JSON but `null`, up to 2 KiB. The stored one by default.
+        """
+        return self._call_as(
+            "SetScore",
+            [board, member, score, *given(period=period, subscore=subscore, metadata=metadata)],
+            lambda value: types.Entry._from_json(value),
+            call,
+        )
+
+    def load_scores(
+        self,
+        board: types.Name,
+        rows: Sequence[types.LoadedScore],
+        *,
+        period: str | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+        members are new.
+
+        Each replaces the member's score, whatever the board's operator, and uses no submission.
+        Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
+        score stays hidden. A final period conflicts, and so does a `group` that is full or is not
+        the member's own.
+
+        :param period: The period's name. The current one by default.
+        """
+        return self._call_as(
+            "LoadScores",
+            [board, rows, *given(period=period)],
+            lambda value: cast("int", value),
+            call,
+        )
+
     def get_standings(
         self,
         member: types.Name,
@@ -349,7 +404,9 @@ class Methods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        reward_threshold: int | None = None,
         currency: types.Name | None = None,
+        members: types.Members | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
@@ -377,13 +434,16 @@ class Methods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param reward_threshold: A score that is worse than this wins no prize, whatever its rank.
         :param currency: Has the prizes credited in this currency when their period is final, with
         no claim.
+        :param members: What its members are. `users` by default. `BanUser` and `EraseUser` leave
+        a board of `teams` alone.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return self._call_as(
             "CreateBoard",
-            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
+            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, currency=currency, members=members, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -405,7 +465,9 @@ class Methods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        reward_threshold: int | None = None,
         currency: types.Name | None = None,
+        members: types.Members | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> list[types.Period]:
@@ -432,13 +494,16 @@ class Methods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param reward_threshold: A score that is worse than this wins no prize, whatever its rank.
         :param currency: Has the prizes credited in this currency when their period is final, with
         no claim.
+        :param members: What its members are. `users` by default. `BanUser` and `EraseUser` leave
+        a board of `teams` alone.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return self._call_as(
             "PreviewPeriods",
-            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
+            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, currency=currency, members=members, metadata=metadata)],
             lambda value: [types.Period._from_json(item) for item in value],
             call,
         )
@@ -464,25 +529,29 @@ class Methods(ABC):
         keep: int | None = None,
         max_submissions: int | Remove | None = None,
         rewards: Sequence[types.Reward] | Remove | None = None,
+        reward_threshold: int | Remove | None = None,
+        members: types.Members | None = None,
         metadata: Any | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
         """Changes some rules of a board, and returns it.
 
-        A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-        final, or if a period after it has scores. So does one that would drop stored periods,
-        unless the call gives `keep`.
+        A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
+        if the board is final, or if a period after it has scores. So does one that would drop
+        stored periods, unless the call gives `keep`.
 
         :param ends_at: A score made at this time or later conflicts.
         :param keep: How many past periods are kept. Those beyond it are dropped at once.
         :param max_submissions: How many scores a member may submit in a period. They are counted
         only while there is a limit.
         :param rewards: The prizes of the periods that are not yet final.
+        :param reward_threshold: In those periods, a score that is worse than this wins no prize.
+        :param members: What its members are. A change hides or shows those whom `BanUser` bans.
         :param metadata: Any JSON, up to 2 KiB.
         """
         return self._call_as(
             "UpdateBoard",
-            [board, *given(ends_at=ends_at, keep=keep, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [board, *given(ends_at=ends_at, keep=keep, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, members=members, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -973,6 +1042,24 @@ class Methods(ABC):
             call,
         )
 
+    def load_players(
+        self,
+        rows: Sequence[types.LoadedPlayer],
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+        how many are new.
+
+        Each goes behind those who are at their level already, so equal levels rank in the order
+        of the rows.
+        """
+        return self._call_as(
+            "LoadPlayers",
+            [rows],
+            lambda value: cast("int", value),
+            call,
+        )
+
     def get_player(
         self,
         player_id: int,
@@ -1009,6 +1096,8 @@ class Methods(ABC):
         closes_at: datetime | Remove | None = None,
         price: int | Remove | None = None,
         currency: types.Name | Remove | None = None,
+        limit_period: types.Cadence | Remove | None = None,
+        timezone: str | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
@@ -1020,17 +1109,42 @@ class Methods(ABC):
         Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
         must be in the partition of its currency.
 
+        With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
+        the first.
+
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
         :param closes_at: When the sale closes.
         :param price: What each unit costs its buyer's balance. It needs `currency`, and removing
         either removes both.
         :param currency: The currency of the price.
+        :param limit_period: Makes `per_user_limit` hold for each day, week or month. It needs
+        that limit, and is removed with it.
+        :param timezone: The IANA time zone of `limit_period`, such as `Asia/Shanghai`. `UTC` by
+        default.
         """
         return self._call_as(
             "SetStock",
-            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency)],
+            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency, limit_period=limit_period, timezone=timezone)],
             lambda value: types.Stock._from_json(value),
+            call,
+        )
+
+    def delete_stock(
+        self,
+        good_id: types.Name,
+        **call: Unpack[CallOptions],
+    ) -> bool:
+        """Deletes a good with its buyers' counts. Returns `false` if there was none.
+
+        It conflicts while any of its units are held. Its orders can no longer be refunded, and
+        leave Redis after the retention time. A new good with the same id starts afresh, and knows
+        nothing of them.
+        """
+        return self._call_as(
+            "DeleteStock",
+            [good_id],
+            lambda value: cast("bool", value),
             call,
         )
 
@@ -1272,22 +1386,26 @@ class Methods(ABC):
         hold_id: types.Name,
         *,
         quantity: int | None = None,
+        restock: bool | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
-        """Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-        it then is.
+        """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+        is.
 
-        A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-        only with its request id.
+        They go back on sale unless `restock` is `false`. A `quantity` above what is left
+        conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+        more, so retry it only with its request id.
 
         A hold that is no longer held is forgotten after the retention time, 7 days by default.
         From then on it cannot be refunded, and its id makes a new hold.
 
         :param quantity: The units to refund. All that are left by default.
+        :param restock: Whether the units go back on sale, as they do by default. If not, the
+        good's total falls by as many.
         """
         return self._call_as(
             "RefundHold",
-            [good_id, hold_id, *given(quantity=quantity)],
+            [good_id, hold_id, *given(quantity=quantity, restock=restock)],
             lambda value: types.Hold._from_json(value),
             call,
         )
@@ -1358,8 +1476,9 @@ class Methods(ABC):
         was so already.
 
         It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-        board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-        it again.
+        board's own ban. It leaves a board of teams alone.
+
+        On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
         """
         return self._call_as(
             "BanUser",
@@ -1391,7 +1510,8 @@ class Methods(ABC):
 
         It deletes the player and the open scores. Elsewhere, the ledger included, one random
         pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-        conflicts while the user has a held hold, or has sent or grabbed an open envelope.
+        conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
+        leaves a board of teams alone.
         """
         return self._call_as(
             "EraseUser",
@@ -1517,6 +1637,9 @@ class AsyncMethods(ABC):
     ) -> types.AdminCallPage:
         """Lists the store's last 100,000 admin writes, newest first, with who made each and how it
         ended.
+
+        They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that
+        has a name.
 
         A page can be short, or even empty, so go on until `next` is `null`.
 
@@ -1684,6 +1807,58 @@ class AsyncMethods(ABC):
             call,
         )
 
+    async def set_score(
+        self,
+        board: types.Name,
+        member: types.Name,
+        score: int,
+        *,
+        period: str | None = None,
+        subscore: int | None = None,
+        metadata: Any | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.Entry:
+        """Corrects a member's score, whatever the board's operator. Returns the member's entry.
+
+        The member keeps their arrival, by which ties rank, and uses no submission. One who has no
+        score gets it. A banned member and a final period conflict.
+
+        :param period: The period's name. The current one by default.
+        :param subscore: The subscore, on a board that has them. The stored one by default.
+        :param metadata: Any JSON but `null`, up to 2 KiB. The stored one by default.
+        """
+        return await self._call_as(
+            "SetScore",
+            [board, member, score, *given(period=period, subscore=subscore, metadata=metadata)],
+            lambda value: types.Entry._from_json(value),
+            call,
+        )
+
+    async def load_scores(
+        self,
+        board: types.Name,
+        rows: Sequence[types.LoadedScore],
+        *,
+        period: str | None = None,
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+        members are new.
+
+        Each replaces the member's score, whatever the board's operator, and uses no submission.
+        Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
+        score stays hidden. A final period conflicts, and so does a `group` that is full or is not
+        the member's own.
+
+        :param period: The period's name. The current one by default.
+        """
+        return await self._call_as(
+            "LoadScores",
+            [board, rows, *given(period=period)],
+            lambda value: cast("int", value),
+            call,
+        )
+
     async def get_standings(
         self,
         member: types.Name,
@@ -1773,7 +1948,9 @@ class AsyncMethods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        reward_threshold: int | None = None,
         currency: types.Name | None = None,
+        members: types.Members | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
@@ -1801,13 +1978,16 @@ class AsyncMethods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param reward_threshold: A score that is worse than this wins no prize, whatever its rank.
         :param currency: Has the prizes credited in this currency when their period is final, with
         no claim.
+        :param members: What its members are. `users` by default. `BanUser` and `EraseUser` leave
+        a board of `teams` alone.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return await self._call_as(
             "CreateBoard",
-            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
+            [board, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, currency=currency, members=members, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -1829,7 +2009,9 @@ class AsyncMethods(ABC):
         group_size: int | None = None,
         max_submissions: int | None = None,
         rewards: Sequence[types.Reward] | None = None,
+        reward_threshold: int | None = None,
         currency: types.Name | None = None,
+        members: types.Members | None = None,
         metadata: Any | None = None,
         **call: Unpack[CallOptions],
     ) -> list[types.Period]:
@@ -1856,13 +2038,16 @@ class AsyncMethods(ABC):
         and rank within them.
         :param max_submissions: How many scores a member may submit in a period.
         :param rewards: Up to 100 prizes, by rising rank.
+        :param reward_threshold: A score that is worse than this wins no prize, whatever its rank.
         :param currency: Has the prizes credited in this currency when their period is final, with
         no claim.
+        :param members: What its members are. `users` by default. `BanUser` and `EraseUser` leave
+        a board of `teams` alone.
         :param metadata: Any JSON but `null`, up to 2 KiB.
         """
         return await self._call_as(
             "PreviewPeriods",
-            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, currency=currency, metadata=metadata)],
+            [count, *given(order=order, operator=operator, period=period, timezone=timezone, keep=keep, starts_at=starts_at, ends_at=ends_at, every=every, subscore=subscore, ties=ties, group_size=group_size, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, currency=currency, members=members, metadata=metadata)],
             lambda value: [types.Period._from_json(item) for item in value],
             call,
         )
@@ -1888,25 +2073,29 @@ class AsyncMethods(ABC):
         keep: int | None = None,
         max_submissions: int | Remove | None = None,
         rewards: Sequence[types.Reward] | Remove | None = None,
+        reward_threshold: int | Remove | None = None,
+        members: types.Members | None = None,
         metadata: Any | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Board:
         """Changes some rules of a board, and returns it.
 
-        A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is
-        final, or if a period after it has scores. So does one that would drop stored periods,
-        unless the call gives `keep`.
+        A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
+        if the board is final, or if a period after it has scores. So does one that would drop
+        stored periods, unless the call gives `keep`.
 
         :param ends_at: A score made at this time or later conflicts.
         :param keep: How many past periods are kept. Those beyond it are dropped at once.
         :param max_submissions: How many scores a member may submit in a period. They are counted
         only while there is a limit.
         :param rewards: The prizes of the periods that are not yet final.
+        :param reward_threshold: In those periods, a score that is worse than this wins no prize.
+        :param members: What its members are. A change hides or shows those whom `BanUser` bans.
         :param metadata: Any JSON, up to 2 KiB.
         """
         return await self._call_as(
             "UpdateBoard",
-            [board, *given(ends_at=ends_at, keep=keep, max_submissions=max_submissions, rewards=rewards, metadata=metadata)],
+            [board, *given(ends_at=ends_at, keep=keep, max_submissions=max_submissions, rewards=rewards, reward_threshold=reward_threshold, members=members, metadata=metadata)],
             lambda value: types.Board._from_json(value),
             call,
         )
@@ -2397,6 +2586,24 @@ class AsyncMethods(ABC):
             call,
         )
 
+    async def load_players(
+        self,
+        rows: Sequence[types.LoadedPlayer],
+        **call: Unpack[CallOptions],
+    ) -> int:
+        """Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+        how many are new.
+
+        Each goes behind those who are at their level already, so equal levels rank in the order
+        of the rows.
+        """
+        return await self._call_as(
+            "LoadPlayers",
+            [rows],
+            lambda value: cast("int", value),
+            call,
+        )
+
     async def get_player(
         self,
         player_id: int,
@@ -2433,6 +2640,8 @@ class AsyncMethods(ABC):
         closes_at: datetime | Remove | None = None,
         price: int | Remove | None = None,
         currency: types.Name | Remove | None = None,
+        limit_period: types.Cadence | Remove | None = None,
+        timezone: str | Remove | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
@@ -2444,17 +2653,42 @@ class AsyncMethods(ABC):
         Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
         must be in the partition of its currency.
 
+        With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
+        the first.
+
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
         :param closes_at: When the sale closes.
         :param price: What each unit costs its buyer's balance. It needs `currency`, and removing
         either removes both.
         :param currency: The currency of the price.
+        :param limit_period: Makes `per_user_limit` hold for each day, week or month. It needs
+        that limit, and is removed with it.
+        :param timezone: The IANA time zone of `limit_period`, such as `Asia/Shanghai`. `UTC` by
+        default.
         """
         return await self._call_as(
             "SetStock",
-            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency)],
+            [good_id, total, *given(per_user_limit=per_user_limit, opens_at=opens_at, closes_at=closes_at, price=price, currency=currency, limit_period=limit_period, timezone=timezone)],
             lambda value: types.Stock._from_json(value),
+            call,
+        )
+
+    async def delete_stock(
+        self,
+        good_id: types.Name,
+        **call: Unpack[CallOptions],
+    ) -> bool:
+        """Deletes a good with its buyers' counts. Returns `false` if there was none.
+
+        It conflicts while any of its units are held. Its orders can no longer be refunded, and
+        leave Redis after the retention time. A new good with the same id starts afresh, and knows
+        nothing of them.
+        """
+        return await self._call_as(
+            "DeleteStock",
+            [good_id],
+            lambda value: cast("bool", value),
             call,
         )
 
@@ -2696,22 +2930,26 @@ class AsyncMethods(ABC):
         hold_id: types.Name,
         *,
         quantity: int | None = None,
+        restock: bool | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
-        """Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-        it then is.
+        """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+        is.
 
-        A `quantity` above what is left conflicts. Each call with one refunds more, so retry it
-        only with its request id.
+        They go back on sale unless `restock` is `false`. A `quantity` above what is left
+        conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+        more, so retry it only with its request id.
 
         A hold that is no longer held is forgotten after the retention time, 7 days by default.
         From then on it cannot be refunded, and its id makes a new hold.
 
         :param quantity: The units to refund. All that are left by default.
+        :param restock: Whether the units go back on sale, as they do by default. If not, the
+        good's total falls by as many.
         """
         return await self._call_as(
             "RefundHold",
-            [good_id, hold_id, *given(quantity=quantity)],
+            [good_id, hold_id, *given(quantity=quantity, restock=restock)],
             lambda value: types.Hold._from_json(value),
             call,
         )
@@ -2782,8 +3020,9 @@ class AsyncMethods(ABC):
         was so already.
 
         It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
-        board's own ban. On a Cluster it is atomic in each partition, so after errorcode 9, call
-        it again.
+        board's own ban. It leaves a board of teams alone.
+
+        On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
         """
         return await self._call_as(
             "BanUser",
@@ -2815,7 +3054,8 @@ class AsyncMethods(ABC):
 
         It deletes the player and the open scores. Elsewhere, the ledger included, one random
         pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-        conflicts while the user has a held hold, or has sent or grabbed an open envelope.
+        conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
+        leaves a board of teams alone.
         """
         return await self._call_as(
             "EraseUser",

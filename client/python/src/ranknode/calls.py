@@ -125,6 +125,41 @@ def is_member_banned(
     )
 
 
+def set_score(
+    board: types.Name,
+    member: types.Name,
+    score: int,
+    *,
+    period: str | None = None,
+    subscore: int | None = None,
+    metadata: Any | None = None,
+) -> Call[types.Entry]:
+    """Corrects a member's score, whatever the board's operator. Returns the member's entry."""
+    return Call(
+        "SetScore",
+        [board, member, score],
+        lambda value: types.Entry._from_json(value),
+        {"period": period, "subscore": subscore, "metadata": metadata},
+    )
+
+
+def load_scores(
+    board: types.Name,
+    rows: Sequence[types.LoadedScore],
+    *,
+    period: str | None = None,
+) -> Call[int]:
+    """Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the
+    members are new.
+    """
+    return Call(
+        "LoadScores",
+        [board, rows],
+        lambda value: cast("int", value),
+        {"period": period},
+    )
+
+
 def claim_reward(
     board: types.Name,
     member: types.Name,
@@ -176,7 +211,9 @@ def create_board(
     group_size: int | None = None,
     max_submissions: int | None = None,
     rewards: Sequence[types.Reward] | None = None,
+    reward_threshold: int | None = None,
     currency: types.Name | None = None,
+    members: types.Members | None = None,
     metadata: Any | None = None,
 ) -> Call[types.Board]:
     """Makes a leaderboard, and returns it."""
@@ -184,7 +221,7 @@ def create_board(
         "CreateBoard",
         [board],
         lambda value: types.Board._from_json(value),
-        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "currency": currency, "metadata": metadata},
+        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "reward_threshold": reward_threshold, "currency": currency, "members": members, "metadata": metadata},
     )
 
 
@@ -204,7 +241,9 @@ def preview_periods(
     group_size: int | None = None,
     max_submissions: int | None = None,
     rewards: Sequence[types.Reward] | None = None,
+    reward_threshold: int | None = None,
     currency: types.Name | None = None,
+    members: types.Members | None = None,
     metadata: Any | None = None,
 ) -> Call[list[types.Period]]:
     """Lists up to `count` periods that a board with these options would have, from its current
@@ -214,7 +253,7 @@ def preview_periods(
         "PreviewPeriods",
         [count],
         lambda value: [types.Period._from_json(item) for item in value],
-        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "currency": currency, "metadata": metadata},
+        {"order": order, "operator": operator, "period": period, "timezone": timezone, "keep": keep, "starts_at": starts_at, "ends_at": ends_at, "every": every, "subscore": subscore, "ties": ties, "group_size": group_size, "max_submissions": max_submissions, "rewards": rewards, "reward_threshold": reward_threshold, "currency": currency, "members": members, "metadata": metadata},
     )
 
 
@@ -237,6 +276,8 @@ def update_board(
     keep: int | None = None,
     max_submissions: int | Remove | None = None,
     rewards: Sequence[types.Reward] | Remove | None = None,
+    reward_threshold: int | Remove | None = None,
+    members: types.Members | None = None,
     metadata: Any | Remove | None = None,
 ) -> Call[types.Board]:
     """Changes some rules of a board, and returns it."""
@@ -244,7 +285,7 @@ def update_board(
         "UpdateBoard",
         [board],
         lambda value: types.Board._from_json(value),
-        {"ends_at": ends_at, "keep": keep, "max_submissions": max_submissions, "rewards": rewards, "metadata": metadata},
+        {"ends_at": ends_at, "keep": keep, "max_submissions": max_submissions, "rewards": rewards, "reward_threshold": reward_threshold, "members": members, "metadata": metadata},
     )
 
 
@@ -470,6 +511,20 @@ def set_player(
     )
 
 
+def load_players(
+    rows: Sequence[types.LoadedPlayer],
+) -> Call[int]:
+    """Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns
+    how many are new.
+    """
+    return Call(
+        "LoadPlayers",
+        [rows],
+        lambda value: cast("int", value),
+        {},
+    )
+
+
 def get_player(
     player_id: int,
 ) -> Call[types.Player | None]:
@@ -503,13 +558,27 @@ def set_stock(
     closes_at: datetime | Remove | None = None,
     price: int | Remove | None = None,
     currency: types.Name | Remove | None = None,
+    limit_period: types.Cadence | Remove | None = None,
+    timezone: str | Remove | None = None,
 ) -> Call[types.Stock]:
     """Puts a good on sale, or changes its total or its rules. Returns the stock."""
     return Call(
         "SetStock",
         [good_id, total],
         lambda value: types.Stock._from_json(value),
-        {"per_user_limit": per_user_limit, "opens_at": opens_at, "closes_at": closes_at, "price": price, "currency": currency},
+        {"per_user_limit": per_user_limit, "opens_at": opens_at, "closes_at": closes_at, "price": price, "currency": currency, "limit_period": limit_period, "timezone": timezone},
+    )
+
+
+def delete_stock(
+    good_id: types.Name,
+) -> Call[bool]:
+    """Deletes a good with its buyers' counts. Returns `false` if there was none."""
+    return Call(
+        "DeleteStock",
+        [good_id],
+        lambda value: cast("bool", value),
+        {},
     )
 
 
@@ -697,15 +766,16 @@ def refund_hold(
     hold_id: types.Name,
     *,
     quantity: int | None = None,
+    restock: bool | None = None,
 ) -> Call[types.Hold]:
-    """Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as
-    it then is.
+    """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
+    is.
     """
     return Call(
         "RefundHold",
         [good_id, hold_id],
         lambda value: types.Hold._from_json(value),
-        {"quantity": quantity},
+        {"quantity": quantity, "restock": restock},
     )
 
 

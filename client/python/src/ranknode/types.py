@@ -67,6 +67,7 @@ EventKind = Literal[
     "grabbed",
     "envelope_refunded",
     "stock_set",
+    "stock_deleted",
     "reserved",
     "hold_created",
     "hold_confirmed",
@@ -87,12 +88,15 @@ grabbed: The user grabbed `amount` cents.
 envelope_refunded: The envelope closed or expired, and `amount` cents go back to the
 sender.
 stock_set: The good's total became `amount`.
+stock_deleted: The good was deleted, with `amount` units sold. Nothing is paid or taken
+back.
 reserved: `Reserve` sold `amount` units.
 hold_created: `amount` units were set aside.
 hold_confirmed: `amount` held units were sold.
 hold_cancelled: `amount` held units were freed by a cancel.
 hold_expired: `amount` held units were freed by the deadline.
-hold_refunded: `amount` sold units went back on sale.
+hold_refunded: `amount` sold units were refunded. If they do not go back on sale, a
+`stock_set` follows.
 hold_extended: A hold of `amount` units got a later deadline.
 reward_due: The user won a prize of `amount`. It is theirs to claim, or on a board with a
 currency, is credited next.
@@ -117,8 +121,18 @@ held: Its units are set aside.
 confirmed: Its units are sold, and not all of them are refunded.
 cancelled: `CancelHold` freed its units.
 expired: Its time ran out, which freed its units.
-refunded: `RefundHold` put all its sold units back on sale.
+refunded: `RefundHold` took all its sold units back.
 refused: The units could not be had. A refusal is not stored.
+"""
+
+Members = Literal[
+    "users",
+    "teams",
+]
+"""One of these words, or one that a later release adds.
+
+users: Users, whom `BanUser` and `EraseUser` reach.
+teams: Guilds, clans or anything else that is not a user, even if it has a user's id.
 """
 
 Operator = Literal[
@@ -217,7 +231,7 @@ class Access:
 
 @dataclass(frozen=True, slots=True)
 class AdminCall:
-    """A write that needed the admin role."""
+    """A write that someone may have to answer for."""
 
     at: datetime
     """When it reached Redis."""
@@ -228,7 +242,9 @@ class AdminCall:
     func_name: str
     """The method."""
     params: list[Any]
-    """Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)"."""
+    """Its parameters. A value of over 1 KiB is given as its size, such as "(2048 bytes)", and so
+    are the rows of a load.
+    """
     errorcode: int
     """How it ended. It is 9 while the call runs, and stays so if its node or caller left before
     the end.
@@ -316,8 +332,12 @@ class Board:
     """What its maker stored with it."""
     final: bool
     """Whether `FinalizeBoard` has made all of it final."""
-    currency: str | None
+    currency: str | None = None
     """Only on a board that credits its prizes: their currency."""
+    members: Members | None = None
+    """Only on a board of teams: `teams`."""
+    reward_threshold: int | None = None
+    """Only on a board that has one: the worst score that wins a prize."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Board:
@@ -339,6 +359,8 @@ class Board:
             json.get("metadata"),
             json["final"],
             json.get("currency"),
+            json.get("members"),
+            json.get("reward_threshold"),
         )
 
 
@@ -455,9 +477,9 @@ class Entry:
     """
     metadata: Any
     """What was submitted with the score. On the board `lv`, the player."""
-    subscore: int | None
+    subscore: int | None = None
     """Only on a board with subscores."""
-    group: int | None
+    group: int | None = None
     """Only in a league: the member's group, from 1."""
 
     @classmethod
@@ -505,7 +527,7 @@ class Envelope:
     """The most cents that a share may have, if that was given."""
     metadata: Any
     """What its maker stored with it."""
-    currency: str | None
+    currency: str | None = None
     """Only if `SendEnvelope` made it: the currency that it was paid in, and that it pays."""
 
     @classmethod
@@ -582,14 +604,14 @@ class Event:
     """
     at: datetime
     """When it happened, by Redis's clock."""
-    period: str | None
+    period: str | None = None
     """Only for a prize of a board with periods: the period."""
-    reason: str | None
+    reason: str | None = None
     """Only for `credited` and `debited`: the reason that was given, or the kind and the target
     of the event that is the cause, as in `grabbed:party`.
     """
-    caller: str | None
-    """Only for a `Credit` or `Debit` under a token that has a name: that name."""
+    caller: str | None = None
+    """Only for a `Credit`, `Debit` or `RefundHold` under a token that has a name: that name."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Event:
@@ -719,9 +741,9 @@ class Hold:
     """When it expires, if it is still held then. Null if it never held anything."""
     refunded: int
     """The units that have been refunded."""
-    price: int | None
+    price: int | None = None
     """Only if it was paid for from a balance: what each unit cost."""
-    currency: str | None
+    currency: str | None = None
     """Only if it was paid for from a balance: the currency of that."""
 
     @classmethod
@@ -754,6 +776,60 @@ class Holds:
         return cls(
             json["total"],
             [Hold._from_json(item) for item in json["entries"]],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedPlayer:
+    """One row of `LoadPlayers`."""
+
+    player_id: int
+    """The player's id."""
+    player_name: str
+    """The name that others see."""
+    lv: int
+    """The level, from 1."""
+    exp: int | None = None
+    """Only to change it: experience toward the next level. 0 for a new player."""
+    online: bool | None = None
+    """Only to change it: whether the player is online. `true` for a new player."""
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any]) -> LoadedPlayer:
+        return cls(
+            json["player_id"],
+            json["player_name"],
+            json["lv"],
+            json.get("exp"),
+            json.get("online"),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedScore:
+    """One row of `LoadScores`."""
+
+    member: str
+    """Whose score it is."""
+    score: int
+    """The score."""
+    subscore: int | None = None
+    """Only for a board with subscores. 0 by default."""
+    metadata: Any = None
+    """Only to replace what is stored with the score."""
+    group: int | None = None
+    """Only for a league: the group, from 1. By default it is the member's own, or the one that
+    is filling.
+    """
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any]) -> LoadedScore:
+        return cls(
+            json["member"],
+            json["score"],
+            json.get("subscore"),
+            json.get("metadata"),
+            json.get("group"),
         )
 
 
@@ -841,7 +917,7 @@ class Page:
     """The period that was read. Null on a board with none."""
     entries: list[Entry]
     """The entries, in rank order."""
-    groups: int | None
+    groups: int | None = None
     """Only in a league: how many groups the period has."""
 
     @classmethod
@@ -1034,10 +1110,14 @@ class Stock:
     """When the sale opens."""
     closes_at: datetime | None
     """When the sale closes."""
-    price: int | None
+    price: int | None = None
     """Only for a good with a price: what each unit costs."""
-    currency: str | None
+    currency: str | None = None
     """Only for a good with a price: the currency of that."""
+    limit_period: Cadence | None = None
+    """Only if the per-user limit starts afresh: how often it does."""
+    timezone: str | None = None
+    """Only with `limit_period`: the time zone at whose midnight that happens."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> Stock:
@@ -1052,6 +1132,8 @@ class Stock:
             None if (it := json.get("closes_at")) is None else datetime.fromisoformat(it),
             json.get("price"),
             json.get("currency"),
+            json.get("limit_period"),
+            json.get("timezone"),
         )
 
 

@@ -5,9 +5,9 @@ use std::env;
 use clap::error::{ContextKind, ContextValue};
 use clap::{Parser, Subcommand};
 
-use crate::bench;
 use crate::query::Query;
 use crate::target::Target;
+use crate::{bench, load};
 
 /// Calls ranknode.
 ///
@@ -26,6 +26,15 @@ pub struct Args {
 pub enum Command {
     #[command(flatten)]
     Query(Query),
+    /// Load scores into a board, or players into lv, from a CSV file
+    ///
+    /// The first row names the columns. Scores need member and score, and may have subscore, metadata, group and at.
+    /// Players need player_id, player_name and lv, and may have exp and at. It also reads what `top --format csv`
+    /// writes.
+    ///
+    /// Each row replaces what is stored, so a file can be loaded again. Equal scores rank by at, and then in the file's
+    /// order. Nothing is written unless the whole file is right.
+    Load(load::Args),
     /// Measure calls a second and latency, on ids of its own
     Bench(bench::Args),
     /// Print a shell's completion script

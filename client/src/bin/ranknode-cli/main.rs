@@ -9,13 +9,16 @@ mod confirmation;
 mod events;
 mod exit;
 mod lists;
+mod load;
 mod methods;
 mod nodes;
 mod output;
 mod pipe;
+mod progress;
 mod prompt;
 mod query;
 mod reply;
+mod spreadsheet;
 mod suggestion;
 mod target;
 mod top;
@@ -56,6 +59,7 @@ async fn run(Args { target, command }: Args) -> anyhow::Result<Exit> {
         // answers.
         Some(Command::Query(Query::Nodes)) => nodes::list(&target).await,
         Some(Command::Query(query)) => query::run(&target, &target.connect().await?, query).await,
+        Some(Command::Load(args)) => load::run(&target.connect().await?, args).await,
         Some(Command::Bench(args)) => bench::run(&target, args).await,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

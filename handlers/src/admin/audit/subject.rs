@@ -116,9 +116,11 @@ async fn compare_with_sql<T: Audited>(
         Some((row, in_sql)) if in_sql == revision => record.compare(row, findings),
         Some((_, in_sql)) => {
             let now = inspection::read::<T>(store, id).await?.ok().flatten();
-            let now = now.as_ref().and_then(T::recorded_as).map_or(revision, |(_, now)| now);
-            let has_moved_on = (revision..=now).contains(&in_sql);
-            if !has_moved_on {
+            let now = now.as_ref().and_then(T::recorded_as).map(|(_, now)| now);
+            // A record that has no such revision now has been deleted since, and perhaps made again.
+            if let Some(now) = now.filter(|&now| now >= revision)
+                && !(revision..=now).contains(&in_sql)
+            {
                 findings.expect_same("the revision", now, in_sql);
             }
         }
@@ -146,12 +148,28 @@ async fn walk_sql<T: Audited>(
             let mut findings = Findings::default();
             let record_id = RecordId::from(id);
             T::check_row(&row, &add_up::<T::Row>(ledger, &record_id, &row).await?, &mut findings);
-            if T::is_live(&row) && matches!(inspection::read::<T>(store, id).await?, Ok(None)) {
+            if T::is_live(&row) && is_lost::<T>(store, ledger, id, &row).await? {
                 findings.add("SQL has it, but Redis does not");
             }
             findings.send(report, T::NAME, &record_id).await;
         }
     }
+}
+
+/// Whether Redis lacks the record of a live row, other than by a deletion since the row was read.
+async fn is_lost<T: Audited>(
+    store: &Store,
+    ledger: &Ledger,
+    id: &str,
+    row: &T::Row,
+) -> Result<bool, Error> {
+    if !matches!(inspection::read::<T>(store, id).await?, Ok(None)) {
+        return Ok(false);
+    }
+    ledger.catch_up_with(store.layout().partition_of(id)).await?;
+    let rows = select::<T>(ledger, "= ?", id).await?;
+    let rows = rows.iter().map(T::Row::from_row).collect::<Result<Vec<_>, _>>()?;
+    Ok(rows.iter().any(|now| now.seqs() == row.seqs()))
 }
 
 /// What all the events of a row come to.

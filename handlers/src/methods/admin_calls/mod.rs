@@ -8,6 +8,8 @@ use crate::rpc::{Answer, Call, admin_log};
 
 /// Lists the store's last 100,000 admin writes, newest first, with who made each and how it ended.
 ///
+/// They include `RefundHold`, and a `SetPlayer` that sets a level or exp under a token that has a name.
+///
 /// A page can be short, or even empty, so go on until `next` is `null`.
 #[method(admin, read_only)]
 async fn list_admin_calls(call: Call, options: ListAdminCallsOptions) -> Answer<AdminCallPage> {

@@ -20,8 +20,8 @@ async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
     let admit = |(place, given)| admit(&call, given).map_err(|error| error.within_call(place));
     let calls: Vec<_> = (1..).zip(calls.0).map(admit).collect::<Answer<_>>()?;
     call.caller().count_more_calls(calls.len() as u32 - 1);
-    let admin_writes = calls.iter().filter(|(entry, _)| entry.is_logged());
-    let logged: Vec<_> = admin_writes
+    let to_log = calls.iter().filter(|(entry, request)| entry.is_logged(request, &**call.caller()));
+    let logged: Vec<_> = to_log
         .map(|(entry, request)| admin_log::begin(call.caller(), &entry.info, request))
         .collect();
     let is_replay = call.watch_replay();

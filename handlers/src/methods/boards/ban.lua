@@ -8,7 +8,8 @@ local level_bans = require("players.level_bans")
 local refuse = require("store.refuse")
 
 return function(name, member, banned)
-  if boards.existing(name) == boards.LEVELS then
+  local board = boards.existing(name)
+  if board == boards.LEVELS then
     if not level_bans.is_player_id(member) then
       refuse("ParameterNotMatch", "member: on the board lv it is a player's id, such as 4")
     end
@@ -17,7 +18,7 @@ return function(name, member, banned)
     return false
   end
   local places = {}
-  if not bans.is_user_banned(member) then
+  if board.members == "teams" or not bans.is_user_banned(member) then
     ban_changes.find_places(name, member, places)
   end
   ban_changes.apply(keys.bans .. name, member, banned, places)

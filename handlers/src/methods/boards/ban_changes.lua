@@ -11,13 +11,13 @@ local validate = require("store.validate")
 local changes = {}
 
 -- Adds to `places`, for each open period in which the member has a score, its `Standings` and the standing.
--- Returns how many periods the board has.
-function changes.find_places(name, member, places)
+-- A ban `is_of_user` if it is that of `BanUser`. Returns how many periods the board has.
+function changes.find_places(name, member, places, is_of_user)
   local count = 0
   for number, state in pairs(calendar.stored(name)) do
     local members = keys.members .. calendar.key_suffix(name, number)
     local board = state == "open" and call("HEXISTS", members, member) == 1 and boards.find(name)
-    if board then
+    if board and not (is_of_user and board.members == "teams") then
       local standings = Standings.of(board, number)
       validate.key_type("ZCARD", standings.ranking)
       places[standings] = standings:find(member)

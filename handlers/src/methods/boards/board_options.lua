@@ -14,7 +14,9 @@ local PARSERS = {
   group_size = positive,
   max_submissions = positive,
   rewards = rewards.validate,
+  reward_threshold = validate.integer,
   currency = validate.name,
+  members = validate.one_of({ teams = true }),
   metadata = tostring,
   -- 1 once `FinalizeBoard` has run.
   final = positive,
@@ -24,6 +26,7 @@ local options = {}
 
 -- Those that `CreateBoard` takes.
 options.GIVEN = "starts_at ends_at every subscore ties group_size max_submissions rewards currency metadata"
+  .. " reward_threshold members"
 
 -- The value of a stored field, or nil if this release does not know the field.
 function options.parse(text, key, field)

@@ -1,12 +1,13 @@
 //! Leaderboards: named ones, and the level ranking as the board `lv`.
 
 mod calendar;
+mod corrections;
 mod keys;
 mod member_standings;
 mod page;
 mod prizes;
 mod rules;
-mod zones;
+pub(super) mod zones;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Score};
@@ -31,8 +32,16 @@ const LIST_WORK: i64 = 256;
 const SCORE_WORK: i64 = 3;
 
 lua_modules!("ban_changes", "bans", "board_options", "boards", "calendar", "composite", "dates");
-lua_modules!("entry_rules", "leagues", "levels", "period_names", "retention", "schedule");
-lua_modules!("shortcuts", "standings", "views");
+lua_modules!(
+    "entry_rules",
+    "leagues",
+    "levels",
+    "overwrite",
+    "period_names",
+    "retention",
+    "schedule"
+);
+lua_modules!("shortcuts", "standings", "user_bans", "views");
 
 const ERASE: Module = lua!("erase");
 

@@ -2,9 +2,9 @@
 
 use jiff::tz::TimeZone;
 use ranknode_macros::method;
-use ranknode_protocol::params::{Int, Metadata, Name, Positive};
+use ranknode_protocol::params::{Int, Metadata, Name, Positive, Score};
 use ranknode_protocol::types::{
-    Board, BoardChanges, BoardOptions, Cadence, Operator, Order, Period, Ties,
+    Board, BoardChanges, BoardOptions, Cadence, Members, Operator, Order, Period, Ties,
 };
 use ranknode_protocol::{CallError, ErrorCode, Time};
 use ranknode_store::{Effect, Operation, PLAYERS_PARTITION, Step, lua};
@@ -43,9 +43,13 @@ struct StoredOptions {
     rewards: Option<String>,
     /// JSON text.
     metadata: Option<String>,
-    /// Stored request ids go by the form that these options have without it.
+    /// Stored request ids go by the form that these options have without these last ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     currency: Option<Name>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reward_threshold: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    members: Option<Members>,
 }
 
 impl StoredOptions {
@@ -61,6 +65,10 @@ impl StoredOptions {
             .is_some_and(|end| end.millis() <= options.starts_at.map_or(0, Time::millis))
         {
             return refuse("ends_at must be after starts_at");
+        } else if options.members == Some(Members::Teams) && options.currency.is_some() {
+            return refuse(
+                "a currency credits the balances of users, who may have the ids of teams: have teams claim their prizes",
+            );
         }
         let rewards = options.rewards.as_deref().map(prizes::rewards_as_text).transpose()?;
         if cadence.is_some()
@@ -82,6 +90,8 @@ impl StoredOptions {
             rewards: rewards.filter(|text| !text.is_empty()),
             metadata: options.metadata.as_ref().map(Metadata::as_json).map(str::to_owned),
             currency: options.currency.clone(),
+            reward_threshold: options.reward_threshold,
+            members: options.members.filter(|&members| members != Members::Users),
         };
         Ok((stored != Self::default()).then_some(stored))
     }
@@ -155,17 +165,28 @@ fn get_board(board: Name) -> Step<Option<Board>> {
 
 /// Changes some rules of a board, and returns it.
 ///
-/// A final period keeps the rewards that it had. A new `ends_at` conflicts if the board is final, or if a
+/// A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts if the board is final, or if a
 /// period after it has scores. So does one that would drop stored periods, unless the call gives `keep`.
 #[method(admin)]
 fn update_board(board: Name, options: BoardChanges) -> Answer<Step<Board>> {
-    let BoardChanges { ends_at, keep, max_submissions, rewards, metadata, .. } = options;
+    let BoardChanges {
+        ends_at,
+        keep,
+        max_submissions,
+        rewards,
+        reward_threshold,
+        members,
+        metadata,
+        ..
+    } = options;
     let rewards =
         rewards.map(|rewards| prizes::rewards_as_text(&rewards.unwrap_or_default())).transpose()?;
     let removals = [
         ("ends_at", ends_at == Some(None)),
         ("max_submissions", max_submissions == Some(None)),
         ("rewards", rewards.as_deref() == Some("")),
+        ("reward_threshold", reward_threshold == Some(None)),
+        ("members", members == Some(Members::Users)),
         ("metadata", metadata == Some(None)),
     ];
     let removed: Vec<_> =
@@ -175,6 +196,8 @@ fn update_board(board: Name, options: BoardChanges) -> Answer<Step<Board>> {
         ends_at: ends_at.flatten(),
         max_submissions: max_submissions.flatten(),
         rewards,
+        reward_threshold: reward_threshold.flatten(),
+        members: members.filter(|&members| members != Members::Users),
         metadata: metadata.as_ref().map(Metadata::as_json).map(str::to_owned),
         ..StoredOptions::default()
     };

@@ -153,6 +153,21 @@ function Standings:put(member, old, has_moved, score, metadata, subscore, group)
   return standing, call("ZRANK", ranking, name)
 end
 
+-- Stores a result that overwrite.lua has completed, in place of its `old` standing.
+function Standings:replace(result)
+  local member, old = result.member, result.old
+  local arrival = result.keeps_arrival and sub(old, 1, ARRIVAL_DIGITS) or table.concat({ next_arrival(self) })
+  local more = self.composite and composite.format(result.subscore, result.group) or ""
+  local standing = arrival .. digits(result.score) .. more .. " " .. result.metadata
+  if old then
+    self:hide(member, old)
+  end
+  if not result.is_hidden then
+    self:show(member, standing)
+  end
+  call("HSET", self.members, member, standing)
+end
+
 -- Gives a member's place to `new_name`, without the metadata. The member keeps a hidden standing.
 function Standings:hand_over(member, standing, new_name)
   local bare = match(standing, "^[^ ]* ")

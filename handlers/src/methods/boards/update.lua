@@ -9,6 +9,8 @@ local call = require("store.call")
 local keys = require("store.keys")
 local refuse = require("store.refuse")
 local retention = require("boards.retention")
+local rewards = require("prizes.rewards")
+local user_bans = require("boards.user_bans")
 
 local function require_possible_end(board, ends_at, periods)
   if board.final then
@@ -49,7 +51,7 @@ end
 local function copy_rewards(board, periods)
   for number, state in pairs(periods) do
     if state == "final" then
-      call("SET", keys.rewards .. calendar.key_suffix(board.board, number), board.rewards or "", "NX")
+      call("SET", keys.rewards .. calendar.key_suffix(board.board, number), rewards.of(board), "NX")
     end
   end
 end
@@ -66,12 +68,18 @@ return function(name, keep, changes, removed)
       require_periods_kept(board, changes.ends_at, periods)
     end
   end
+  if changes.members and board.currency then
+    refuse("Conflict", "members: the board credits its prizes to users' balances, so it cannot have teams")
+  end
+  local has_other_members = changes.members ~= nil and changes.members ~= (board.members or false)
+  local banned_places = has_other_members and user_bans.find_places(board, periods) or {}
   -- This reads the time zone before the first write, which shows that it is not damaged.
   calendar.period_at(board, batch.now())
 
-  if changes.rewards ~= nil then
+  if changes.rewards ~= nil or changes.reward_threshold ~= nil then
     copy_rewards(board, periods)
   end
+  user_bans.apply(banned_places, changes.members)
   changes.keep = keep
   board = boards.save(name, changes)
   retention.drop_unkept(board, periods)

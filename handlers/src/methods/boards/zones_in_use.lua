@@ -1,17 +1,12 @@
--- Returns the time zones of this partition's boards that have periods, each once.
+-- Returns those of these time zones that this partition has stored, for a board or for a good.
 
 local call = require("store.call")
 local keys = require("store.keys")
 
-return function()
-  local zones, is_listed = {}, {}
-  for _, name in ipairs(call("SMEMBERS", keys.boards)) do
-    -- A damaged board must not keep the others' zones from being refreshed.
-    local is_sound, stored = pcall(call, "HMGET", keys.board .. name, "period", "timezone")
-    local period, timezone = unpack(is_sound and stored or {})
-    if period and timezone and not is_listed[timezone] then
-      zones[#zones + 1], is_listed[timezone] = timezone, true
-    end
+return function(names)
+  local stored = {}
+  for _, name in ipairs(names) do
+    stored[#stored + 1] = call("EXISTS", keys.zone .. name) == 1 and name or nil
   end
-  return zones
+  return stored
 end

@@ -5,16 +5,18 @@ mod keys;
 use std::borrow::Cow;
 
 use ranknode_macros::method;
-use ranknode_protocol::params::{Exp, PlayerId, PlayerName, Positive};
-use ranknode_protocol::types::{Gain, Player, PlayerOptions};
-use ranknode_protocol::{CallError, ErrorCode, Json, limits};
+use ranknode_protocol::params::{Exp, Param, PlayerId, PlayerName, Positive};
+use ranknode_protocol::types::{Gain, LoadedPlayer, Player, PlayerOptions};
+use ranknode_protocol::{CallError, ErrorCode, Json, Request, limits};
 use ranknode_store::{
     Effect, Error, Operation, Step, Store, decode, lua, lua_constants, lua_modules,
 };
 use serde::{Deserialize, Serialize};
 
+use super::loads::{LOADED_ROW_WORK, require_loadable};
 use crate::erasure::Eraser;
 use crate::rpc::Answer;
+use crate::rpc::declaration::TokenName;
 
 /// A level curve seldom has more steps than this.
 const USUAL_STEPS: i64 = 500;
@@ -32,6 +34,7 @@ static GET_CURVE: Operation<Option<Vec<i64>>> = Operation::new(lua!("get_curve")
 static BY_RANK: Operation<Vec<Player>> =
     Operation::rendered_by(lua!("by_rank"), Effect::Read, render_players);
 static SET: Operation<Player> = Operation::rendered_by(lua!("set"), Effect::Write, render_player);
+static LOAD: Operation<i64> = Operation::new(lua!("load"), Effect::Write);
 static GET: Operation<Option<Player>> =
     Operation::rendered_by(lua!("get"), Effect::Read, render_player);
 static DELETE: Operation<bool> = Operation::new(lua!("delete"), Effect::Write);
@@ -90,7 +93,7 @@ fn get_player_by_lv_rank(start: i64, count: i64) -> Step<Vec<Player>> {
 /// Creates a player, at level 1 and online, or updates what is given. Returns the player.
 ///
 /// A new level moves the player in the ranking, behind those already at it. Level 1 is unranked.
-#[method(write)]
+#[method(write, logged_if = sets_progress_under_a_name)]
 fn set_player(
     player_id: PlayerId,
     player_name: PlayerName,
@@ -98,6 +101,24 @@ fn set_player(
 ) -> Step<Player> {
     let step = SET.on_player("id", player_id).arg("name", player_name).arg("lv", options.lv);
     step.arg("exp", options.exp).arg("online", options.online).with_players()
+}
+
+fn sets_progress_under_a_name(request: &Request, TokenName(name): TokenName) -> bool {
+    let options = name.and_then(|_| PlayerOptions::parse(request.params().nth(2)?).ok());
+    options.is_some_and(|options| options.lv.is_some() || options.exp.is_some())
+}
+
+/// Creates or updates up to 1,000 players at once, as `ranknode-cli load lv` does. Returns how many are new.
+///
+/// Each goes behind those who are at their level already, so equal levels rank in the order of the rows.
+#[method(admin)]
+fn load_players(rows: Vec<LoadedPlayer>) -> Answer<Step<i64>> {
+    require_loadable(rows.iter().map(|row| row.player_id))?;
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| (PlayerId::from(row.player_id), &row.player_name, row.lv, row.exp, row.online))
+        .collect();
+    Ok(LOAD.on_first().work(rows.len() as i64 * LOADED_ROW_WORK).arg("rows", rows))
 }
 
 /// Returns a player, or `null`.

@@ -29,6 +29,18 @@ function player.validate(row)
   row[3] = util.digits(validate.integer(row[3], key, "lv"))
 end
 
+-- The validated row that a player is to have, where nil keeps a value, and whether the player is new.
+function player.changed_row(id, name, lv, exp, online)
+  local stored = player.row(id)
+  local row = stored or player.new_row(id, name)
+  row[1] = name
+  row[2] = exp and util.digits(exp) or row[2]
+  row[3] = lv and util.digits(lv) or row[3]
+  row[4] = online ~= nil and tostring(online) or row[4]
+  player.validate(row)
+  return row, not stored
+end
+
 function player.write(row)
   local name, exp, lv, online, id = unpack(row)
   local key = keys.player .. id

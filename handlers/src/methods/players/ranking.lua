@@ -30,6 +30,16 @@ function ranking.level_of(id)
   return tonumber(score) and math.floor(score)
 end
 
+-- Fails if a damaged key would stop players from being placed at the levels that are the keys of `levels`.
+function ranking.validate_keys(levels)
+  validate.key_type("ZCARD", keys.level_ranking)
+  validate.key_type("HLEN", keys.level_bans)
+  for lv in pairs(levels) do
+    local key = keys.level_arrivals
+    validate.integer(call("HGET", key, util.digits(lv)) or 0, key, "a level's count")
+  end
+end
+
 -- Ranks the player as the latest to reach `lv`.
 function ranking.place(id, lv)
   if is_banned(id) then

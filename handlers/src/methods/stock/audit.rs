@@ -37,8 +37,8 @@ impl Audited for Good {
         Some(row.revision)
     }
 
-    fn is_live(_: &GoodRow) -> bool {
-        true
+    fn is_live(row: &GoodRow) -> bool {
+        row.deleted_at_ms.is_none()
     }
 
     fn check(&self, sums: Option<&[i64]>, findings: &mut Findings) {

@@ -2,14 +2,13 @@
 
 local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
-local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 
 return function(good_id, hold_id)
   local hold = current.hold(good_id, hold_id)
   if not hold then
-    hold = { good_id = good_id, hold_id = hold_id, quantity = 0, state = "cancelled" }
-    hold_hash.save(hold)
+    hold = { good_id = good_id, hold_id = hold_id, quantity = 0 }
+    holds.store_cancelled({ hold })
     return hold
   end
   holds.require_outside_cart(hold, "CancelCart")

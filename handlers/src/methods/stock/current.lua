@@ -89,22 +89,25 @@ function current.good(id)
   return good
 end
 
--- The hold, or false.
+-- The hold, or false, and the second value of `holds.load`.
 function current.hold(good_id, hold_id)
   phase.require_current()
-  local hold = hold_hash.load(good_id, hold_id)
+  local hold, is_of_deleted_good = holds.load(good_id, hold_id)
   if hold and hold.state == "held" and batch.now() >= hold.expires_at then
     if admission.can_move_money() then
       expire(hold)
     end
     hold.state = "expired"
   end
-  return hold
+  return hold, is_of_deleted_good
 end
 
 function current.existing_hold(good_id, hold_id)
-  return current.hold(good_id, hold_id)
-    or refuse("NotFound", 'there is no such hold as "%s" of "%s"', hold_id, good_id)
+  local hold, is_of_deleted_good = current.hold(good_id, hold_id)
+  if is_of_deleted_good then
+    refuse("Conflict", "the hold's good has been deleted, and another has its id now")
+  end
+  return hold or refuse("NotFound", 'there is no such hold as "%s" of "%s"', hold_id, good_id)
 end
 
 return current

@@ -9,6 +9,7 @@ use crate::ledger::snapshots::snapshot_table;
 
 lua_constants!("events", {
     STOCK_SET = EventKind::StockSet.as_str(),
+    STOCK_DELETED = EventKind::StockDeleted.as_str(),
     RESERVED = EventKind::Reserved.as_str(),
     HOLD_CREATED = EventKind::HoldCreated.as_str(),
     HOLD_CONFIRMED = EventKind::HoldConfirmed.as_str(),
@@ -35,10 +36,23 @@ row! {
         revision: i64,
         released_before: i64,
         held_before: i64,
-        #[serde(default)]
+        #[serde(default, deserialize_with = "optional")]
         price: Option<i64>,
         #[serde(default, deserialize_with = "lossy_text")]
         currency: Option<String>,
+        #[serde(default, deserialize_with = "optional")]
+        limit_period: Option<String>,
+        #[serde(default, deserialize_with = "lossy_text")]
+        timezone: Option<String>,
+        #[serde(default, deserialize_with = "optional")]
+        period_number: Option<i64>,
+        /// For a deleted good, the tally with which a new one of its id begins.
+        #[serde(default, deserialize_with = "optional")]
+        tally: Option<i64>,
+        #[serde(default, deserialize_with = "optional")]
+        first_tally: Option<i64>,
+        #[serde(default, rename = "deleted_at", deserialize_with = "optional")]
+        deleted_at_ms: Option<i64>,
         #[serde(default)]
         first_seq: i64,
         #[serde(default)]
@@ -47,4 +61,5 @@ row! {
 }
 
 snapshot_table!(GoodRow by (good_id: String),
-    changing total, released, held, per_user_limit, opens_at_ms, closes_at_ms, price, currency, revision, last_seq);
+    changing total, released, held, per_user_limit, opens_at_ms, closes_at_ms, price, currency, limit_period,
+    timezone, period_number, tally, first_tally, deleted_at_ms, revision, last_seq);

@@ -2,7 +2,9 @@
 -- that the Redis recipe made has only `total` and `released`.
 --
 -- A good has its `id`, `total`, `released` and `held`. If it has any of `per_user_limit`, `opens_at`,
--- `closes_at`, `price` and `currency`, they are in its table `rules`.
+-- `closes_at`, `price`, `currency`, `limit_period` and `timezone`, they are in its table `rules`. It may have
+-- a `tally` and that tally's `period_number`, as tallies.lua describes, and the `first_tally` of
+-- deletions.lua.
 
 local call = require("store.call")
 local keys = require("store.keys")
@@ -24,13 +26,31 @@ local RULES = {
   closes_at = validate.time,
   price = validate.positive,
   currency = validate.name,
+  limit_period = validate.one_of({ daily = true, weekly = true, monthly = true }),
+  timezone = validate.name,
 }
+
+local COUNTING = { tally = true, first_tally = true, period_number = true }
+
+local FIELDS = "total released held revision ledger per_user_limit opens_at closes_at price currency "
+  .. "limit_period timezone period_number tally first_tally"
+
+local NONE = {}
+
+local function validate_rules(good, rules)
+  local has_period = rules.limit_period ~= nil
+  if (rules.price == nil) ~= (rules.currency == nil) then
+    validate.fail(good.key, "it has only one of price and currency")
+  elseif has_period ~= (rules.timezone ~= nil) or has_period ~= (good.period_number ~= nil) then
+    validate.fail(good.key, "it has only some of limit_period, timezone and period_number")
+  end
+end
 
 -- Most goods have few of their fields, so reading all that are there is cheaper than asking for each.
 function hash.load(id)
   local key = keys.good .. id
   local fields = call("HGETALL", key)
-  local total, released, held, revision, ledger, rules = nil, 0, 0, nil, nil, nil
+  local total, released, held, revision, ledger, rules, counting = nil, 0, 0, nil, nil, nil, nil
   for position = 1, #fields, 2 do
     local name, text = fields[position], fields[position + 1]
     if name == "total" then
@@ -46,6 +66,9 @@ function hash.load(id)
     elseif RULES[name] then
       rules = rules or {}
       rules[name] = RULES[name](text, key, name)
+    elseif COUNTING[name] then
+      counting = counting or {}
+      counting[name] = integer(text, key, name)
     end
   end
   if not fields[1] then
@@ -54,10 +77,12 @@ function hash.load(id)
   total = integer(total, key, "total")
   local good =
     { released, held, revision, ledger, id = id, key = key, total = total, released = released, held = held }
+  if counting then
+    good.tally, good.first_tally, good.period_number =
+      counting.tally, counting.first_tally, counting.period_number
+  end
   if rules then
-    if (rules.price == nil) ~= (rules.currency == nil) then
-      validate.fail(key, "it has only one of price and currency")
-    end
+    validate_rules(good, rules)
     good.rules = rules
   end
   return good
@@ -70,26 +95,24 @@ end
 
 -- Stores every field, from a table that has them all side by side.
 function hash.overwrite(id, fields)
-  local names = "total released held revision ledger per_user_limit opens_at closes_at price currency"
-  util.set_fields(keys.good .. id, names, fields)
+  util.set_fields(keys.good .. id, FIELDS, fields)
 end
 
-local NO_RULES = {}
-
 local function save_whole(good, ledger, revision)
-  local rules = good.rules or NO_RULES
-  hash.overwrite(good.id, {
+  local fields = {
     total = good.total,
     released = good.released,
     held = good.held ~= 0 and good.held,
     revision = revision or good[REVISION],
     ledger = ledger or good[LEDGER],
-    per_user_limit = rules.per_user_limit,
-    opens_at = rules.opens_at,
-    closes_at = rules.closes_at,
-    price = rules.price,
-    currency = rules.currency,
-  })
+    period_number = good.period_number,
+    tally = good.tally,
+    first_tally = good.first_tally,
+  }
+  for name, value in pairs(good.rules or NONE) do
+    fields[name] = value
+  end
+  hash.overwrite(good.id, fields)
 end
 
 local function row_of(good, revision)
@@ -106,7 +129,13 @@ local function row_of(good, revision)
     good[RELEASED],
     good[HELD],
   }
-  if rules and rules.price then
+  if good.tally or good.period_number then
+    rules = rules or NONE
+    row[11], row[12] = rules.price or false, rules.currency or false
+    row[13], row[14], row[15] =
+      rules.limit_period or false, rules.timezone or false, good.period_number or false
+    row[16], row[17], row[18] = good.tally or false, good.first_tally or false, good.deleted_at or false
+  elseif rules and rules.price then
     row[11], row[12] = rules.price, rules.currency
   end
   return row
@@ -116,7 +145,9 @@ function hash.save(good, ledger)
   -- The ledger's row gets the same revision, so an audit can tell when the row and the hash show the same
   -- state.
   local key, revision = good.key, ledger and (good[REVISION] or 0) + 1
-  if good.has_new_settings or ledger and ledger ~= good[LEDGER] then
+  if good.deleted_at then
+    return ledger and row_of(good, revision)
+  elseif good.has_new_settings or ledger and ledger ~= good[LEDGER] then
     save_whole(good, ledger, revision)
   else
     -- A sale changes one or two fields, and only those are written.

@@ -8,8 +8,7 @@ local keys = require("store.keys")
 local payments = require("stock.payments")
 local records = require("store.records")
 local refuse = require("store.refuse")
-local util = require("store.util")
-local validate = require("store.validate")
+local tallies = require("stock.tallies")
 
 local goods = records(hash)
 
@@ -27,6 +26,8 @@ function goods.view(good)
     closes_at = rules.closes_at,
     price = rules.price,
     currency = rules.currency,
+    limit_period = rules.limit_period,
+    timezone = rules.timezone,
   }
 end
 
@@ -34,7 +35,7 @@ end
 -- the total if that is what the caller gave, and otherwise nil.
 function goods.change_settings(good, total, rules, added)
   good.total, good.rules, good.has_new_settings = total, rules, true
-  local details = { total = total, added = added, is_new = good.is_new }
+  local details = { total = total, added = added, is_new = good.is_new, tally = good.tally }
   for name, value in pairs(rules or {}) do
     details[name] = value
   end
@@ -63,12 +64,6 @@ function goods.require_settled(good)
   end
 end
 
--- The units that a user holds or has bought. It fails on a damaged count.
-function goods.units_of(good, user_id)
-  local key = keys.buyers .. good.id
-  return validate.integer(call("HGET", key, user_id) or 0, key, "the user's count")
-end
-
 -- The rule for which a good with these `rules` needs to know its buyer, or nil.
 function goods.why_buyer_is_needed(rules)
   return rules.price and "a price" or rules.per_user_limit and "a per-user limit"
@@ -80,7 +75,7 @@ local function broken_rule(good, user_id, quantity)
     refuse("ParameterNotMatch", "this good has %s, so give {user_id}", goods.why_buyer_is_needed(good.rules))
   elseif opens_at and batch.now() < opens_at or closes_at and batch.now() >= closes_at then
     return "not_open"
-  elseif limit and goods.units_of(good, user_id) + quantity > limit then
+  elseif limit and tallies.units_of(good, user_id) + quantity > limit then
     goods.require_settled(good)
     return "user_limit"
   end
@@ -100,15 +95,6 @@ function goods.refusal_reason(good, user_id, quantity, bill)
     return "sold_out"
   elseif rules and rules.price and not payments.can_pay(rules, user_id, quantity, bill) then
     return "insufficient_funds"
-  end
-end
-
--- Adds units, which may be negative, to a user's count. The count is kept even for a good with no per-user
--- limit, since a limit can be set later. This fails on a damaged count, so it must be a call's first write.
-function goods.count_for(good_id, user_id, units)
-  local key = keys.buyers .. good_id
-  if call("HINCRBY", key, user_id, util.digits(units)) <= 0 then
-    call("HDEL", key, user_id)
   end
 end
 

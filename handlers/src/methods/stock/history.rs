@@ -11,7 +11,16 @@ use sqlx::any::AnyRow;
 use super::events::GoodRow;
 use crate::erasure::Eraser;
 use crate::ledger::events::Event;
+use crate::methods::boards::zones;
 use crate::recovery::subject::{Subject, Totals, parted_from};
+
+/// What `heal.lua` restores.
+#[derive(Serialize)]
+struct Restored {
+    row: GoodRow,
+    /// Those of its time zone, which an empty Redis lacks.
+    offsets: Vec<(i64, i32)>,
+}
 
 /// What events add to a good's counts.
 #[derive(Debug, Default, PartialEq, Serialize)]
@@ -25,10 +34,16 @@ pub(crate) struct Units {
 pub(crate) struct Parts {
     /// Whether the first `SetStock` of the good is among the events.
     is_new: bool,
+    /// Whether a deletion is among them. `buyers` then has only what came after the last.
+    is_deleted: bool,
+    /// Whether any is of a tally after the first, or begins one.
+    has_later_tally: bool,
     units: Units,
-    /// By user, the change of the units that are held or bought.
-    buyers: BTreeMap<String, i64>,
+    /// By tally, where the first is 0, and then by user: the change of the units that are held or bought.
+    buyers: BTreeMap<i64, BTreeMap<String, i64>>,
     holds: BTreeMap<String, Hold>,
+    /// The holds whose ids later events use again, each with its id, in order. A cart may still need them.
+    replaced_holds: Vec<(String, Hold)>,
 }
 
 /// A hold after its events. A field that is `None` stays as Redis has it.
@@ -44,6 +59,7 @@ struct Hold {
     origin: Option<String>,
     price: Option<i64>,
     currency: Option<String>,
+    tally: Option<i64>,
     /// For a new item of a cart: its place there, and the number of items.
     cart_item: Option<i64>,
     cart_size: Option<i64>,
@@ -63,6 +79,7 @@ struct Details {
     cart_size: Option<i64>,
     price: Option<i64>,
     currency: Option<String>,
+    tally: Option<i64>,
     /// A refund describes the hold as it was before.
     quantity: Option<i64>,
     refunded: Option<i64>,
@@ -73,6 +90,7 @@ impl Subject for GoodRow {
     const NAME: &str = "good";
     const KINDS: &[EventKind] = &[
         StockSet,
+        StockDeleted,
         Reserved,
         HoldCreated,
         HoldConfirmed,
@@ -94,7 +112,7 @@ impl Subject for GoodRow {
             HoldCreated => (0, amount),
             HoldConfirmed => (amount, -amount),
             HoldCancelled | HoldExpired => (0, -amount),
-            HoldRefunded => (-amount, 0),
+            HoldRefunded | StockDeleted => (-amount, 0),
             _ => (0, 0),
         };
         for units in [units, &mut parts.units] {
@@ -102,24 +120,35 @@ impl Subject for GoodRow {
             units.held = units.held.saturating_add(held);
         }
         parts.is_new |= details.is_new;
-        if let Some(user_id) = &event.user_id {
-            let count = parts.buyers.entry(user_id.clone()).or_default();
+        parts.has_later_tally |= details.tally.is_some() || event.kind == StockDeleted;
+        if event.kind == StockDeleted {
+            (parts.is_deleted, parts.buyers) = (true, BTreeMap::new());
+        } else if let Some(user_id) = &event.user_id {
+            let counts = parts.buyers.entry(details.tally.unwrap_or(0)).or_default();
+            let count = counts.entry(user_id.clone()).or_default();
             *count = count.saturating_add(released + held);
         }
         if let Some(hold_id) = &event.hold_id {
+            if matches!(event.kind, HoldCreated | Reserved) {
+                parts.replaced_holds.extend(parts.holds.remove_entry(hold_id));
+            }
             parts.holds.entry(hold_id.clone()).or_default().apply(event, details);
         }
     }
 
     fn totals(self, _: &AnyRow) -> Result<Totals, Error> {
         let Self { released_before: sold, held_before: held, first_seq, .. } = self;
-        let older_than_ledger = (sold > 0 || held > 0 && sold == 0).then(|| {
+        let was_deleted = self.deleted_at_ms.or(self.first_tally).is_some();
+        let older_than_ledger = (!was_deleted && (sold > 0 || held > 0 && sold == 0)).then(|| {
             format!("{sold} units were sold and {held} held before the ledger; they stay taken, but who has them is lost")
         });
+        let zone = self.timezone.as_deref().and_then(|name| zones::find(name).ok());
+        let offsets = zone.map(|(_, zone)| zones::offsets(&zone)).unwrap_or_default();
         Ok(Totals {
             older_than_ledger,
             needs: self.currency.clone(),
-            ..Totals::new(first_seq, || self)
+            rows: 1 + offsets.len() as i64,
+            ..Totals::new(first_seq, || Restored { row: self, offsets })
         })
     }
 
@@ -174,7 +203,7 @@ impl Hold {
         self.user_id.clone_from(&event.user_id);
         self.quantity = details.quantity.unwrap_or(event.amount);
         self.expires_at = details.expires_at.or(self.expires_at);
-        (self.price, self.currency) = (details.price, details.currency);
+        (self.price, self.currency, self.tally) = (details.price, details.currency, details.tally);
         self.origin = details.origin.or(self.origin.take());
         if event.kind == HoldRefunded {
             self.refunded = Some(details.refunded.unwrap_or(0).saturating_add(event.amount));
@@ -222,13 +251,31 @@ mod tests {
             "hold_expired bob older 5",
         ]);
         assert_eq!(units, Units { released: 5, held: -1 });
-        assert_eq!(parts.buyers, BTreeMap::from([("ann".into(), 4), ("bob".into(), -1)]));
+        assert_eq!(parts.buyers[&0], BTreeMap::from([("ann".into(), 4), ("bob".into(), -1)]));
         let states: Vec<_> =
             parts.holds.values().map(|hold| (hold.state, hold.created_at, hold.refunded)).collect();
         assert_eq!(
             states,
             [("confirmed", Some(4), Some(1)), ("held", Some(7), None), ("expired", None, None)]
         );
+    }
+
+    #[test]
+    fn purchases_are_counted_by_tally_and_a_deletion_ends_them() {
+        let events = [
+            "reserved ann o 2",
+            r#"reserved ann - 3 {"tally":1}"#,
+            "hold_refunded ann o 1",
+            "stock_deleted - - 4",
+            r#"reserved ann - 5 {"tally":2}"#,
+        ];
+        let counts = |events: &[&str]| {
+            let (units, parts) = after(events);
+            let counts = parts.buyers.iter().map(|(&tally, counts)| (tally, counts["ann"]));
+            (units.released, parts.is_deleted, Vec::from_iter(counts))
+        };
+        assert_eq!(counts(&events[..3]), (4, false, vec![(0, 1), (1, 3)]));
+        assert_eq!(counts(&events), (5, true, vec![(2, 5)]));
     }
 
     #[test]

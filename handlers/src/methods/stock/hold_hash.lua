@@ -1,5 +1,5 @@
 -- A hold's hash. A hold has the fields of the protocol's `Hold`, and an `origin` if it is not a plain one:
--- "order" or "cart".
+-- "order" or "cart". It has the `tally` that its good had when it was made, if that has a number.
 
 local batch = require("store.batch")
 local call = require("store.call")
@@ -31,12 +31,13 @@ function hash.load(good_id, hold_id)
     "origin",
     "refunded",
     "price",
-    "currency"
+    "currency",
+    "tally"
   )
   if validate.is_absent(stored) then
     return false
   end
-  local state, quantity, user_id, expires_at, origin, refunded, price, currency = unpack(stored)
+  local state, quantity, user_id, expires_at, origin, refunded, price, currency, tally = unpack(stored)
   local is_paid = price or currency
   quantity = validate.integer(quantity, key, "quantity")
   return {
@@ -50,6 +51,7 @@ function hash.load(good_id, hold_id)
     refunded = state == "refunded" and quantity or validate.integer(refunded or 0, key, "refunded"),
     price = is_paid and validate.positive(price, key, "price") or nil,
     currency = is_paid and validate.name(currency, key, "currency") or nil,
+    tally = tally and validate.positive(tally, key, "tally") or nil,
   }
 end
 
@@ -67,6 +69,7 @@ function hash.save(hold, finished_at)
   append(fields, "user_id", hold.user_id)
   append(fields, "expires_at", hold.expires_at and util.digits(hold.expires_at))
   append(fields, "origin", hold.origin)
+  append(fields, "tally", hold.tally and util.digits(hold.tally))
   if hold.price then
     append(fields, "price", util.digits(hold.price))
     append(fields, "currency", hold.currency)

@@ -6,6 +6,7 @@ use ranknode_protocol::types::{Hold, HoldOptions, Holds, RefundOptions};
 use ranknode_store::{Effect, Operation, Step, Sweep, lua, lua_modules};
 
 use super::CHANGE_WORK;
+use crate::rpc::declaration::TokenName;
 
 const DEFAULT_LIFE_SECONDS: i64 = 15 * 60;
 
@@ -58,17 +59,26 @@ fn extend_hold(good_id: Name, hold_id: Name, ttl_seconds: Seconds) -> Step<Hold>
     step.arg("life_seconds", ttl_seconds).work(CHANGE_WORK)
 }
 
-/// Puts units of a confirmed hold, order or item of a cart back on sale. Returns the hold as it then is.
+/// Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then is.
 ///
-/// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it only with its
-/// request id.
+/// They go back on sale unless `restock` is `false`. A `quantity` above what is left conflicts, and so does a hold
+/// whose good was deleted. Each call with a `quantity` refunds more, so retry it only with its request id.
 ///
 /// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on
 /// it cannot be refunded, and its id makes a new hold.
-#[method(write)]
-fn refund_hold(good_id: Name, hold_id: Name, options: RefundOptions) -> Step<Hold> {
+#[method(write, logged)]
+fn refund_hold(
+    caller: TokenName,
+    good_id: Name,
+    hold_id: Name,
+    options: RefundOptions,
+) -> Step<Hold> {
     let step = REFUND.on("good_id", &good_id).id("hold_id", hold_id);
-    step.new_arg("quantity", options.quantity).work(CHANGE_WORK)
+    let step = match options.restock {
+        Some(false) => step.arg("quantity", options.quantity).arg("is_withdrawn", true),
+        _ => step.new_arg("quantity", options.quantity).derived("is_withdrawn", false),
+    };
+    step.derived("caller", caller.0).work(CHANGE_WORK)
 }
 
 /// Returns a hold, or `null`.

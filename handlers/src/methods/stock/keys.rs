@@ -7,6 +7,8 @@ ranknode_store::key_families! {
     open_holds: "ranknode:holds:", Zset, ById;
     good_deadlines: "ranknode:good-deadlines", Zset, ByMember;
     good_list: "ranknode:goods", Zset, ByMember;
+    deleted_good: "ranknode:deleted-good:", String, ById;
+    recounting: "ranknode:recounting:", String, Local;
     cart: "ranknode:cart:", Hash, ById;
 }
 

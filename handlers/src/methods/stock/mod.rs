@@ -10,20 +10,23 @@ mod list;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Change, Name, Quantity};
-use ranknode_protocol::types::{ReserveOptions, Stock, StockOptions};
+use ranknode_protocol::types::{Cadence, ReserveOptions, Stock, StockOptions};
 use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
+use super::boards::zones;
 use super::wallets::with_currency;
+use crate::rpc::Answer;
 
 /// The work of a step that changes a good's settings, or one hold.
 const CHANGE_WORK: i64 = 4;
 
-lua_modules!("good_hash", "goods", "payments");
+lua_modules!("deletions", "good_hash", "goods", "payments", "tallies");
 
 declare_subject!(events::GoodRow, crate::admin::audit::by_revision::<audit::Good>);
 
 static SET: Operation<Stock> = Operation::new(lua!("set"), Effect::Money);
 static ADD: Operation<Stock> = Operation::new(lua!("add"), Effect::Money);
+static DELETE: Operation<bool> = Operation::new(lua!("delete"), Effect::Money);
 static GET: Operation<Option<Stock>> = Operation::new(lua!("get"), Effect::Read);
 static RESERVE: Operation<i64> = Operation::new(lua!("reserve"), Effect::Money);
 static ORDER: Operation<i64> = Operation::new(lua!("order"), Effect::Money);
@@ -35,23 +38,44 @@ static ORDER: Operation<i64> = Operation::new(lua!("order"), Effect::Money);
 ///
 /// With a price, a sale, hold or cart pays from its buyer's balance when it is made. Cancelling, expiry and refunds
 /// give back the price that was paid. On a Cluster the good must be in the partition of its currency.
+///
+/// With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on the first.
 #[method(admin)]
-fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Step<Stock> {
+fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Answer<Step<Stock>> {
+    let zone = options.timezone.as_ref().and_then(Option::as_deref).map(zones::find).transpose()?;
     // Each option goes as a list of one, so that Lua can tell a given null from an option that was left out.
+    let timezone = options.timezone.as_ref().map(|_| [zone.as_ref().map(|(name, _)| name.clone())]);
+    let period =
+        options.limit_period.map(|given| [given.filter(|&period| period != Cadence::Never)]);
+    let (price, currency) =
+        (options.price.map(|given| [given]), options.currency.as_ref().map(|given| [given]));
     let step = SET
         .on("good_id", &good_id)
         .arg("total", total)
         .arg("per_user_limit", options.per_user_limit.map(|given| [given]))
         .arg("opens_at", options.opens_at.map(|given| [given]))
         .arg("closes_at", options.closes_at.map(|given| [given]));
-    let (price, currency) =
-        (options.price.map(|given| [given]), options.currency.as_ref().map(|given| [given]));
-    // A call with neither still matches the request ids that were stored before goods had prices.
-    let step = match (price, currency) {
-        (None, None) => step.derived("price", ()).derived("currency", ()),
-        _ => step.arg("price", price).arg("currency", currency),
+    // A call with none of the later options still matches the request ids that were stored before those.
+    let step = if (price, currency, period, &timezone) == (None, None, None, &None) {
+        let later = ["price", "currency", "period", "timezone", "zone"];
+        later.into_iter().fold(step, |step, name| step.derived(name, ())).work(CHANGE_WORK)
+    } else {
+        let (name, zone) = zone.map_or_else(|| zones::find("UTC"), Ok)?;
+        let offsets = zones::offsets(&zone);
+        let step = step.arg("price", price).arg("currency", currency).arg("period", period);
+        let step = step.arg("timezone", timezone).work(CHANGE_WORK + offsets.len() as i64);
+        step.derived("zone", (name, offsets))
     };
-    with_currency(step.work(CHANGE_WORK), good_id, options.currency.flatten())
+    Ok(with_currency(step, good_id, options.currency.flatten()))
+}
+
+/// Deletes a good with its buyers' counts. Returns `false` if there was none.
+///
+/// It conflicts while any of its units are held. Its orders can no longer be refunded, and leave Redis after the
+/// retention time. A new good with the same id starts afresh, and knows nothing of them.
+#[method(admin)]
+fn delete_stock(good_id: Name) -> Step<bool> {
+    DELETE.on("good_id", &good_id).work(CHANGE_WORK)
 }
 
 /// Adds units to a good's total, or takes some from it if they are negative. Returns the stock.

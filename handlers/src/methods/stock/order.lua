@@ -7,6 +7,7 @@ local goods = require("stock.goods")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 local payments = require("stock.payments")
+local tallies = require("stock.tallies")
 
 return function(good_id, order_id, user_id, quantity)
   local good, order = current.good(good_id), current.hold(good_id, order_id)
@@ -19,7 +20,7 @@ return function(good_id, order_id, user_id, quantity)
     return came_to_nothing(0, "nothing was sold: %s", reason)
   end
   if user_id then
-    goods.count_for(good_id, user_id, quantity)
+    tallies.add_purchase(good, user_id, quantity)
   end
   order = {
     good_id = good_id,
@@ -29,10 +30,10 @@ return function(good_id, order_id, user_id, quantity)
     state = "confirmed",
     origin = "order",
   }
-  payments.set_price(order, good)
+  holds.begin(order, good)
   hold_hash.save(order)
   good.released = good.released + quantity
-  goods.moved(good, events.RESERVED, user_id, order_id, quantity, payments.describe(order))
+  goods.moved(good, events.RESERVED, user_id, order_id, quantity, holds.describe(order))
   payments.charge(order)
   return quantity
 end

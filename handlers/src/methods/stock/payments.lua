@@ -18,23 +18,6 @@ function payments.can_pay(rules, user_id, quantity, bill)
   return balances.of(currency, user_id) >= cost and cost <= LARGEST_AMOUNT
 end
 
--- Gives a new hold or order the price that its good has now, if it has one.
-function payments.set_price(hold, good)
-  if good.rules then
-    hold.price, hold.currency = good.rules.price, good.rules.currency
-  end
-end
-
--- The `details` of an event of the hold, which may be nil, with its price. Each event has that, since healing
--- may replay it without the earlier ones.
-function payments.describe(hold, details)
-  if hold.price then
-    details = details or {}
-    details.price, details.currency = hold.price, hold.currency
-  end
-  return details
-end
-
 function payments.charge(hold)
   if hold.price then
     balances.debit(hold.currency, hold.user_id, hold.price * hold.quantity, hold.hold_id)

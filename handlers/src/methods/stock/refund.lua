@@ -1,11 +1,13 @@
--- Puts `quantity` units of a confirmed hold back on sale, or with nil, all that are left. Returns the hold.
+-- Takes back `quantity` units of a confirmed hold, or with nil, all that are left. Returns the hold.
+--
+-- is_withdrawn: true if the units are not to go back on sale. caller: the name of the caller's token, or nil.
 
 local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local holds = require("stock.holds")
 local refuse = require("store.refuse")
 
-return function(good_id, hold_id, quantity)
+return function(good_id, hold_id, quantity, is_withdrawn, caller)
   local hold = current.existing_hold(good_id, hold_id)
   local left, was_sold = hold.quantity - hold.refunded, hold.state == "confirmed" or hold.state == "refunded"
   if was_sold and quantity and quantity > left then
@@ -13,6 +15,6 @@ return function(good_id, hold_id, quantity)
   elseif hold.state ~= "confirmed" then
     return came_to_nothing(hold, "there is nothing to refund: the hold is %s", hold.state)
   end
-  holds.refund(hold, quantity or left)
+  holds.refund(hold, quantity or left, not is_withdrawn, caller)
   return hold
 end

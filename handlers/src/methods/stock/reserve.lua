@@ -4,6 +4,7 @@ local balances = require("wallets.balances")
 local came_to_nothing = require("store.came_to_nothing")
 local current = require("stock.current")
 local goods = require("stock.goods")
+local tallies = require("stock.tallies")
 
 local RESERVED = require("stock.events").RESERVED
 local refusal_reason, moved = goods.refusal_reason, goods.moved
@@ -15,10 +16,10 @@ return function(good_id, user_id, quantity)
     return came_to_nothing(0, "nothing was sold: %s", reason)
   end
   if user_id then
-    goods.count_for(good_id, user_id, quantity)
+    tallies.add_purchase(good, user_id, quantity)
   end
   good.released = good.released + quantity
-  moved(good, RESERVED, user_id, nil, quantity)
+  moved(good, RESERVED, user_id, nil, quantity, user_id and good.tally and { tally = good.tally })
   local rules = good.rules
   if rules and rules.price then
     balances.debit(rules.currency, user_id, rules.price * quantity)

@@ -1,4 +1,4 @@
--- Bans a user from all the boards of this partition, or lifts that ban. Returns whether that is a change.
+-- Bans a user from this partition's boards of users, or lifts that ban. Returns whether that is a change.
 --
 -- has_levels: whether the level ranking is here.
 
@@ -19,7 +19,7 @@ return function(user_id, banned, has_levels)
   local places, periods = {}, 0
   for _, name in ipairs(call("SMEMBERS", keys.boards)) do
     if not bans.has_own_ban(name, user_id) then
-      periods = periods + ban_changes.find_places(name, user_id, places)
+      periods = periods + ban_changes.find_places(name, user_id, places, true)
     end
     if periods > MOST_PERIODS then
       local message = "the boards of a partition keep over %d periods, which is the limit: use BanMember"

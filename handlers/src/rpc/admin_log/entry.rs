@@ -1,7 +1,7 @@
 //! What the admin log keeps of a call.
 //!
 //! Lua cannot edit JSON without rounding its integers. So a call that names a user is stored both with and
-//! without the user and the metadata, and the user's id is stored apart. An erasure then only deletes the
+//! without the user, their name and the metadata, and the user's id is stored apart. An erasure then only deletes the
 //! full copy and replaces that id.
 
 use ranknode_protocol::params::{Name, Param, PlayerId};
@@ -16,6 +16,12 @@ use crate::rpc::table::find_method;
 
 /// The parameters and options whose value is a user's id.
 const USER_PARAMS: [&str; 4] = ["user_id", "member", "player_id", "sender_id"];
+
+/// The parameter that has a user's name, which an erasure takes out too.
+const NAME_PARAM: &str = "player_name";
+
+/// The parameter of a load. It names many users, whom no erasure could find there, so only its size is kept.
+const ROWS_PARAM: &str = "rows";
 
 /// The method whose calls are kept without their user from the start.
 const ERASURE: &str = "EraseUser";
@@ -57,7 +63,13 @@ pub(super) struct StoredEntry {
 impl NewEntry {
     pub fn of(caller: &Caller, method: &MethodInfo, request: &Request) -> Self {
         // One parameter too many shows why such a call was refused.
-        let whole: Value = request.params().take(method.params.len() + 1).map(abridged).collect();
+        let given = request.params().take(method.params.len() + 1).enumerate();
+        let place_of = |name| method.params.iter().position(|param| param.name == name);
+        let keep = |(place, json): (usize, &str)| match Some(place) == place_of(ROWS_PARAM) {
+            true => size(json.len()),
+            false => abridged(json),
+        };
+        let whole: Value = given.map(keep).collect();
         let (mut params, user_at) = (whole.clone(), find_user(method, &whole));
         let user = user_at.as_ref().and_then(|at| params.pointer_mut(at)).map(Value::take);
         if user.is_some()
@@ -66,6 +78,7 @@ impl NewEntry {
         {
             options.shift_remove("metadata");
         }
+        place_of(NAME_PARAM).and_then(|place| params.get_mut(place)).map(Value::take);
         let user = user.filter(|_| method.name != ERASURE);
         let anonymous = Anonymous {
             caller: caller.token_name(),
@@ -124,8 +137,11 @@ fn find_user(method: &MethodInfo, params: &Value) -> Option<String> {
     places.find(|place| params.pointer(place).is_some_and(|user| !user.is_null()))
 }
 
+fn size(bytes: usize) -> Value {
+    format!("({bytes} bytes)").into()
+}
+
 fn abridged(json: &str) -> Value {
-    let size = |bytes: usize| Value::from(format!("({bytes} bytes)"));
     let Ok(mut value) = serde_json::from_str::<Value>(json) else { return size(json.len()) };
     let shorten = |value: &mut Value, most_bytes: usize| {
         let bytes = value.to_string().len();

@@ -69,6 +69,14 @@ return function(kind)
     return record
   end
 
+  -- Has `find` miss a record whose key has been deleted. `save` is still given it, for its last row.
+  function records.remove(record)
+    found()[record.id] = false
+    if batch.undo then
+      undo.note(rawset, found(), record.id, record)
+    end
+  end
+
   -- Says that the record has changed, and by what event. The rest is as for `journal.add`.
   function records.moved(record, event, user_id, hold_id, amount, details)
     local changed = changed_records()

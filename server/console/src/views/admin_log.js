@@ -1,4 +1,4 @@
-// Who made which admin write.
+// Who made which admin write or refund.
 
 /** @import { AdminCall } from "ranknode" */
 /** @import { Query } from "./routes.js" */

@@ -29,9 +29,11 @@ impl Caller {
         expect(Value::Null);
         self.shared.write("SubmitScore", json!(["sums", member, 7])).await?;
         expect(json!(7));
+        self.shared.write("SetScore", json!(["sums", member, 4])).await?;
+        expect(json!(4));
         let steps = [
             ("BanMember", json!(["sums", member, true]), Value::Null),
-            ("BanMember", json!(["sums", member, false]), json!(7)),
+            ("BanMember", json!(["sums", member, false]), json!(4)),
             ("RemoveScore", json!(["sums", member]), Value::Null),
         ];
         for (method, params, score) in steps.into_iter().take(self.random.random_range(0..=3)) {

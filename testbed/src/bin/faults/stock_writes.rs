@@ -31,6 +31,47 @@ impl Caller {
         Some(())
     }
 
+    /// Sells a good of its own up to a limit, refunds some with no restock, and deletes it. A second good with the
+    /// same id must sell to that user again.
+    pub async fn retire_good(&mut self) -> Option<()> {
+        let (good, user) = (self.unique_name(), self.any_user());
+        let rules = json!({ "per_user_limit": 3, "limit_period": "monthly" });
+        let order = json!({ "user_id": user, "order_id": "o" });
+        let steps = [
+            ("SetStock", json!([good, 5, rules]), vec![(StockSet, 5)], json!(5)),
+            ("Reserve", json!([good, 3, order]), vec![(Reserved, 3)], json!(5)),
+            (
+                "RefundHold",
+                json!([good, "o", { "quantity": 1, "restock": false }]),
+                vec![(HoldRefunded, 1), (StockSet, 4)],
+                json!(4),
+            ),
+            ("DeleteStock", json!([good]), vec![(StockDeleted, 2)], Value::Null),
+        ];
+        for (method, params, events, total) in
+            steps.into_iter().cycle().take(self.random.random_range(4..=8))
+        {
+            let reply = self.shared.write(method, params).await?;
+            let mut history = self.shared.history.lock();
+            history.problems.extend(
+                (reply == 0 || reply == false)
+                    .then(|| format!("{method} of {good} changed nothing")),
+            );
+            history.expect_read("GetStock", json!([good]), "/total", total);
+            for (kind, amount) in events {
+                let is_of_order = matches!(kind, Reserved | HoldRefunded);
+                history.expect_event(
+                    kind,
+                    &good,
+                    is_of_order.then_some(&user),
+                    is_of_order.then_some("o"),
+                    amount,
+                );
+            }
+        }
+        Some(())
+    }
+
     fn any_purchase(&mut self, goods: usize) -> Purchase {
         let first = self.random.random_range(0..GOODS / SHOP_GOODS) * SHOP_GOODS;
         let goods = index::sample(&mut self.random, SHOP_GOODS, goods).into_iter();

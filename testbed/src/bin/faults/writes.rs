@@ -44,7 +44,9 @@ pub async fn make(shared: Arc<Shared>, index: usize, seed: u64) {
             68..74 => caller.hold().await,
             74..78 => caller.hold_cart().await,
             78..82 => caller.restock().await,
-            82..94 => caller.add_score().await,
+            82..92 => caller.add_score().await,
+            92 => caller.retire_good().await,
+            93 => caller.load().await,
             94 => caller.hold_tournament().await,
             95 => caller.ban_and_erase().await,
             96 => caller.set_player().await,
@@ -139,6 +141,29 @@ impl Caller {
         if self.random.random() {
             self.change("DeletePlayer", json!([player])).await?;
             expect(Value::Null);
+        }
+        Some(())
+    }
+
+    /// A load that was applied twice would find nobody new.
+    async fn load(&mut self) -> Option<()> {
+        let (name, player) =
+            (self.unique_name(), -1_000_000 * (self.index as i64) - self.serial as i64);
+        let loads = [
+            ("LoadScores", json!(["sums", [{ "member": name, "score": 9 }]])),
+            ("LoadPlayers", json!([[{ "player_id": player, "player_name": name, "lv": 1 }]])),
+        ];
+        let reads = [
+            ("GetRanks", json!(["sums", [name]]), "/entries/0/score", json!(9)),
+            ("GetPlayer", json!([player]), "/player_name", json!(name)),
+        ];
+        for ((method, params), (read, ids, pointer, value)) in loads.into_iter().zip(reads) {
+            let new_count = self.shared.write(method, params).await?;
+            let mut history = self.shared.history.lock();
+            history
+                .problems
+                .extend((new_count != 1).then(|| format!("{method} of {name} gave {new_count}")));
+            history.expect_read(read, ids, pointer, value);
         }
         Some(())
     }

@@ -10,8 +10,8 @@ use ranknode_protocol::limits;
 use serde_json::json;
 
 use super::board::BoardArgs;
-use super::progress::progress_bar;
 use super::workload::{Ids, SHARES, SHOP_GOODS, Workload};
+use crate::progress::progress_bar;
 
 /// Player ids are drawn from below this, in blocks.
 const HIGHEST_PLAYER_ID: i64 = -1_000_000_000_000;

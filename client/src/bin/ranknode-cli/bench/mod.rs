@@ -4,7 +4,6 @@ mod args;
 mod board;
 mod driver;
 mod fixture;
-mod progress;
 mod report;
 mod workload;
 
@@ -16,11 +15,11 @@ use ranknode_client::{Client, Error, Stream};
 use tokio::net::TcpStream;
 
 use crate::exit::Exit;
+use crate::progress::progress_bar;
 use crate::target::Target;
 pub use args::Args;
 use driver::Plan;
 use fixture::Fixture;
-use progress::progress_bar;
 use report::Report;
 use workload::{RequestGenerator, RequestIds, Workload};
 

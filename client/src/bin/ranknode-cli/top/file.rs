@@ -9,6 +9,7 @@ use ranknode_protocol::limits::PAGE_ROWS;
 
 use super::{Args, period_of, range_of};
 use crate::output::printable;
+use crate::spreadsheet::needs_guard;
 
 const HEADINGS: [&str; 7] =
     ["group", "rank", "member", "score", "subscore", "percentile", "metadata"];
@@ -84,11 +85,7 @@ fn cells_of(entry: &Entry) -> [String; HEADINGS.len()] {
     ]
 }
 
-/// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe in front. So
-/// does one that starts with an apostrophe, which lets a program take exactly one off again.
 fn text_cell(text: &str) -> String {
-    let needs_guard = text.starts_with(['\t', '\r', '\n', '\''])
-        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let guard = if needs_guard { "'" } else { "" };
+    let guard = if needs_guard(text) { "'" } else { "" };
     format!("{guard}{}", if *IS_ON_SCREEN { printable(text) } else { text.to_owned() })
 }

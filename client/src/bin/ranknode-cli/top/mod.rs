@@ -13,7 +13,7 @@ use tokio::time::sleep;
 use crate::output::{print, printable};
 use crate::suggestion::with_nearest_board;
 
-const LEVELS: &str = "lv";
+pub const LEVELS: &str = "lv";
 const TABLE_ROWS: u32 = 10;
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";

@@ -11,6 +11,7 @@ local keys = require("store.keys")
 local lists = require("prizes.winner_lists")
 local payouts = require("prizes.payouts")
 local retention = require("boards.retention")
+local rewards = require("prizes.rewards")
 local util = require("store.util")
 
 local heal = {}
@@ -111,7 +112,7 @@ local function replay_period(name, number, period)
     store_prize(name, number, member, prize)
   end
   local board = boards.find(name)
-  if period.rewards and period.rewards ~= (board or {}).rewards then
+  if period.rewards and period.rewards ~= rewards.of(board or {}) then
     call("SET", keys.rewards .. calendar.key_suffix(name, number), period.rewards)
   end
   -- The rules in Redis may be older than the events, so they can only lengthen the period's stay.

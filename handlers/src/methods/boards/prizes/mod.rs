@@ -3,6 +3,7 @@
 mod audit;
 mod events;
 mod history;
+mod teams;
 
 use std::time::Duration;
 

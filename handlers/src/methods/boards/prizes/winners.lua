@@ -28,9 +28,9 @@ local views = require("boards.views")
 
 local LONGEST_DAYS = { daily = 1, weekly = 7, monthly = 31 }
 
--- A run records so few that it does not hold up callers.
+-- A run records so few winners, and passes over so few groups that have none, that it holds up no caller.
 local allowance = per_run.value(function()
-  return { left = 250 }
+  return { left = 250, groups_left = 250 }
 end)
 
 local winners = {}
@@ -38,7 +38,7 @@ local winners = {}
 local function rewards_of(standings)
   local key = keys.rewards .. standings.suffix
   local own = call("GET", key)
-  return own and rewards.validate(own, key, "it") or standings.board.rewards or ""
+  return own and rewards.validate(own, key, "it") or rewards.of(standings.board)
 end
 
 -- The `Standings` of the period that a caller chose, which must be final.
@@ -80,6 +80,7 @@ function winners.details_of(standings, rank, place)
     created_at = board.created_at,
     ends_at = board.final and board.ends_at,
     gone_at = gone_at(board, number),
+    is_team = board.members == "teams" or nil,
   }
 end
 
@@ -98,23 +99,33 @@ function winners.begin_list(standings)
   lists.save(standings.board.board, standings.number, batch.now(), 0)
 end
 
--- Up to `count` winners from the place `place` on, each as {member, rank, amount, place}.
-local function find_winners(standings, due, place, count)
+-- Up to `count` winners from where the list goes on, each as {member, rank, amount, place}. If the allowance
+-- ends the search early, the second value is the place that it has reached.
+local function find_winners(standings, due, list, count)
   local found, total, last_rank = {}, standings:size(), tonumber(due:match("(%d+):%d+ $")) or 0
+  local place = list.next
   while place < total and #found < count do
+    if place > list.next and allowance().groups_left <= 0 then
+      return found, place
+    end
     local page = views.page(standings, 0, total, place, math.min(count - #found, last_rank + 1))
     for position, member in ipairs(page.members) do
-      local rank = page.ranks and page.ranks[position] or place + 1
-      local amount, group =
-        rewards.amount_for(due, rank), select(4, standings:parse(page.standings[position]))
+      local rank, score, _, _, group =
+        page.ranks and page.ranks[position] or place + 1, standings:parse(page.standings[position])
+      local amount = rewards.amount_for(due, rank, score, standings.board.order)
       if not amount then
         -- Nobody else in this group wins.
         local first, size = views.bounds(standings, group)
         place = math.max(first + size, place + 1)
+        allowance().groups_left = allowance().groups_left - (rank == 1 and 1 or 0)
         break
       end
       found[#found + 1] = { member = member, rank = rank, amount = amount, place = place }
       place = place + 1
+      if place < (list.searched_to or 0) then
+        place = list.searched_to
+        break
+      end
     end
   end
   return found
@@ -136,9 +147,11 @@ end
 local function record_some(standings, list)
   local name, number, due = standings.board.board, standings.number, rewards_of(standings)
   local claims_key, winners_key = keys.claims .. standings.suffix, keys.winners .. standings.suffix
-  -- One more than is recorded shows where the list goes on, or that it ends.
-  local found, payout = find_winners(standings, due, list.next, allowance().left + 1), payouts.find(name)
-  local following = found[allowance().left + 1] and table.remove(found)
+  -- The last winner's event must say that it is the last. So unless the search has reached the end, the last
+  -- winner that it has found is left for the next step.
+  local found, searched_to = find_winners(standings, due, list, allowance().left + 1)
+  local following = (searched_to or found[allowance().left + 1]) and table.remove(found)
+  local payout = payouts.find(name)
   validate.key_type("HLEN", claims_key)
   validate.key_type("ZCARD", winners_key)
   lists.validate_keys(name)
@@ -154,7 +167,7 @@ local function record_some(standings, list)
     local is_new = call("HSETNX", claims_key, winner.member, payouts.format_prize(winner)) == 1
     call("ZADD", winners_key, util.digits(winner.place), winner.member)
     local details = winners.details_of(standings, winner.rank, winner.place)
-    details.begun_at, details.rewards = list.begun_at, winner.place == 0 and due or nil
+    details.begun_at, details.rewards = list.begun_at, position == 1 and due or nil
     details.is_last = not following and position == #found or nil
     details.currency = is_new and currency or nil
     payouts.moved(payout, events.REWARD_DUE, winner.member, nil, winner.amount, details)
@@ -164,14 +177,16 @@ local function record_some(standings, list)
       balances.credit(currency, winner.member, winner.amount)
     end
   end
-  allowance().left, list.next = allowance().left - #found, following and following.place or "whole"
-  lists.save(name, number, list.begun_at, list.next)
+  allowance().left, list.next =
+    allowance().left - #found, following and following.place or searched_to or "whole"
+  lists.save(name, number, list.begun_at, list.next, following and searched_to)
 end
 
 -- Records more of a list that goes on, if money may move. Returns whether it still goes on.
 function winners.continue_list(standings)
   local list = lists.find(standings.board.board, standings.number) or {}
-  if type(list.next) == "number" and allowance().left > 0 and admission.can_move_money() then
+  local has_allowance = allowance().left > 0 and allowance().groups_left > 0
+  if type(list.next) == "number" and has_allowance and admission.can_move_money() then
     record_some(standings, list)
   end
   return type(list.next) == "number"

@@ -3,13 +3,13 @@
 
 local admission = require("store.admission")
 local batch = require("store.batch")
-local goods = require("stock.goods")
 local hash = require("carts.cart_hash")
 local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 local keys = require("store.keys")
 local phase = require("store.phase")
 local refuse = require("store.refuse")
+local tallies = require("stock.tallies")
 local validate = require("store.validate")
 
 local carts = {}
@@ -25,7 +25,7 @@ function carts.validate_keys(item_holds, state)
   for _, hold in ipairs(item_holds) do
     holds.validate_keys(hold, state)
     if hold.user_id and state ~= "confirmed" then
-      goods.units_of(goods.find(hold.good_id), hold.user_id)
+      tallies.stored_units(hold.good_id, hold.user_id)
     end
   end
 end

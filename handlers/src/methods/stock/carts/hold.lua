@@ -8,7 +8,6 @@ local carts = require("carts.carts")
 local current = require("stock.current")
 local goods = require("stock.goods")
 local hash = require("carts.cart_hash")
-local hold_hash = require("stock.hold_hash")
 local holds = require("stock.holds")
 local refuse = require("store.refuse")
 
@@ -30,7 +29,7 @@ end
 local function new_holds(cart)
   local item_holds = {}
   for place, item in ipairs(cart.items) do
-    if hold_hash.load(item.good_id, cart.cart_id) then
+    if holds.load(item.good_id, cart.cart_id) then
       refuse(
         "Conflict",
         "items: item %d: its good has a hold with this id that was made another way",
@@ -88,10 +87,7 @@ return function(cart_id, user_id, items, life_seconds)
     -- A CancelCart overtook this call and left a cancelled cart, which now gets its user and items.
     came_to_nothing(cart, "the cart is cancelled already")
     cart.state = "cancelled"
-    for _, hold in ipairs(item_holds) do
-      hold.state = "cancelled"
-      hold_hash.save(hold)
-    end
+    holds.store_cancelled(item_holds)
     hash.save(cart, items)
     return cart
   end

@@ -1,6 +1,6 @@
 // A board's rules: in words, and in the dialogs that make, change and end a board.
 
-/** @import { Board, Params, Period } from "ranknode" */
+/** @import { Board, Entry, Params, Period } from "ranknode" */
 import { readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { addressOf, go } from "../../ui/address.js";
@@ -41,9 +41,15 @@ export function scheduleOf({ period, every, timezone }) {
   return unit ? `Every ${every && every > 1 ? counted(every, unit) : unit}, ${timezone}` : "Never";
 }
 
-/** @type {(board: Pick<Board, "rewards">, rank: number) => number | undefined} */
-export const prizeFor = ({ rewards }, rank) =>
-  rewards?.find(({ to_rank }) => rank <= to_rank)?.amount;
+/**
+ * @param {Board} board
+ * @param {Entry} entry
+ */
+export function prizeFor({ rewards, reward_threshold, order }, { rank, score }) {
+  const threshold = reward_threshold ?? score;
+  const isGoodEnough = order === "asc" ? score <= threshold : score >= threshold;
+  return isGoodEnough ? rewards?.find(({ to_rank }) => rank <= to_rank)?.amount : undefined;
+}
 
 /** @param {Board} board */
 export function rulesOf(board) {
@@ -57,6 +63,7 @@ export function rulesOf(board) {
     );
   });
   return facts({
+    Members: board.members === "teams" && "Teams, which a user's ban or erasure leaves alone",
     "Ranks by": rankingOf(board),
     Subscore: board.subscore && (board.subscore === "asc" ? "Lowest first" : "Highest first"),
     Ties: board.ties === "shared" ? "Share a rank" : "First to arrive wins",
@@ -66,6 +73,7 @@ export function rulesOf(board) {
     Ends: board.ends_at && time(board.ends_at),
     Submissions: board.max_submissions && `At most ${number(board.max_submissions)} each`,
     Prizes: prizes,
+    "Worst score that wins": board.reward_threshold !== undefined && number(board.reward_threshold),
     "Credited in": board.currency && text(board.currency),
     Metadata: json(board.metadata),
   });
@@ -105,6 +113,7 @@ export const createBoard = () =>
       operator: "best",
       period: "none",
       ties: "first",
+      members: "users",
       timezone: VIEWER_ZONE,
     },
     hints: {
@@ -141,7 +150,7 @@ export function boardActions(board) {
       verb: "Save",
       title: ["Edit ", name],
       fixed,
-      current: board,
+      current: { members: "users", ...board },
       hints: { ends_at: "No score counts from this time on." },
       preview,
       done: () => "The board is saved.",

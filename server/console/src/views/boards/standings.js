@@ -20,7 +20,10 @@ const ROWS_AROUND_A_MEMBER = 11;
  * @param {Board} rules
  * @param {Query} query
  */
-export async function loadStandings({ board, group_size }, { period, group, member, from }) {
+export async function loadStandings(
+  { board, group_size, members },
+  { period, group, member, from },
+) {
   if (!member) {
     const where = { board, period, group: group_size ? position(group) : undefined };
     return {
@@ -30,7 +33,7 @@ export async function loadStandings({ board, group_size }, { period, group, memb
   const [page, isBannedHere, isBannedEverywhere] = await Promise.all([
     read("GetAround", { board, member, period, count: ROWS_AROUND_A_MEMBER }),
     readIfAllowed("IsMemberBanned", { board, member }),
-    readIfAllowed("IsUserBanned", { user_id: member }),
+    members !== "teams" && readIfAllowed("IsUserBanned", { user_id: member }),
   ]);
   return { page, isBannedHere, isBannedEverywhere };
 }
@@ -63,11 +66,11 @@ export function standings(
       (entry) => entry.member,
       [
         ["Rank", ({ rank }) => number(rank), "numeric"],
-        ["Member", (entry) => userLink(entry.member)],
+        ["Member", (entry) => (board.members === "teams" ? text : userLink)(entry.member)],
         ...columns,
         [
           "Actions",
-          (entry) => !isFinal && memberActions(board.board, page.period, entry.member),
+          (entry) => !isFinal && memberActions(board.board, page.period, entry),
           "buttons",
         ],
       ],
@@ -112,16 +115,30 @@ const PLAYER_COLUMNS = [
 const scoreColumns = (board, isFinal) => [
   ["Score", ({ score }) => number(score), "numeric"],
   ["Subscore", ({ subscore }) => subscore != null && number(subscore), "numeric"],
-  ["Prize", ({ rank }) => !isFinal && prizeFor(board, rank)?.toLocaleString("en"), "numeric"],
+  ["Prize", (entry) => !isFinal && prizeFor(board, entry)?.toLocaleString("en"), "numeric"],
   ["Metadata", ({ metadata }) => json(metadata), "wide"],
 ];
 
 /**
  * @param {string} board
  * @param {string | null} period
- * @param {string} member
+ * @param {Entry} entry
  */
-function memberActions(board, period, member) {
+function memberActions(board, period, entry) {
+  const { member } = entry;
+  const correct = action("SetScore", {
+    label: "Correct",
+    title: ["Correct the score of ", text(member)],
+    explanation: "They keep their arrival, by which equal scores rank.",
+    style: "small",
+    fixed: { board, member, period, ...(entry.subscore === undefined && { subscore: undefined }) },
+    current: entry,
+    hints: {
+      subscore: "",
+      metadata: "Any JSON, up to 2 KiB. It can be replaced, but not removed.",
+    },
+    done: ({ score, rank }) => `The score is now ${number(score)}, at rank ${number(rank)}.`,
+  });
   const remove = action("RemoveScore", {
     label: "Remove",
     title: ["Remove the score of ", text(member), "?"],
@@ -140,5 +157,5 @@ function memberActions(board, period, member) {
     fixed: { board, member, banned: true },
     done: () => [text(member), " is banned."],
   });
-  return [board !== LEVELS && remove, ban];
+  return [board !== LEVELS && [correct, remove], ban];
 }

@@ -15,7 +15,7 @@ import { table } from "../../ui/table.js";
 
 export const ENVELOPE_KINDS = ["envelope_created", "grabbed", "envelope_refunded"];
 export const STOCK_KINDS = [
-  ...["stock_set", "reserved", "hold_created", "hold_extended"],
+  ...["stock_set", "stock_deleted", "reserved", "hold_created", "hold_extended"],
   ...["hold_confirmed", "hold_cancelled", "hold_expired", "hold_refunded"],
 ];
 export const BOARD_KINDS = ["reward_due", "reward_claimed", "board_deleted"];

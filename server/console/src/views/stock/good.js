@@ -6,11 +6,11 @@ import { PAGE_ROWS } from "../../api/paging.js";
 import { may, read } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { requireUnchanged } from "../../forms/checks.js";
-import { position } from "../../ui/address.js";
+import { addressOf, go, position } from "../../ui/address.js";
 import { empty, facts, figures, heading, section } from "../../ui/blocks.js";
 import { GAP_MS, SPAN_MS, chart } from "../../ui/chart.js";
 import { h } from "../../ui/dom.js";
-import { counted, inCurrency, number, text, time } from "../../ui/format.js";
+import { counted, inCurrency, number, text, time, words } from "../../ui/format.js";
 import { holdLink, userLink } from "../../ui/links.js";
 import { EVERY_SECOND, live } from "../../ui/live.js";
 import { lookUpForm } from "../../ui/search.js";
@@ -85,6 +85,8 @@ function sale(stock) {
     facts({
       Price: stock.price && stock.currency && inCurrency(stock.price, stock.currency),
       "For each user": per_user_limit && `At most ${number(per_user_limit)}`,
+      "Limit starts afresh":
+        stock.limit_period && `${words(stock.limit_period)}, ${stock.timezone}`,
       Opens: opens_at && time(opens_at),
       Closes: closes_at && time(closes_at),
     }),
@@ -127,6 +129,18 @@ function goodActions(stock) {
       fixed,
       hints: { units: "A negative number takes unsold units off sale." },
       done: ({ total }) => `The total is now ${counted(total, "unit")}.`,
+    }),
+    action("DeleteStock", {
+      label: "Delete",
+      title: ["Delete ", text(stock.good_id), "?"],
+      explanation:
+        "Its orders can no longer be refunded, and what each user has bought is forgotten. The ledger keeps its history.",
+      isIrreversible: true,
+      fixed,
+      done: (wasThere) => {
+        go(addressOf(["stock"]));
+        return wasThere ? "The good is deleted." : "There was no such good to delete.";
+      },
     }),
   ];
 }

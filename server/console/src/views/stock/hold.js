@@ -99,10 +99,14 @@ export function refund({ good_id, hold_id, state, quantity, refunded, price }, s
   const button = action("RefundHold", {
     label: "Refund",
     title: ["Refund ", text(good_id), " of ", text(hold_id), "?"],
-    explanation: `${counted(quantity - refunded, "unit")} can be refunded. They go back on sale, and the ledger records the refund. ${payment}`,
+    explanation: `${counted(quantity - refunded, "unit")} can be refunded. The ledger records the refund. ${payment}`,
     isIrreversible: true,
     style,
     fixed: { good_id, hold_id },
+    suggested: { restock: true },
+    hints: {
+      restock: "Whether the units go back on sale. If not, the good's total falls by as many.",
+    },
     done: (hold) => `${number(hold.refunded)} of ${counted(hold.quantity, "unit")} refunded.`,
   });
   return state === "confirmed" && button;

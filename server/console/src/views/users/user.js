@@ -52,7 +52,7 @@ export function userView(_query, user_id) {
       playerSection(user_id),
       section(
         "Standings",
-        live(() => read("GetStandings", { member: user_id }), standings, SELDOM),
+        live(() => standingsOf(user_id), standings, SELDOM),
       ),
     ),
     may("GetBalances") && may("ListCurrencies") && walletSection(user_id),
@@ -64,6 +64,21 @@ export function userView(_query, user_id) {
     eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"]),
     eventsSection("Envelopes sent", { user_id, kind: "envelope_created" }),
   ];
+}
+
+/**
+ * A team may have the user's id.
+ * @param {string} member
+ */
+async function standingsOf(member) {
+  const [all, boards = []] = await Promise.all([
+    read("GetStandings", { member }),
+    readIfAllowed("ListBoards", {}),
+  ]);
+  const ofTeams = new Set(
+    boards.filter(({ members }) => members === "teams").map(({ board }) => board),
+  );
+  return all.filter(({ board }) => !ofTeams.has(board));
 }
 
 /** @param {Standing[]} all */
@@ -87,7 +102,7 @@ function userActions(user_id, isBanned) {
     label: "Ban",
     title: ["Ban ", text(user_id), " from every board?"],
     explanation:
-      "They are hidden from every period that is not final, on future boards too, and their scores are refused. They can still buy and grab.",
+      "They are hidden from every period that is not final, on future boards too but not on those of teams, and their scores are refused. They can still buy and grab.",
     fixed: { user_id, banned: true },
     done: () => "The user is banned.",
   });

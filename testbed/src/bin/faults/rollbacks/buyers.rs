@@ -147,7 +147,8 @@ impl Market {
                     self.offer(new_id(&name, &mut random), &regular, random.random()).await;
                 }
                 (_, 1) => self.win_prizes(&new_id(&name, &mut random)).await,
-                (Some(id), 2..10) => self.reserve_and_grab(&id, &regular, units).await,
+                (_, 2) => self.replace_good(&name, &regular).await,
+                (Some(id), 3..10) => self.reserve_and_grab(&id, &regular, units).await,
                 (Some(id), 10..30) => self.reserve(&id, &regular, units).await,
                 (Some(id), 30..38) => self.order(&id, &name, units).await,
                 (Some(id), 38..46) => self.change_balance("Debit", &regular, &id, 20 * funds).await,
@@ -200,6 +201,28 @@ impl Market {
         let mut offers = self.offers.lock();
         offers.push_front(id);
         offers.truncate(ON_OFFER);
+    }
+
+    /// Sells a good up to a user's limit, deletes it, and sells a new one with its id to the same user.
+    async fn replace_good(&self, id: &str, user: &str) {
+        let rules = json!({ "per_user_limit": 3, "limit_period": "monthly" });
+        for units in [3, 2] {
+            let stock = self.call("SetStock", json!([id, 9, rules])).await;
+            self.note(stock, StockSet, id, None, None, 9);
+            // A sale of 0 is noted too, so that the check finds it missing.
+            let sale = self.call("Reserve", json!([id, units, { "user_id": user }])).await;
+            self.note(sale, Reserved, id, Some(user), None, units);
+            if units == 3 {
+                self.note(
+                    self.call("DeleteStock", json!([id])).await,
+                    StockDeleted,
+                    id,
+                    None,
+                    None,
+                    3,
+                );
+            }
+        }
     }
 
     /// Boards are not in the ledger, so a rollback can take this one away at any step.

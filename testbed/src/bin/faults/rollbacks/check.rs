@@ -137,6 +137,7 @@ impl Offer {
         }
         match event.kind {
             EventKind::StockSet => self.totals.push(event.amount),
+            EventKind::StockDeleted => *self = Self::default(),
             EventKind::Reserved => *self.sales.entry(user).or_default() += event.amount,
             EventKind::EnvelopeCreated => self.amount = Some(event.amount),
             EventKind::EnvelopeRefunded => self.refunds.push(event.amount),

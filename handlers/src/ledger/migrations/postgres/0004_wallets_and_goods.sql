@@ -12,3 +12,9 @@ CREATE TABLE balances (
 ALTER TABLE envelopes ADD COLUMN currency TEXT;
 ALTER TABLE goods ADD COLUMN price BIGINT;
 ALTER TABLE goods ADD COLUMN currency TEXT;
+ALTER TABLE goods ADD COLUMN limit_period TEXT;
+ALTER TABLE goods ADD COLUMN timezone TEXT;
+ALTER TABLE goods ADD COLUMN period_number BIGINT;
+ALTER TABLE goods ADD COLUMN tally BIGINT;
+ALTER TABLE goods ADD COLUMN first_tally BIGINT;
+ALTER TABLE goods ADD COLUMN deleted_at_ms BIGINT;

@@ -20,8 +20,13 @@ SET @statement = (
 PREPARE add_columns FROM @statement;
 EXECUTE add_columns;
 
+SET @add_to_goods = CONCAT(
+    'ALTER TABLE goods ADD price BIGINT, ADD currency VARCHAR(128), ADD limit_period VARCHAR(16), ',
+    'ADD timezone VARCHAR(128), ADD period_number BIGINT, ADD tally BIGINT, ADD first_tally BIGINT, ',
+    'ADD deleted_at_ms BIGINT'
+);
 SET @statement = (
-    SELECT IF(COUNT(*) = 0, 'ALTER TABLE goods ADD price BIGINT, ADD currency VARCHAR(128)', 'DO 0')
+    SELECT IF(COUNT(*) = 0, @add_to_goods, 'DO 0')
     FROM information_schema.columns
     WHERE table_schema = DATABASE() AND table_name = 'goods' AND column_name = 'currency'
 );
