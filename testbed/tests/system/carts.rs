@@ -27,7 +27,7 @@ fn a_bad_item_is_refused_with_its_place_and_changes_nothing() {
         (items("a:1 b:0"), "item 1: quantity"),
         (items("a:1 b:1 a:2"), r#"item 2: the good "a" is item 0 too"#),
         (with_second(json!("b")), "item 1: expected an object with the fields good_id, quantity"),
-        (with_second(json!({ "good_id": "b" })), "item 1: expected an object"),
+        (with_second(json!({ "good_id": "b" })), "item 1: quantity: is missing"),
         (with_second(json!({ "good_id": "b", "qty": 1 })), r#"the field "qty""#),
         (
             with_second(json!({ "Good_ID": 7, "quantity": 1.0 })),

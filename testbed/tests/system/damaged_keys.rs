@@ -145,7 +145,7 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
         }
         // A list can be made again, so damage to it fails no write. No write reads the two envelopes, or
         // the period of the board that is only deleted, or the player who is only banned, or the rewards and ranks of a
-        // period whose winners are listed.
+        // period whose winners are listed, or the orders and buyers of a good that is only deleted.
         let is_unused = [
             "ranknode:goods",
             "ranknode:envelopes:",
@@ -159,6 +159,9 @@ fn whatever_key_is_damaged_a_write_happens_whole_or_not_at_all() {
             "ranking:0:cup",
             "members:0:cup",
             "playerInfo:3",
+            "retiring:order",
+            "retired:order",
+            "buyers:retiring",
         ]
         .iter()
         .any(|part| key.contains(part));

@@ -150,3 +150,14 @@ fn a_deletion_that_the_ledger_refused_is_taken_back_with_the_buyers() {
     assert_eq!(node.wire().pipeline([order("e", "ann"), order("f", "bob")]), [0, 2]);
     job("audit", &old, &sql).succeeded();
 }
+
+#[test]
+fn an_order_that_outlasts_a_lowered_retention_is_still_the_deleted_goods() {
+    let redis = Redis::start();
+    Node::on(&redis.url()).wire().pipeline([make(), order("a", "ann")]);
+    let node = Node::start(&["--redis", &redis.url(), "--retention", "1s"]);
+    node.wire().pipeline([delete()]);
+    let [marker, order] = ["deleted-good:g", "hold:1:g:a"]
+        .map(|key| redis.run::<i64>(&format!("PEXPIRETIME ranknode:{key}")));
+    assert!(marker >= order, "{marker} is before {order}");
+}

@@ -38,8 +38,12 @@ fn drop_tables_for_searches(sql: &Sql, engine: Engine) {
         sql.rows(&format!("DROP INDEX {index} {place}"));
     }
     sql.rows("DROP TABLE balances");
-    for (table, column) in [("envelopes", "currency"), ("goods", "currency"), ("goods", "price")] {
-        sql.rows(&format!("ALTER TABLE {table} DROP COLUMN {column}"));
+    sql.rows("ALTER TABLE envelopes DROP COLUMN currency");
+    for column in
+        "price currency limit_period timezone period_number tally first_tally deleted_at_ms"
+            .split(' ')
+    {
+        sql.rows(&format!("ALTER TABLE goods DROP COLUMN {column}"));
     }
     sql.rows("DELETE FROM _sqlx_migrations WHERE version > 1");
 }

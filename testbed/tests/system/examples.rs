@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use ranknode_testbed::{Node, Run, in_repository, program};
+use ranknode_testbed::{Node, Redis, Run, in_repository, program};
 use serde_json::json;
 
 use crate::column;
@@ -47,6 +47,10 @@ fn python_and_a_shell_need_only_a_socket() {
 
 /// Runs the page's shell blocks that call the CLI, and returns the node that they called, and their output.
 fn run_page(path: &str) -> (Node, String) {
+    run_page_with(path, &[])
+}
+
+fn run_page_with(path: &str, variables: &[(&str, String)]) -> (Node, String) {
     let node = Node::start(&[]);
     let page = std::fs::read_to_string(in_repository(path)).unwrap();
     let blocks = page.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
@@ -59,6 +63,8 @@ fn run_page(path: &str) -> (Node, String) {
     let mut shell = Command::new("bash");
     shell
         .args(["-euo", "pipefail", "-c", &script])
+        .current_dir(node.process.path(""))
+        .envs(variables.iter().cloned())
         .env("PATH", path)
         .env("RANKNODE_ADDR", &node.address);
     let output = Run::of(&mut shell, "").succeeded();
@@ -105,4 +111,22 @@ fn the_tournament_page_fills_the_wallets_that_it_shows() {
 #[test]
 fn the_erasure_page_erases_its_player() {
     assert!(run_page("docs/erasure.md").0.wire().ok("GetPlayer", json!([4])).is_null());
+}
+
+#[test]
+fn the_moving_in_page_loads_a_file_a_sorted_set_and_players() {
+    let old = Redis::start();
+    old.run::<()>("ZADD rank:arena 5 ann 5 玩家,甲 9007199254740991 007");
+    let (node, _) = run_page_with("docs/moving-in.md", &[("OLD_REDIS", old.url())]);
+    let boards =
+        ["arena", "old-arena", "lv"].map(|board| node.wire().ok("GetRange", json!([board, 0, 9])));
+    assert_eq!(boards[1]["entries"][0]["score"], 9_007_199_254_740_991_i64);
+    assert_eq!(
+        boards.map(|page| column(&page["entries"], "member")),
+        [
+            json!(["cy", "bob", "ann"]),
+            json!(["007", "玩家,甲", "ann"]),
+            json!(["76561198000000002", "76561198000000001"])
+        ]
+    );
 }

@@ -148,3 +148,17 @@ fn a_turn_that_the_ledger_refused_gives_the_old_counts_back() {
     assert_eq!(money_keys(&old), money_keys(&new));
     assert_eq!(buy_all(&mut node.wire()), 1);
 }
+
+#[test]
+fn a_refused_sale_of_an_earlier_period_is_not_taken_off_the_present_one() {
+    let (mut old, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    node_with(&old, &sql, &[]).wire().pipeline([monthly(3)]);
+    let new = copy_of(&old);
+    leave_events_waiting(&["--redis", &old.url()], &sql, [order("a")]);
+    turn_period(&new, "g");
+    node_with(&new, &sql, &[]).wire().ok("Reserve", json!(["g", 1, { "user_id": "bob" }]));
+    old.restart();
+    let node = node_with(&old, &sql, &[]);
+    wait_until_healed(&mut node.wire());
+    assert_eq!(buy_all(&mut node.wire()), 3);
+}

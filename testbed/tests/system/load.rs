@@ -65,6 +65,7 @@ fn a_doubtful_file_names_its_line_and_writes_nothing() {
     wire.ok("CreateBoard", json!(["b"]));
     wire.ok("CreateBoard", json!(["league", { "group_size": 1 }]));
     wire.ok("CreateBoard", json!(["weekly", { "period": "weekly" }]));
+    wire.ok("SubmitScore", json!(["league", "ann", 1]));
     let before = redis.dump();
     let late = String::from_iter((0..2_500).map(|number| format!("m{number},1\r\n")));
     let timed = |at| format!("member,score,at\nann,1,2026-03-01T08:00Z\nbob,1,{at}");
@@ -101,6 +102,24 @@ fn a_doubtful_file_names_its_line_and_writes_nothing() {
         ("b", "member,score\nann,\n".into(), "line 2: score: is empty"),
         ("b", "member,score\nann,1\nbob,1\n ann,2".into(), r#"line 4: "ann" is on line 2 too"#),
         ("b", "score,member\n1,\"ann\n2,bob\n".into(), "line 2: a quote is opened here"),
+        (
+            "b",
+            "member,score,note\nann,5,\"best\nbob,6,x\ncy,7,\"ok\"".into(),
+            "line 2: a quote is opened here",
+        ),
+        ("b", "member,score\nann,5\n\"Ace\" Bob,5".into(), "line 3: a quote is opened here"),
+        ("b", "member,score,\nann,1,500,".into(), "line 2: it has more cells than the header"),
+        ("b", "member;score\n1.501;5".into(), "line 2: member: a spreadsheet seems"),
+        (
+            "b --timezone UTC",
+            timed("2026-03-01 08:00[Asia/Shanghai]"),
+            "line 3: at: expected a time",
+        ),
+        (
+            "league",
+            "member,score,group\nbob,1,2\nann,1,3".into(),
+            r#"line 3: group: "ann" is in group 1"#,
+        ),
         ("b", "member,score,metadata\nann,1,hello".into(), "line 2: metadata: expected JSON"),
         (
             "b",

@@ -15,7 +15,7 @@ fn an_empty_redis_is_refused_by_a_node_and_filled_by_recover() {
     node.process.end_with(Signal::TERM);
     start(&["--redis", &empty.url(), "--ledger", &sql.url]).failed_with("run `ranknode recover`");
     assert!(
-        job("recover --dry-run", &empty, &sql).succeeded().contains("to heal: 1, from events: 36,")
+        job("recover --dry-run", &empty, &sql).succeeded().contains("to heal: 1, from events: 43,")
     );
     assert_eq!(empty.run::<i64>("DBSIZE"), 0);
     job("recover", &empty, &sql).succeeded();

@@ -218,7 +218,7 @@ fn options_that_make_no_sense_together_are_refused_with_the_reason() {
         (json!({ "every": 2, "period": "daily" }), 3, "every needs starts_at"),
         (json!({ "starts_at": now, "ends_at": now }), 3, "ends_at must be after starts_at"),
         (json!({ "rewards": [reward(3), reward(3)] }), 3, "to_rank must rise"),
-        (json!({ "rewards": [{ "to_rank": 1 }] }), 3, "to_rank and amount"),
+        (json!({ "rewards": [{ "to_rank": 1 }] }), 3, "amount: is missing"),
         (json!({ "rewards": (1..=101).map(reward).collect::<Value>() }), 6, "the limit is 100"),
         (json!({ "period": "daily", "keep": 0, "rewards": [reward(1)] }), 3, "rewards need a keep"),
         (json!({ "group_size": 0 }), 3, "group_size"),

@@ -186,7 +186,7 @@ impl Model {
             (None, None) => drop(self.holds.insert((good, id), new)),
             (_, Some(hold)) if hold.origin != origin => return Err(5),
             (_, Some(hold)) if hold.quantity == 0 => {
-                (hold.user, hold.quantity) = (new.user, quantity)
+                (hold.user, hold.quantity) = (new.user, quantity);
             }
             (_, Some(hold)) if (hold.user, hold.quantity) != (new.user, quantity) => return Err(5),
             (_, Some(_)) => {}

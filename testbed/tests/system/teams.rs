@@ -83,6 +83,8 @@ fn an_erasure_leaves_a_teams_prizes_in_the_ledger_and_renames_the_users() {
     assert_eq!(wire.ok("ClaimReward", json!(["changed", 1501]))["first"], true);
     redis.restore(None);
     wait_until_healed(&mut wire);
+    // The board is lost, and its prize waits for it.
+    erase(&mut wire, "1501");
     let claim =
         wire.pipeline([create("guilds-0", "teams"), ("ClaimReward", json!(["guilds-0", 1501]))]);
     assert_eq!(claim[1]["amount"], 5);

@@ -49,6 +49,9 @@ fn a_node_that_starts_replaces_older_rules_but_not_newer_ones() {
     let present = changes();
     // Kazakhstan went from +06 to +05 in 2024.
     assert!(present.last().unwrap().ends_with(" 18000"));
+    redis.run::<()>(&format!("DEL {KEY}"));
+    node.restart();
+    ranknode_testbed::wait_until("the rules", || changes() == present);
     for (version, is_replaced) in [(None, true), (Some("2023c"), true), (Some("2999a"), false)] {
         redis.run::<()>(&format!("ZPOPMAX {KEY}"));
         redis.run::<()>(&format!("ZREMRANGEBYSCORE {KEY} -inf (0"));
@@ -62,4 +65,18 @@ fn a_node_that_starts_replaces_older_rules_but_not_newer_ones() {
             assert_eq!(changes(), present[..present.len() - 1]);
         }
     }
+}
+
+#[test]
+fn the_rules_of_a_goods_zone_are_replaced_too() {
+    const KEY: &str = "ranknode:zone:Asia/Almaty";
+    let (redis, mut node, mut wire) = one_node();
+    let rules = json!({ "per_user_limit": 1, "limit_period": "daily", "timezone": "Asia/Almaty" });
+    wire.ok("SetStock", json!(["g", 1, rules]));
+    let present: i64 = redis.run(&format!("ZCARD {KEY}"));
+    redis.run::<()>(&format!("ZPOPMAX {KEY}"));
+    node.restart();
+    ranknode_testbed::wait_until("the rules", || {
+        redis.run::<i64>(&format!("ZCARD {KEY}")) == present
+    });
 }

@@ -2,6 +2,8 @@
 
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
+const GROUP_SEPARATORS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
 const ERROR_VALUES: [&str; 7] =
     ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 
@@ -30,13 +32,15 @@ pub fn looks_rewritten(text: &str) -> bool {
         let power = exponent.strip_prefix('+').or((!is_digits(mantissa)).then_some(exponent));
         is_decimal(mantissa) && power.is_some_and(is_digits)
     });
-    let is_grouped = number.split_once(',').is_some_and(|(first, rest)| {
-        is_digits(first)
-            && first.len() <= 3
-            && rest.split(',').all(|group| group.len() == 3 && is_digits(group))
-    });
+    let is_grouped = |digits: &str| {
+        let mut groups = digits.split(GROUP_SEPARATORS);
+        digits.contains(GROUP_SEPARATORS)
+            && groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3)
+            && groups.all(|group| group.len() == 3 && is_digits(group))
+    };
+    let whole = number.strip_suffix(".00").or(number.strip_suffix(",00")).unwrap_or(number);
     is_scientific
-        || is_grouped
+        || is_grouped(whole)
         || without_zero_fraction(number).is_some()
         || ERROR_VALUES.contains(&text)
 }
@@ -58,7 +62,18 @@ mod tests {
 
     #[test]
     fn only_what_a_spreadsheet_writes_looks_rewritten() {
-        for id in ["7.6561E+16", "7,6561E+16", "1e+21", "-1.5e16", "1501.0", "1,501,000", "#N/A"] {
+        for id in [
+            "7.6561E+16",
+            "7,6561E+16",
+            "1e+21",
+            "-1.5e16",
+            "1501.0",
+            "1,501,000",
+            "1.501",
+            "1\u{a0}501",
+            "1,501.00",
+            "#N/A",
+        ] {
             assert!(looks_rewritten(id), "{id}");
         }
         for id in ["76561198000000001", "12e4567", "007", "1.5", "10.0.0.0", "1,5", "#1", "e+1"] {

@@ -6,6 +6,7 @@ local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
 local keys = require("store.keys")
+local lists = require("prizes.winner_lists")
 local validate = require("store.validate")
 local rename_field = require("erasure.pseudonyms").rename_field
 
@@ -21,7 +22,8 @@ local function period_of(suffix)
 end
 
 local function has_teams(name)
-  return (name and boards.find(name) or {}).members == "teams"
+  local board = name and (boards.find(name) or { members = lists.noted_members(name) })
+  return board and board.members == "teams"
 end
 
 -- Whether the hash of the period with this `suffix` has the user, and not a team.

@@ -4,8 +4,8 @@
 -- same id must not take them for its own. So for that time a key has the number of the next tally, which
 -- becomes the new good's `first_tally`. A hold that was counted in an earlier tally is the deleted good's.
 
-local batch = require("store.batch")
 local call = require("store.call")
+local hold_hash = require("stock.hold_hash")
 local keys = require("store.keys")
 local tallies = require("stock.tallies")
 local util = require("store.util")
@@ -14,11 +14,11 @@ local validate = require("store.validate")
 local deletions = {}
 
 function deletions.apply(good_id, next_tally, deleted_at)
+  local kept_until = util.digits(deleted_at + hold_hash.longest_retention_ms())
   call("UNLINK", keys.good .. good_id, keys.open_holds .. good_id)
   tallies.drop_counts(good_id)
   -- The list can be made again, so damage to it must not fail a write.
   pcall(call, "ZREM", keys.good_list, good_id)
-  local kept_until = util.digits(deleted_at + batch.retention_ms)
   call("SET", keys.deleted_good .. good_id, util.digits(next_tally), "PXAT", kept_until)
 end
 

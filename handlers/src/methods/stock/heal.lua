@@ -145,7 +145,7 @@ function heal.subtract(good_id, parts, has_row)
     call("HINCRBY", key, "held", util.digits(0 - parts.units.held))
     call("HDEL", key, "ledger", "revision")
   end
-  for user_id, units in pairs(not is_recounted(good_id) and parts.buyers[0] or {}) do
+  for user_id, units in pairs(not is_recounted(good_id) and parts.buyers[tally_of(good_id)] or {}) do
     -- A count may be below 0 until a later refund is subtracted too.
     if units ~= 0 and call("HINCRBY", keys.buyers .. good_id, user_id, util.digits(-units)) == 0 then
       call("HDEL", keys.buyers .. good_id, user_id)

@@ -4,6 +4,7 @@
 local batch = require("store.batch")
 local call = require("store.call")
 local keys = require("store.keys")
+local store_record = require("store.store_record")
 local util = require("store.util")
 local validate = require("store.validate")
 
@@ -61,6 +62,17 @@ local function append(fields, name, text)
   end
 end
 
+-- No finished hold stays longer than this, even if --retention has been lowered since.
+function hash.longest_retention_ms()
+  return math.max(store_record.for_retention().longest_retention_ms or 0, batch.retention_ms)
+end
+
+local function note_retention()
+  if batch.retention_ms > (store_record.for_retention().longest_retention_ms or 0) then
+    store_record.write({ longest_retention_ms = batch.retention_ms })
+  end
+end
+
 -- Stores a hold. One that is finished leaves Redis the retention time after `finished_at`, or after now.
 -- A refund does not renew that time for an item of a cart, so that a cart and its items leave together.
 function hash.save(hold, finished_at)
@@ -79,6 +91,8 @@ function hash.save(hold, finished_at)
   call("HSET", key, unpack(fields))
   if finished_at or hold.state ~= "held" and not (has_refund and hold.origin == "cart") then
     call("PEXPIREAT", key, util.digits((finished_at or batch.now()) + batch.retention_ms))
+    -- A damaged record must not fail a hold that has been stored.
+    pcall(note_retention)
   end
 end
 

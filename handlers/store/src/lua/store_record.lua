@@ -32,6 +32,7 @@ local FIELDS = {
   healer_until = true, -- the time at which another may take over
   importing = false, -- the id of a backup whose import has not finished
   ordinary_ids_until = true, -- until then, a numbered request id may have the key of an ordinary one
+  longest_retention_ms = true, -- the longest for which any node has kept a finished hold
   paused_until = true, -- the time until which an export refuses callers' writes
 }
 
@@ -74,6 +75,7 @@ store_record.for_writes =
   reader_of({ "format", "upgrading_from", "placed_by_tag", "phase", "importing", "paused_until" })
 store_record.for_money = reader_of({ "ledger", "backlog", "tip", "last_seq" })
 store_record.for_erasures = reader_of({ "erased_at" })
+store_record.for_retention = reader_of({ "longest_retention_ms" })
 store_record.for_numbered_ids = reader_of({ "ordinary_ids_until" })
 
 -- Sets the fields in the table `changes`, and deletes those that are false there.

@@ -78,7 +78,7 @@ fn row(name: &str, fill: fn(&mut Wire), disturb: fn(&Rig, &AtomicBool) -> Option
     print_row(name, waits, theirs);
 }
 
-fn waits_while(wire: &mut Wire, goes_on: impl Fn() -> bool) -> Vec<f64> {
+pub fn waits_while(wire: &mut Wire, goes_on: impl Fn() -> bool) -> Vec<f64> {
     let wait = || millis_of(|| assert_eq!(wire.ok("Reserve", json!(["quiet", 1])), 1));
     std::iter::repeat_with(wait).take_while(|_| goes_on()).collect()
 }

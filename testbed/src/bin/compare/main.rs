@@ -17,6 +17,7 @@ mod ledger;
 mod original;
 mod postgres;
 mod rig;
+mod season;
 mod throughput;
 mod wallets;
 
@@ -82,6 +83,8 @@ enum Part {
     Wallets,
     /// Pages of the lists, and `recover`, at up to 1,000,000 goods and 10,000,000 events
     Large,
+    /// `ranknode-cli load` of up to 1,000,000 rows, and the deletion of a good with as many buyers
+    Season,
     /// How fast events reach SQLite
     Ledger,
     /// An export of 1,000,000 players beside a busy caller, and its import
@@ -119,6 +122,7 @@ fn main() {
             Part::Atomic => atomic::measure(bench.rounds),
             Part::Wallets => wallets::measure(bench.rounds),
             Part::Large => large::measure(),
+            Part::Season => season::measure(),
             Part::Ledger => ledger::measure(bench.rounds),
             Part::Backup => backup::measure(),
             Part::Memory => {

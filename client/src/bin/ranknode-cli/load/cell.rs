@@ -79,7 +79,9 @@ impl<'a> Cell<'a> {
         } else if let Ok(time) = self.text.parse::<Time>() {
             return Ok(Timestamp::from_millisecond(time.millis())?);
         }
-        match (self.text.parse::<DateTime>().ok().filter(|_| !is_digits(&self.text)), zone) {
+        // The parser would take mere digits for a date, and pass over a zone in brackets.
+        let is_plain = !is_digits(&self.text) && !self.text.contains('[');
+        match (self.text.parse::<DateTime>().ok().filter(|_| is_plain), zone) {
             (Some(local), Some(zone)) => {
                 zone.to_ambiguous_timestamp(local).unambiguous().map_err(|_| {
                     anyhow!(

@@ -67,9 +67,9 @@ pub async fn run(client: &Client, args: Args) -> anyhow::Result<Exit> {
         (rows.len(), send(&rows, async |page| client.load_players(page).await).await?, "players")
     } else {
         let target = scores::Target::find(client, &args, period.as_deref()).await?;
-        let rows = target.read(&args).with_context(unwritten)?;
-        let options = period.iter().fold(PeriodOptions::default(), PeriodOptions::period);
-        let load = async |page: &[_]| client.load_scores(&args.board, page, options.clone()).await;
+        let rows = target.read(client, &args).await.with_context(unwritten)?;
+        let load =
+            async |page: &[_]| client.load_scores(&args.board, page, target.period.clone()).await;
         (rows.len(), send(&rows, load).await?, "scores")
     };
     let period = period.map(|period| format!(" in {period}")).unwrap_or_default();
@@ -141,11 +141,11 @@ async fn send<T: Serialize>(
             bytes <= PAGE_BYTES
         };
         let end = done + rows[done..].iter().take(LOADED_ROWS).take_while(fits).count();
-        sum += load(&rows[done..end]).await.with_context(|| {
-            format!(
-                "stopped after {done} of {} rows, and it is safe to load the file again",
-                rows.len()
-            )
+        sum += load(&rows[done..end]).await.map_err(|error| {
+            let advice =
+                if matches!(error, Error::Refused(_)) { "" } else { ", so load the file again" };
+            anyhow::Error::from(error)
+                .context(format!("stopped after {done} of {} rows{advice}", rows.len()))
         })?;
         done = end;
         bar.set_position(done as u64);

@@ -1,9 +1,11 @@
 //! The rows of a file of scores, checked against their board.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, ensure};
 use ranknode_client::Client;
-use ranknode_client::types::{Board, LoadedScore, Period};
-use ranknode_protocol::limits::LOADED_GROUP;
+use ranknode_client::types::{Board, Entry, LoadedScore, Period, PeriodOptions};
+use ranknode_protocol::limits::{LOADED_GROUP, LOADED_ROWS};
 use ranknode_protocol::params::{Int, Name, Score};
 
 use super::sheet::{Columns, Row, Sheet};
@@ -17,6 +19,7 @@ const COLUMNS: Columns = Columns {
 /// Where the scores are to go.
 pub struct Target {
     board: Board,
+    pub period: PeriodOptions,
     /// The current period, if the board has periods and the command line names none.
     default_period: Option<Period>,
 }
@@ -26,11 +29,13 @@ impl Target {
         let board = client.get_board(&args.board).await?.context("the board has been deleted")?;
         let mut periods = client.list_periods(&args.board).await?.into_iter();
         let is_default = |listed: &Period| args.period.is_none() && Some(&*listed.period) == period;
-        Ok(Self { board, default_period: periods.find(is_default) })
+        let default_period = periods.find(is_default);
+        let period = period.into_iter().fold(PeriodOptions::default(), PeriodOptions::period);
+        Ok(Self { board, period, default_period })
     }
 
     /// Returns the rows in the order in which they are to arrive.
-    pub fn read(&self, args: &Args) -> anyhow::Result<Vec<LoadedScore>> {
+    pub async fn read(&self, client: &Client, args: &Args) -> anyhow::Result<Vec<LoadedScore>> {
         let sheet = Sheet::open(&args.file, &[COLUMNS])?;
         let mut rows = read_rows(&sheet, args, |row| self.score_in(row))?;
         require_distinct(&sheet, &rows, |row| &row.member)?;
@@ -39,6 +44,7 @@ impl Target {
         // A league's groups fill one after another.
         rows.sort_unstable_by_key(|row| (row.value.group, row.at, row.place));
         self.require_room(&sheet, &rows)?;
+        self.require_same_groups(client, &sheet, &rows).await?;
         Ok(rows.into_iter().map(|row| row.value).collect())
     }
 
@@ -77,6 +83,32 @@ impl Target {
             let cause = format!("at: this is not in the current period, {period}: name the period to fill with --period");
             Err(sheet.fault(place, cause))
         })
+    }
+
+    /// A member of a league cannot move. The node would refuse that too, but only after the earlier pages.
+    async fn require_same_groups(
+        &self,
+        client: &Client,
+        sheet: &Sheet,
+        rows: &[Checked<LoadedScore>],
+    ) -> anyhow::Result<()> {
+        for page in rows.chunks(LOADED_ROWS).filter(|page| page[0].value.group.is_some()) {
+            let by_member: HashMap<_, _> =
+                page.iter().map(|row| (&row.value.member, row)).collect();
+            let members = Vec::from_iter(by_member.keys().copied().map(Name::from));
+            let ranked = client.get_ranks(&self.board.board, &members, self.period.clone()).await?;
+            for Entry { member, group, .. } in &ranked.entries {
+                if let Some((row, own)) =
+                    by_member.get(member).zip(*group).filter(|(row, _)| row.value.group != *group)
+                {
+                    return Err(sheet.fault(
+                        row.place,
+                        format!("group: {member:?} is in group {own} already, and cannot move"),
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes rows that are sorted by group.

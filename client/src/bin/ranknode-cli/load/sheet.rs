@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use csv::StringRecord;
 
 use super::cell::Cell;
@@ -64,6 +64,7 @@ impl Sheet {
             );
         }
         sheet.read_header(kinds)?;
+        sheet.require_closed_quotes()?;
         Ok(sheet)
     }
 
@@ -76,7 +77,7 @@ impl Sheet {
         &self,
         mut visit: impl FnMut(&Row) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let mut last = None;
+        let mut has_rows = false;
         for (place, cells) in self.records(self.delimiter).skip(1) {
             let mut unnamed = cells.iter().enumerate().filter(|(position, cell)| {
                 *position >= self.names.len() && !cell.trim().is_empty()
@@ -89,15 +90,33 @@ impl Sheet {
                 None => visit(&Row { place, names: &self.names, cells: &cells }),
             };
             outcome.map_err(|error| self.fault(place, format_args!("{error:#}")))?;
-            last = Some(place);
+            has_rows = true;
         }
-        let Some(Place(start)) = last else { bail!("it has no rows under its header") };
-        // A quote that is never closed makes one cell of all the rest, and so of this further row too.
-        let with_further_row = format!("{}\nend", &self.text[start..]);
-        match reader(&with_further_row, self.delimiter).records().count() {
-            1 => Err(self.fault(Place(start), "a quote is opened here and never closed")),
-            _ => Ok(()),
+        ensure!(has_rows, "it has no rows under its header");
+        Ok(())
+    }
+
+    /// The CSV reader lets a stray quote pass, and makes one cell of all the rows up to the next quote.
+    fn require_closed_quotes(&self) -> anyhow::Result<()> {
+        let (bytes, mut start) = (self.text.as_bytes(), 0);
+        let ends_cell = |byte: &u8| [self.delimiter, b'\r', b'\n'].contains(byte);
+        while start < bytes.len() {
+            let mut end = start;
+            // A doubled quote reads as the end of one quoted part and the start of the next.
+            while bytes.get(end) == Some(&b'"') {
+                end += memchr::memchr(b'"', &bytes[end + 1..])
+                    .map_or(bytes.len(), |length| length + 2);
+            }
+            let rest = bytes.get(end..).and_then(|rest| rest.split(ends_cell).next());
+            match rest.filter(|rest| end == start || rest.trim_ascii().is_empty()) {
+                Some(rest) => start = end + rest.len() + 1,
+                None => {
+                    let cause = "a quote is opened here, and not closed at the end of its cell";
+                    return Err(self.fault(Place(start), cause));
+                }
+            }
         }
+        Ok(())
     }
 
     pub fn line_of(&self, Place(at): Place) -> usize {
@@ -137,7 +156,7 @@ impl Sheet {
         let header = DELIMITERS.into_iter().find_map(header_with);
         let delimiter = header.as_ref().map_or(b',', |header| header.0);
         let (first, _) = self.records(delimiter).next().context("it is empty")?;
-        let Some((_, place, names, kind)) = header else {
+        let Some((_, place, mut names, kind)) = header else {
             let (required, line) =
                 (kinds[0].required.join(", "), self.text[first.0..].lines().next());
             let line = format!("{:.80}", line.unwrap_or_default());
@@ -160,6 +179,7 @@ impl Sheet {
                 return Err(self.fault(place, format!("there are two columns {name}: keep one")));
             }
         }
+        while names.pop_if(|name| name.is_empty()).is_some() {}
         (self.delimiter, self.names) = (delimiter, names);
         Ok(())
     }

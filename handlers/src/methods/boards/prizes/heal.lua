@@ -112,6 +112,7 @@ local function replay_period(name, number, period)
     store_prize(name, number, member, prize)
   end
   local board = boards.find(name)
+  lists.note_members(name, not board and period.is_team)
   if period.rewards and period.rewards ~= rewards.of(board or {}) then
     call("SET", keys.rewards .. calendar.key_suffix(name, number), period.rewards)
   end

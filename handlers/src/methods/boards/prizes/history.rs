@@ -42,6 +42,8 @@ struct Period {
     /// A time by which the period is no longer kept.
     gone_at: Option<i64>,
     rewards: Option<String>,
+    /// Whether its winners are teams.
+    is_team: bool,
     /// Set if any `reward_due` is among the events: the time of their list, and the places that they span.
     begun_at: Option<i64>,
     first_place: Option<i64>,
@@ -75,6 +77,7 @@ struct Details {
     rewards: Option<String>,
     begun_at: Option<i64>,
     is_last: bool,
+    is_team: bool,
     /// Set if the prize was credited when it became due.
     currency: Option<String>,
 }
@@ -101,6 +104,7 @@ impl Subject for PayoutRow {
         let period = parts.periods.entry(details.number).or_default();
         (period.created_at, period.ends_at, period.gone_at) =
             (details.created_at, details.ends_at, details.gone_at);
+        period.is_team = details.is_team;
         period.rewards = details.rewards.or(period.rewards.take());
         let prize = period.prizes.entry(event.user_id.clone().unwrap_or_default()).or_default();
         (prize.rank, prize.amount, prize.place) = (details.rank, event.amount, details.place);

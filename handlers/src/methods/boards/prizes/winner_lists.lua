@@ -50,4 +50,17 @@ function lists.save(name, number, begun_at, next_place, searched_to)
   end
 end
 
+-- Healing can bring back the prizes of a board that is lost, and then notes here whose they are.
+function lists.note_members(name, are_teams)
+  if are_teams then
+    call("HSET", keys.winner_lists .. name, "members", "teams")
+  else
+    call("HDEL", keys.winner_lists .. name, "members")
+  end
+end
+
+function lists.noted_members(name)
+  return call("HGET", keys.winner_lists .. name, "members")
+end
+
 return lists
