@@ -81,6 +81,11 @@ fn a_doubtful_file_names_its_line_and_writes_nothing() {
             "line 1: expected a header with the columns member, score",
         ),
         ("b", "member,score,Score\nann,1,2".into(), "line 1: there are two columns score"),
+        (
+            "b",
+            "member,score\nann,1\nbob,2\nTotal,3".into(),
+            "line 4: this is the sum of the other rows",
+        ),
         ("b", "member,score\n".into(), "no rows"),
         ("b", "\n".into(), "it is empty"),
         (

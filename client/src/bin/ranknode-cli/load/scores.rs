@@ -16,6 +16,9 @@ const COLUMNS: Columns = Columns {
     optional: &["subscore", "metadata", "group", "at", "rank", "percentile"],
 };
 
+/// How spreadsheets label a row of sums.
+const TOTAL_LABELS: [&str; 6] = ["total", "totals", "grand total", "sum", "合计", "总计"];
+
 /// Where the scores are to go.
 pub struct Target {
     board: Board,
@@ -39,6 +42,7 @@ impl Target {
         let sheet = Sheet::open(&args.file, &[COLUMNS])?;
         let mut rows = read_rows(&sheet, args, |row| self.score_in(row))?;
         require_distinct(&sheet, &rows, |row| &row.member)?;
+        require_no_total(&sheet, &rows)?;
         require_all_or_none(&sheet, &rows, "group", |row| row.value.group.is_some())?;
         self.require_within_period(&sheet, &rows)?;
         // A league's groups fill one after another.
@@ -125,4 +129,19 @@ impl Target {
             ))
         })
     }
+}
+
+/// A row of sums would take the first place. A member may have such a name too, but hardly with that score.
+fn require_no_total(sheet: &Sheet, rows: &[Checked<LoadedScore>]) -> anyhow::Result<()> {
+    let sum: i128 = rows.iter().map(|row| i128::from(row.value.score)).sum();
+    let is_total = |row: &&Checked<LoadedScore>| {
+        let LoadedScore { member, score, .. } = &row.value;
+        sum != 0
+            && sum == 2 * i128::from(*score)
+            && TOTAL_LABELS.contains(&member.trim_end_matches(':').to_lowercase().as_str())
+    };
+    let total = rows.iter().find(is_total);
+    total.map_or(Ok(()), |row| {
+        Err(sheet.fault(row.place, "this is the sum of the other rows: delete it"))
+    })
 }
