@@ -142,11 +142,11 @@ test("the level curve takes a list or a pasted column", async (context) => {
 });
 
 test("a team's score is corrected past the threshold, and is not shown as a user's", async (context) => {
-  const { call, page, visit, button, fill, confirm, sees, showsRows, region } =
+  const { call, node, visit, button, fill, confirm, sees, showsRows, region, cells } =
     await startConsole(context);
   const rewards = [{ to_rank: 1, amount: 500 }];
   await call("CreateBoard", { board: "b", members: "teams", rewards, reward_threshold: 10 });
-  await call("CreateBoard", { board: "solo" });
+  await call("CreateBoard", { board: "solo", rewards });
   for (const board of ["b", "solo"]) await call("SubmitScore", { board, member: "1501", score: 9 });
   await visit("boards/b");
   await sees("Worst score that wins10", region("Rules"));
@@ -156,6 +156,10 @@ test("a team's score is corrected past the threshold, and is not shown as a user
   await confirm();
   await sees("The score is now 10, at rank 1");
   await showsRows(region("Standings"), [["1", "1501", "10", "500"]]);
+  for (const board of ["b", "solo"]) await call("FinalizeBoard", { board });
+  await node.drained();
   await visit("users/1501");
-  await showsRows(page.getByRole("region", { name: "Standings" }), [["solo"]]);
+  await showsRows(region("Standings"), [["solo"]]);
+  await sees("solo", region("Prizes"));
+  assert.equal((await cells(region("Prizes"))).length, 1);
 });

@@ -31,13 +31,13 @@ export const titleOfKind = (kind) => (kind === "reserved" ? "Sold" : words(kind)
 
 /**
  * @param {Query} filters Those of `ListEvents`, which takes only one kind.
- * @param {string[]} [kinds]
+ * @param {(event: Event) => boolean} [isWanted]
  * @returns {Source<Event>}
  */
-export function eventSource(filters, kinds) {
+export function eventSource(filters, isWanted = () => true) {
   return async (cursor, count) => {
     const { events, next } = await read("ListEvents", { ...filters, cursor, count });
-    return { rows: events.filter(({ kind }) => kinds?.includes(kind) ?? true), next };
+    return { rows: events.filter(isWanted), next };
   };
 }
 
@@ -92,9 +92,15 @@ function amountOf({ kind, amount, target_id, currency }) {
  * @param {string} title
  * @param {Query} filters
  * @param {string[]} [kinds]
+ * @param {() => Promise<Set<string>>} [targetsLeftOut]
  */
-export function eventsSection(title, filters, kinds) {
-  const load = () => gather(eventSource(filters, kinds), undefined, LATEST_EVENTS);
+export function eventsSection(title, filters, kinds, targetsLeftOut) {
+  const load = async () => {
+    const leftOut = await targetsLeftOut?.();
+    const isWanted = (/** @type {Event} */ { kind, target_id }) =>
+      (kinds?.includes(kind) ?? true) && !leftOut?.has(target_id);
+    return gather(eventSource(filters, isWanted), undefined, LATEST_EVENTS);
+  };
   const render = (/** @type {Rows<Event>} */ { rows, next }) => {
     const more = h(
       "a",

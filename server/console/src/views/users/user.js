@@ -61,23 +61,20 @@ export function userView(_query, user_id) {
     eventsSection("Payments", { user_id }, WALLET_KINDS),
     eventsSection("Purchases", { user_id }, STOCK_KINDS),
     eventsSection("Grabs", { user_id, kind: "grabbed" }),
-    eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"]),
+    eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"], boardsOfTeams),
     eventsSection("Envelopes sent", { user_id, kind: "envelope_created" }),
   ];
 }
 
-/**
- * A team may have the user's id.
- * @param {string} member
- */
+/** A team may have the user's id, so what that id has on these boards is not the user's. */
+async function boardsOfTeams() {
+  const boards = (await readIfAllowed("ListBoards", {})) ?? [];
+  return new Set(boards.filter(({ members }) => members === "teams").map(({ board }) => board));
+}
+
+/** @param {string} member */
 async function standingsOf(member) {
-  const [all, boards = []] = await Promise.all([
-    read("GetStandings", { member }),
-    readIfAllowed("ListBoards", {}),
-  ]);
-  const ofTeams = new Set(
-    boards.filter(({ members }) => members === "teams").map(({ board }) => board),
-  );
+  const [all, ofTeams] = await Promise.all([read("GetStandings", { member }), boardsOfTeams()]);
   return all.filter(({ board }) => !ofTeams.has(board));
 }
 
