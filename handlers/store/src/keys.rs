@@ -91,10 +91,13 @@ pub const REQUEST: &str = "ranknode:request:";
 /// The start of the key of a log of numbered request ids. A backup has those as ordinary ones.
 pub const REQUEST_LOG: &str = "ranknode:request-log:";
 
+/// The key of a partition's record.
+pub(crate) const RECORD: &str = "ranknode:store";
+
 key_families! {
     request: REQUEST, String, ByDigits;
     request_log: REQUEST_LOG, String, Local;
-    store: "ranknode:store", Hash, Local;
+    store: RECORD, Hash, Local;
     writer: "ranknode:writer:", String, Local;
     journal: "ranknode:journal-2", Stream, Local;
     aside: "ranknode:aside:", String, Local;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use redis::{ErrorKind, RedisError, RedisResult, cmd};
+use redis::{ErrorKind, RedisError, RedisResult, cmd, from_redis_value};
 use serde::Deserialize;
 
 use crate::connection::Connection;
@@ -16,7 +16,7 @@ use crate::replicas::Replicas;
 use crate::server_info::ServerInfo;
 use crate::shared::Shared;
 use crate::url::Address;
-use crate::{Effect, Operation, Phase, Step, safety};
+use crate::{Effect, Operation, Phase, Step, keys, safety};
 
 /// This is less than the time between two sweeps, so a sweep usually does the asking and no caller waits for it.
 const SURVEY_INTERVAL: Duration = Duration::from_millis(200);
@@ -52,6 +52,7 @@ pub(crate) struct Condition {
 pub(crate) struct Link {
     shared: Arc<Shared>,
     slot: u16,
+    record_key: String,
     connection: Option<Connection>,
     /// The server of the latest attempt, which a failure names.
     pub master: Option<Address>,
@@ -63,16 +64,17 @@ pub(crate) struct Link {
     surveyed_at: Option<Instant>,
     replicas: Replicas,
     has_given_up_replica: bool,
-    /// The number of replicas that the record had when this link last made it name this server.
+    /// The number of replicas that the record had when this link last made it name this server, or has gained since.
     noted_replicas: Option<u16>,
 }
 
 impl Link {
-    pub fn new(shared: Arc<Shared>, slot: u16) -> Self {
+    pub fn new(shared: Arc<Shared>, slot: u16, key_prefix: &str) -> Self {
         let server = ServerInfo::default();
         Self {
             shared,
             slot,
+            record_key: format!("{key_prefix}{}", keys::RECORD),
             connection: None,
             master: None,
             replicas: Replicas::new(&server, Instant::now()),
@@ -141,6 +143,9 @@ impl Link {
         if self.replicas.short_since.is_some() {
             topology.doubt();
         }
+        if let Some(noted) = self.noted_replicas {
+            self.noted_replicas = Some(noted.max(self.recorded_replicas(connection).await?));
+        }
         if self.surveyed_at.is_none()
             && self.server.has_unrewritten_file
             && !self.shared.config.is_private()
@@ -149,6 +154,16 @@ impl Link {
         }
         (self.surveyed, self.surveyed_at) = (Some(connection.address.clone()), Some(now));
         Ok(())
+    }
+
+    /// While this link was idle or its node frozen, another may have seen a replica that has since been promoted.
+    /// An error of Redis's own counts as 0, since the batch that follows meets it too, and explains it.
+    async fn recorded_replicas(&mut self, connection: &mut Connection) -> RedisResult<u16> {
+        match connection.query(cmd("HGET").arg(&self.record_key).arg("replicas")).await {
+            Ok(value) => Ok(from_redis_value(value).unwrap_or(0)),
+            Err(error) if error.code().is_some() => Ok(0),
+            Err(error) => Err(error),
+        }
     }
 
     /// If a crash has cut a write short, Redis leaves half of it in the append-only file, and applies that half
@@ -168,7 +183,7 @@ impl Link {
         self.noted_replicas.is_some()
     }
 
-    /// Whether the record lacks anything that this link knows. A job leaves the record as it is.
+    /// Whether the record and this link disagree. A job leaves the record as it is.
     pub fn has_news(&self) -> bool {
         self.shared.is_node.load(Relaxed)
             && !self.server.is_replica

@@ -75,7 +75,7 @@ impl Writer {
         let tagged_slot = shared.config.url.is_cluster().then_some(slot);
         let key_prefix = keys::prefix(shared.config.namespace.as_deref(), tagged_slot);
         Self {
-            link: Link::new(shared.clone(), slot),
+            link: Link::new(shared.clone(), slot, &key_prefix),
             shared,
             partition,
             lane,

@@ -82,6 +82,26 @@ fn by_default_a_write_waits_for_the_replica_and_goes_on_once_that_is_surely_gone
 }
 
 #[test]
+fn a_node_that_was_frozen_while_a_replica_came_and_was_promoted_waits_for_it_too() {
+    let redis = Redis::start();
+    let (frozen, watching) = (Node::on(&redis.url()), Node::on(&redis.url()));
+    let mut wire = frozen.wire();
+    wire.ok("AddPlayerExp", json!([1, 1]));
+    frozen.process.signal(Signal::STOP);
+    let replica = Redis::replica_of(&redis);
+    let recorded = || redis.run::<Option<u16>>("HGET ranknode:store replicas");
+    wait_until("the replica to count", || recorded() == Some(1));
+    replica.run::<()>("REPLICAOF NO ONE");
+    wait_until("the alerts", || watching.alerts() == ["writes_refused", "no_replica"]);
+    frozen.process.signal(Signal::CONT);
+    assert_refused(
+        &wire.exchange(&request("AddPlayerExp", json!([1, 1]))),
+        9,
+        "0 of 1 Redis replicas",
+    );
+}
+
+#[test]
 fn a_node_starts_and_serves_reads_while_the_replica_that_it_needs_is_down() {
     let redis = Redis::start();
     let replica = Redis::replica_of(&redis);

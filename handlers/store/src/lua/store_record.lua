@@ -1,4 +1,4 @@
--- The hash that describes a partition, read once in a run. No other module reads or writes that key.
+-- The hash that describes a partition, read once in a run. No other Lua reads or writes that key.
 
 local batch = require("store.batch")
 local call = require("store.call")
