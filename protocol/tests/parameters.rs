@@ -86,7 +86,7 @@ fn options_tell_null_from_absent_and_name_what_is_wrong() {
     let unknown = StockOptions::parse(r#"{"limit":1}"#).unwrap_err();
     assert_eq!(
         unknown.message,
-        r#"there is no option "limit"; the options are per_user_limit, opens_at, closes_at, price, currency"#
+        r#"there is no option "limit"; the options are per_user_limit, opens_at, closes_at, price, currency, limit_period, timezone"#
     );
     let no_offset = StockOptions::parse(r#"{"opens_at":"2026-03-01T08:00:00"}"#).unwrap_err();
     assert!(no_offset.message.starts_with("opens_at: expected an RFC 3339 time"), "{no_offset}");
