@@ -44,6 +44,12 @@ func IsMemberBannedCall(board string, member string) *Call[bool] {
 	return NewCall[bool]("IsMemberBanned", []any{board, member}...)
 }
 
+// ListBannedMembersCall makes a call of ListBannedMembers, which lists the members whom
+// `BanMember` has banned from a board, in no order.
+func ListBannedMembersCall(board string, options ...ListBansOptions) *Call[BanPage] {
+	return NewCall[BanPage]("ListBannedMembers", withOptions([]any{board}, options)...)
+}
+
 // SetScoreCall makes a call of SetScore, which corrects a member's score, whatever the
 // board's operator. Returns the member's entry.
 func SetScoreCall(board string, member string, score int64, options ...SetScoreOptions) *Call[Entry] {
@@ -299,6 +305,12 @@ func ListHoldsCall(goodID string, start int64, count int64) *Call[Holds] {
 // a user from every board.
 func IsUserBannedCall(userID string) *Call[bool] {
 	return NewCall[bool]("IsUserBanned", []any{userID}...)
+}
+
+// ListBannedUsersCall makes a call of ListBannedUsers, which lists the users whom `BanUser`
+// has banned from every board, in pages as `ListBannedMembers` gives them.
+func ListBannedUsersCall(options ...ListBansOptions) *Call[BanPage] {
+	return NewCall[BanPage]("ListBannedUsers", withOptions([]any{}, options)...)
 }
 
 // CreditCall makes a call of Credit, which adds to a user's balance of a currency, which

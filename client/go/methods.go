@@ -10,6 +10,7 @@ var readOnlyMethods = setOf(
 	"GetAround",
 	"GetRanks",
 	"IsMemberBanned",
+	"ListBannedMembers",
 	"GetStandings",
 	"ListRewards",
 	"PreviewPeriods",
@@ -36,6 +37,7 @@ var readOnlyMethods = setOf(
 	"ListHolds",
 	"ListStock",
 	"IsUserBanned",
+	"ListBannedUsers",
 	"GetBalances",
 	"ListCurrencies",
 )
@@ -104,6 +106,14 @@ func (c *Client) BanMember(ctx context.Context, board string, member string, ban
 // `IsUserBanned` tells of the other kind of ban.
 func (c *Client) IsMemberBanned(ctx context.Context, board string, member string) (bool, error) {
 	return callAs[bool](ctx, c, "IsMemberBanned", []any{board, member})
+}
+
+// ListBannedMembers lists the members whom `BanMember` has banned from a board, in no order.
+//
+// A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
+// change meanwhile, a member may be listed twice.
+func (c *Client) ListBannedMembers(ctx context.Context, board string, options ...ListBansOptions) (BanPage, error) {
+	return callAs[BanPage](ctx, c, "ListBannedMembers", withOptions([]any{board}, options))
 }
 
 // SetScore corrects a member's score, whatever the board's operator. Returns the member's
@@ -562,6 +572,12 @@ func (c *Client) BanUser(ctx context.Context, userID string, banned bool) (bool,
 // IsUserBanned returns whether `BanUser` has banned a user from every board.
 func (c *Client) IsUserBanned(ctx context.Context, userID string) (bool, error) {
 	return callAs[bool](ctx, c, "IsUserBanned", []any{userID})
+}
+
+// ListBannedUsers lists the users whom `BanUser` has banned from every board, in pages as
+// `ListBannedMembers` gives them.
+func (c *Client) ListBannedUsers(ctx context.Context, options ...ListBansOptions) (BanPage, error) {
+	return callAs[BanPage](ctx, c, "ListBannedUsers", withOptions([]any{}, options))
 }
 
 // EraseUser erases a user, about a second's work at a time. Call it again, with a fresh

@@ -281,6 +281,9 @@ type AdminCall struct {
 	// How it ended. It is 9 while the call runs, and stays so if its node or caller left before
 	// the end.
 	Errorcode int64 `json:"errorcode"`
+
+	// Only for an `EraseUser` that did a part of the work, and had to be called again: `true`.
+	Unfinished *bool `json:"unfinished"`
 }
 
 // AdminCallPage is a page of the admin log.
@@ -299,6 +302,15 @@ type Alert struct {
 
 	// What has happened, and what to do.
 	Message string `json:"message"`
+}
+
+// BanPage is a page of those who are banned.
+type BanPage struct {
+	// Their ids.
+	Banned []string `json:"banned"`
+
+	// The cursor of the next page. Null at the end.
+	Next *string `json:"next"`
 }
 
 // Board is a leaderboard's rules.
@@ -559,6 +571,10 @@ type EventPage struct {
 
 	// The cursor of the next page. Null at the end.
 	Next *string `json:"next"`
+
+	// Only while new events do not reach the ledger, so that the latest may be missing: the
+	// cause.
+	BehindBecause *string `json:"behind_because"`
 }
 
 // Events is the next events of the ledger.
@@ -1124,9 +1140,31 @@ type ListAdminCallsOptions struct {
 
 	// The most rows. 100 by default.
 	Count *int64
+
+	// At this time or later.
+	Since time.Time
+
+	// Before this time.
+	Until time.Time
 }
 
 func (o ListAdminCallsOptions) addTo(fields optionFields) {
+	fields.setIfGiven("cursor", &o.Cursor)
+	fields.setIfGiven("count", &o.Count)
+	fields.setIfGiven("since", &o.Since)
+	fields.setIfGiven("until", &o.Until)
+}
+
+// ListBansOptions is the options of `ListBannedMembers` and `ListBannedUsers`.
+type ListBansOptions struct {
+	// The `next` of the page before.
+	Cursor string
+
+	// About how many rows. 100 by default.
+	Count *int64
+}
+
+func (o ListBansOptions) addTo(fields optionFields) {
 	fields.setIfGiven("cursor", &o.Cursor)
 	fields.setIfGiven("count", &o.Count)
 }
@@ -1201,12 +1239,16 @@ type ListRewardsOptions struct {
 
 	// The most rows. 100 by default.
 	Count *int64
+
+	// Only this member, who is not listed if they have won nothing.
+	Member string
 }
 
 func (o ListRewardsOptions) addTo(fields optionFields) {
 	fields.setIfGiven("period", &o.Period)
 	fields.setIfGiven("cursor", &o.Cursor)
 	fields.setIfGiven("count", &o.Count)
+	fields.setIfGiven("member", &o.Member)
 }
 
 // ListStockOptions is the options of `ListStock`.

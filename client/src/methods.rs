@@ -65,6 +65,14 @@ impl Client {
         self.run(calls::is_member_banned(board, member)).await
     }
 
+    /// Lists the members whom `BanMember` has banned from a board, in no order.
+    ///
+    /// A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
+    /// change meanwhile, a member may be listed twice.
+    pub async fn list_banned_members(&self, board: impl Into<Name>, options: ListBansOptions) -> Result<BanPage, Error> {
+        self.run(calls::list_banned_members(board, options)).await
+    }
+
     /// Corrects a member's score, whatever the board's operator. Returns the member's entry.
     ///
     /// The member keeps their arrival, by which ties rank, and uses no submission. One who has no
@@ -489,6 +497,12 @@ impl Client {
     /// Returns whether `BanUser` has banned a user from every board.
     pub async fn is_user_banned(&self, user_id: impl Into<Name>) -> Result<bool, Error> {
         self.run(calls::is_user_banned(user_id)).await
+    }
+
+    /// Lists the users whom `BanUser` has banned from every board, in pages as
+    /// `ListBannedMembers` gives them.
+    pub async fn list_banned_users(&self, options: ListBansOptions) -> Result<BanPage, Error> {
+        self.run(calls::list_banned_users(options)).await
     }
 
     /// Erases a user, about a second's work at a time. Call it again, with a fresh request id,

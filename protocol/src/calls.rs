@@ -58,6 +58,12 @@ pub fn is_member_banned(board: impl Into<Name>, member: impl Into<Name>) -> Type
     TypedCall::new(Request::new("IsMemberBanned").param(board.into()).param(member.into()))
 }
 
+/// Lists the members whom `BanMember` has banned from a board, in no order.
+#[rustfmt::skip]
+pub fn list_banned_members(board: impl Into<Name>, options: ListBansOptions) -> TypedCall<BanPage> {
+    TypedCall::new(Request::new("ListBannedMembers").param(board.into()).param(options))
+}
+
 /// Corrects a member's score, whatever the board's operator. Returns the member's entry.
 #[rustfmt::skip]
 pub fn set_score(board: impl Into<Name>, member: impl Into<Name>, score: i64, options: SetScoreOptions) -> TypedCall<Entry> {
@@ -428,6 +434,13 @@ pub fn ban_user(user_id: impl Into<Name>, banned: bool) -> TypedCall<bool> {
 #[rustfmt::skip]
 pub fn is_user_banned(user_id: impl Into<Name>) -> TypedCall<bool> {
     TypedCall::new(Request::new("IsUserBanned").param(user_id.into()))
+}
+
+/// Lists the users whom `BanUser` has banned from every board, in pages as
+/// `ListBannedMembers` gives them.
+#[rustfmt::skip]
+pub fn list_banned_users(options: ListBansOptions) -> TypedCall<BanPage> {
+    TypedCall::new(Request::new("ListBannedUsers").param(options))
 }
 
 /// Erases a user, about a second's work at a time. Call it again, with a fresh request id,

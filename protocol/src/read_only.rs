@@ -8,6 +8,7 @@ pub(crate) const READ_ONLY_METHODS: &[&str] = &[
     "GetAround",
     "GetRanks",
     "IsMemberBanned",
+    "ListBannedMembers",
     "GetStandings",
     "ListRewards",
     "PreviewPeriods",
@@ -35,6 +36,7 @@ pub(crate) const READ_ONLY_METHODS: &[&str] = &[
     "ListHolds",
     "ListStock",
     "IsUserBanned",
+    "ListBannedUsers",
     "GetBalances",
     "ListCurrencies",
 ];

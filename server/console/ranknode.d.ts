@@ -17,6 +17,8 @@ export interface Schema {
   description?: string;
   type?: string | string[];
   const?: string;
+  minimum?: unknown;
+  maximum?: unknown;
   anyOf?: Schema[];
   oneOf?: Schema[];
   items?: Schema;

@@ -109,7 +109,8 @@ impl Node {
         let limit = callers::connection_limit(self.args.max_connections, store.partitions)?;
         let stopping = CancellationToken::new();
         let (access, tls, web_hosts) = (self.access, self.tls, self.args.web_host);
-        let state = Arc::new(NodeState { service, access, tls, web_hosts, stopping });
+        let tcp_address = self.listeners.callers.local_addr()?;
+        let state = Arc::new(NodeState { service, access, tls, tcp_address, web_hosts, stopping });
         let acceptor = Acceptor::new(state.clone(), limit, &mut registry);
         let scheme = if state.tls.is_some() { "https" } else { "http" };
         let web = self.listeners.web.as_ref().map(TcpListener::local_addr).transpose()?;
@@ -119,8 +120,7 @@ impl Node {
             store = store.url,
             format = store.format,
             ledger = storage.ledger_url.as_ref().map(ToString::to_string),
-            "listening on {}",
-            self.listeners.callers.local_addr()?
+            "listening on {tcp_address}"
         );
 
         let _http = monitoring::start(self.listeners.http, state.clone(), registry)?;

@@ -1,5 +1,6 @@
 //! What the parts of a running node share: the callers' connections, HTTP and the Consul registration.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use ranknode_handlers::Service;
@@ -12,6 +13,8 @@ pub struct NodeState {
     pub service: Arc<Service>,
     pub access: Access,
     pub tls: Option<Tls>,
+    /// Where callers who speak JSON over TCP are served.
+    pub tcp_address: SocketAddr,
     /// The names of `--web-host`.
     pub web_hosts: Vec<String>,
     /// This token is cancelled when the node begins to stop.

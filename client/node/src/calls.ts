@@ -79,6 +79,14 @@ export function isMemberBanned(
   return new Call("IsMemberBanned", [board, member], options);
 }
 
+/** Lists the members whom `BanMember` has banned from a board, in no order. */
+export function listBannedMembers(
+  board: types.Name,
+  ...options: [options?: types.ListBansOptions]
+): Call<types.BanPage> {
+  return new Call("ListBannedMembers", [board], options);
+}
+
 /** Corrects a member's score, whatever the board's operator. Returns the member's entry. */
 export function setScore(
   board: types.Name,
@@ -521,6 +529,16 @@ export function isUserBanned(
   ...options: []
 ): Call<boolean> {
   return new Call("IsUserBanned", [userId], options);
+}
+
+/**
+ * Lists the users whom `BanUser` has banned from every board, in pages as
+ * `ListBannedMembers` gives them.
+ */
+export function listBannedUsers(
+  ...options: [options?: types.ListBansOptions]
+): Call<types.BanPage> {
+  return new Call("ListBannedUsers", [], options);
 }
 
 /** Adds to a user's balance of a currency, which needs no creating. Returns the new balance. */

@@ -9,6 +9,7 @@ export const READ_ONLY_METHODS: ReadonlySet<string> = new Set([
   "GetAround",
   "GetRanks",
   "IsMemberBanned",
+  "ListBannedMembers",
   "GetStandings",
   "ListRewards",
   "PreviewPeriods",
@@ -35,6 +36,7 @@ export const READ_ONLY_METHODS: ReadonlySet<string> = new Set([
   "ListHolds",
   "ListStock",
   "IsUserBanned",
+  "ListBannedUsers",
   "GetBalances",
   "ListCurrencies",
 ]);
@@ -152,6 +154,19 @@ export abstract class Methods {
     ...options: [options?: CallOptions]
   ): Promise<boolean> {
     return this.callAs("IsMemberBanned", [board, member], options);
+  }
+
+  /**
+   * Lists the members whom `BanMember` has banned from a board, in no order.
+   *
+   * A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
+   * change meanwhile, a member may be listed twice.
+   */
+  listBannedMembers(
+    board: types.Name,
+    ...options: [options?: types.ListBansOptions & CallOptions]
+  ): Promise<types.BanPage> {
+    return this.callAs("ListBannedMembers", [board], options);
   }
 
   /**
@@ -893,6 +908,16 @@ export abstract class Methods {
     ...options: [options?: CallOptions]
   ): Promise<boolean> {
     return this.callAs("IsUserBanned", [userId], options);
+  }
+
+  /**
+   * Lists the users whom `BanUser` has banned from every board, in pages as
+   * `ListBannedMembers` gives them.
+   */
+  listBannedUsers(
+    ...options: [options?: types.ListBansOptions & CallOptions]
+  ): Promise<types.BanPage> {
+    return this.callAs("ListBannedUsers", [], options);
   }
 
   /**

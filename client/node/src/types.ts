@@ -235,6 +235,8 @@ export interface AdminCall {
    * the end.
    */
   errorcode: number;
+  /** Only for an `EraseUser` that did a part of the work, and had to be called again: `true`. */
+  unfinished?: boolean;
 }
 
 /** A page of the admin log. */
@@ -251,6 +253,14 @@ export interface Alert {
   kind: AlertKind;
   /** What has happened, and what to do. */
   message: string;
+}
+
+/** A page of those who are banned. */
+export interface BanPage {
+  /** Their ids. */
+  banned: string[];
+  /** The cursor of the next page. Null at the end. */
+  next: string | null;
 }
 
 /** A leaderboard's rules. */
@@ -455,6 +465,11 @@ export interface EventPage {
   events: Event[];
   /** The cursor of the next page. Null at the end. */
   next: string | null;
+  /**
+   * Only while new events do not reach the ledger, so that the latest may be missing: the
+   * cause.
+   */
+  behind_because?: string;
 }
 
 /** The next events of the ledger. */
@@ -874,6 +889,18 @@ export interface ListAdminCallsOptions {
   cursor?: string;
   /** The most rows. 100 by default. */
   count?: number;
+  /** At this time or later. */
+  since?: Date | string;
+  /** Before this time. */
+  until?: Date | string;
+}
+
+/** The options of `ListBannedMembers` and `ListBannedUsers`. */
+export interface ListBansOptions {
+  /** The `next` of the page before. */
+  cursor?: string;
+  /** About how many rows. 100 by default. */
+  count?: number;
 }
 
 /** The options of `ListEnvelopes`. */
@@ -916,6 +943,8 @@ export interface ListRewardsOptions {
   cursor?: string;
   /** The most rows. 100 by default. */
   count?: number;
+  /** Only this member, who is not listed if they have won nothing. */
+  member?: Name;
 }
 
 /** The options of `ListStock`. */

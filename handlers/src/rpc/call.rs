@@ -41,6 +41,7 @@ pub(super) struct Terms {
     /// The request id, with the seconds that it is to be remembered.
     pub request_id: Option<(Name, i64)>,
     pub has_string_ids: bool,
+    pub requires_change: bool,
     pub arrived: Instant,
 }
 
@@ -59,7 +60,9 @@ impl Terms {
     pub fn of(request: &Request, arrived: Instant) -> Result<Self, CallError> {
         let ttl = request.request_ttl()?;
         let request_id = request.request_id()?.map(|id| (id, ttl));
-        Ok(Self { request_id, has_string_ids: request.has_string_ids(), arrived })
+        let (has_string_ids, requires_change) =
+            (request.has_string_ids(), request.requires_change());
+        Ok(Self { request_id, has_string_ids, requires_change, arrived })
     }
 
     /// Makes a prepared step take effect once for the request id.

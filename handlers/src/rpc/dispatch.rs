@@ -52,7 +52,7 @@ pub(super) fn start(
     let Started { outcome, turn } = started.unwrap_or_else(Started::refused);
     let outcome = async move {
         let outcome = outcome.await;
-        logged.end(outcome.result.as_ref().err(), outcome.is_replayed).await;
+        logged.end(outcome.result.as_ref().map(Some), outcome.is_replayed).await;
         outcome
     };
     Ok(Started { outcome: outcome.boxed(), turn })
@@ -69,8 +69,11 @@ fn start_method(
     if !entry.method.is_async {
         let mut step = entry.plan(request, &**caller)?;
         store.prepare(&mut step)?;
-        terms.stamp(entry, &mut step);
         player_ids = entry.player_ids(Some(&step));
+        if terms.requires_change {
+            store.require_change(&mut step);
+        }
+        terms.stamp(entry, &mut step);
         started = match store.try_permit(&step) {
             Some(permit) => Started {
                 outcome: store.enqueue(caller.id, step, permit, terms.arrived).boxed(),

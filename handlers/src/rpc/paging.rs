@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use ranknode_protocol::params::PageSize;
-use ranknode_protocol::{CallError, ErrorCode, limits};
+use ranknode_protocol::{CallError, ErrorCode, Time, limits};
 use ranknode_store::{Operation, Step};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
@@ -47,6 +47,25 @@ pub(crate) fn bad_cursor() -> CallError {
 pub(crate) fn parse_number(cursor: Option<&str>) -> Result<Option<i64>, CallError> {
     let parse = |text: &str| text.parse().ok().filter(|&number| number >= 0).ok_or_else(bad_cursor);
     cursor.filter(|text| !text.is_empty()).map(parse).transpose()
+}
+
+/// Gives a step that scans a set or a hash its `cursor`, which is one of Redis's, and its `count`.
+pub(crate) fn with_scan<T>(
+    step: Step<T>,
+    cursor: Option<String>,
+    count: Option<PageSize>,
+) -> Result<Step<T>, CallError> {
+    let cursor = cursor.filter(|text| !text.is_empty()).map_or(Ok(0), |text| text.parse::<u64>());
+    let (cursor, count) = (cursor.map_err(|_| bad_cursor())?.to_string(), page_size(count));
+    Ok(step.arg("cursor", cursor).arg("count", count).rows(count as i64))
+}
+
+/// Checks the bounds of a search by time.
+pub(crate) fn require_in_order(since: Option<Time>, until: Option<Time>) -> Result<(), CallError> {
+    match since.zip(until).is_some_and(|(since, until)| until < since) {
+        true => Err(ErrorCode::ParameterNotMatch.because("until must not be before since")),
+        false => Ok(()),
+    }
 }
 
 impl Paging {

@@ -57,7 +57,10 @@ impl Call {
 
     /// Runs a step whose own ids and arguments say what a retry is, as that of a method of one step does.
     pub(crate) async fn run_by_ids<T: DeserializeOwned>(self, step: Step<T>) -> Answer<T> {
-        let step = self.prepared(step.untyped());
+        let mut step = self.prepared(step.untyped());
+        if let (Ok(step), true) = (&mut step, self.context.terms.requires_change) {
+            self.store().require_change(step);
+        }
         parse(self.queue(step).await?)
     }
 
@@ -136,7 +139,8 @@ impl Call {
             let (method, digest) = (context.entry.method.name, context.identity.digest_of_ids());
             (Name::from(format!("{method} {digest} {} {request_id}", context.next_write())), *ttl)
         });
-        let terms = Terms { request_id, has_string_ids: false, arrived: context.terms.arrived };
+        let terms =
+            Terms { request_id, has_string_ids: false, requires_change: false, ..context.terms };
         let outcome = match handler::start(context.caller.clone(), entry, &request, terms, turn) {
             Ok(running) => running.await,
             Err(error) => Err(error).into(),

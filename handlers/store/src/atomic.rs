@@ -22,6 +22,17 @@ static BY_EFFECT: [Operation<()>; 4] = [
     Operation::internal(ATOMIC, Effect::Money),
 ];
 
+/// Why steps run through `atomic.lua`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wrapping {
+    /// There may be several, and they are undone if one fails.
+    List,
+    /// One step is undone if it fails.
+    Undoable,
+    /// One built-in step is refused if it would change nothing. That comes before its first write.
+    RequiringChange,
+}
+
 /// Steps that are to run in order, all or none.
 pub struct AtomicSteps {
     layout: Layout,
@@ -87,18 +98,18 @@ impl AtomicSteps {
 
     /// The step whose value is the list of the values of all.
     pub fn into_step<T>(self) -> Step<T> {
-        self.join(true).retyped()
+        self.join(Wrapping::List).retyped()
     }
 
-    /// Has a placed step run alone through `atomic.lua`, so that it is undone if it fails.
-    pub(crate) fn make_undoable(layout: Layout, step: &mut Step<()>) {
+    /// Has a placed step run alone through `atomic.lua`.
+    pub(crate) fn wrap(layout: Layout, step: &mut Step<()>, wrapping: Wrapping) {
         let mut steps = Self::new(layout);
         steps.rows = step.invocation.rows.into();
         steps.identity =
             step.with_identity(|(ids, params)| Identity { ids: ids.into(), params: params.into() });
         pack(&mut steps.packed, &false);
         steps.append(step);
-        *step = steps.join(false);
+        *step = steps.join(wrapping);
     }
 
     fn append(&mut self, step: &mut Step<()>) {
@@ -121,7 +132,7 @@ impl AtomicSteps {
             && self.definitions.iter().all(|definition| !definition.module.is_own)
     }
 
-    fn join(self, is_list: bool) -> Step<()> {
+    fn join(self, wrapping: Wrapping) -> Step<()> {
         let effect = self
             .definitions
             .iter()
@@ -132,8 +143,13 @@ impl AtomicSteps {
         let step = operation
             .expect("none is stronger than money")
             .within(self.partition_hash.unwrap_or(0));
-        let step = step.bytes("parts", &self.packed).arg("may_write", effect != Effect::Read);
-        let step = step.arg("is_last_safe", self.is_last_safe());
+        let (is_list, requires_change) =
+            (wrapping == Wrapping::List, wrapping == Wrapping::RequiringChange);
+        let needs_undo = effect != Effect::Read && !requires_change;
+        let step = step.bytes("parts", &self.packed).arg("needs_undo", needs_undo);
+        let step = step
+            .arg("is_last_safe", needs_undo && self.is_last_safe())
+            .arg("requires_change", requires_change);
         let mut step = step.rows(self.rows).work(self.work).identified_by(self.identity);
         step.invocation.placed_by = self.placed_by;
         step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, is_list }));

@@ -86,6 +86,7 @@ pub(crate) use store_lua;
 
 const _: &[Module] = &[
     store_lua!("admission"),
+    store_lua!("already_so"),
     store_lua!("are_equal_json"),
     store_lua!("batch"),
     store_lua!("call"),

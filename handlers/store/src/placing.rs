@@ -4,6 +4,7 @@
 
 use ranknode_protocol::CallError;
 
+use crate::atomic::Wrapping;
 use crate::keys::partition_hash;
 use crate::modules::store_lua;
 use crate::{AtomicSteps, Effect, Error, Identity, Operation, Step, Store};
@@ -93,9 +94,16 @@ impl Store {
         }
         // A team's own Lua need not take care to refuse before its first write.
         if step.invocation.definition.module.is_own {
-            AtomicSteps::make_undoable(self.layout(), step);
+            AtomicSteps::wrap(self.layout(), step, Wrapping::Undoable);
         }
         Ok(())
+    }
+
+    /// Has a prepared built-in write refused with errorcode 5 if it would change nothing.
+    pub fn require_change(&self, step: &mut Step<()>) {
+        if step.effect() != Effect::Read && step.invocation.parts.is_none() {
+            AtomicSteps::wrap(self.layout(), step, Wrapping::RequiringChange);
+        }
     }
 
     /// Has the request id of a prepared step go by `identity`, and by none of the step's arguments.

@@ -28,6 +28,7 @@ pub struct Request {
     request_id: Option<Range<u32>>,
     request_ttl: Option<Range<u32>>,
     has_string_ids: bool,
+    requires_change: bool,
     has_object_as_params: bool,
     /// The object that a call within an `Atomic` may have in place of `params`.
     params_by_name: Option<Range<u32>>,
@@ -45,6 +46,7 @@ impl Request {
             request_id: None,
             request_ttl: None,
             has_string_ids: false,
+            requires_change: false,
             has_object_as_params: false,
             params_by_name: None,
             other_fields: Vec::new(),
@@ -88,6 +90,19 @@ impl Request {
     /// Whether the ids of players are text.
     pub fn has_string_ids(&self) -> bool {
         self.has_string_ids
+    }
+
+    /// Has a write that would change nothing refused. Only the HTTP API has this, so it is not sent over TCP.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn requiring_change(mut self) -> Self {
+        self.requires_change = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn requires_change(&self) -> bool {
+        self.requires_change
     }
 
     /// Whether `params` is `{}`, which stands for an empty list only if the method needs no parameter.

@@ -23,6 +23,10 @@ pub struct AdminCall {
     pub params: Vec<serde_json::Value>,
     /// How it ended. It is 9 while the call runs, and stays so if its node or caller left before the end.
     pub errorcode: i64,
+    /// Only for an `EraseUser` that did a part of the work, and had to be called again: `true`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[new(default)]
+    pub unfinished: Option<bool>,
 }
 
 /// A page of the admin log.
@@ -43,5 +47,9 @@ options! {
         cursor: String,
         /// The most rows. 100 by default.
         count: PageSize,
+        /// At this time or later.
+        since: Time,
+        /// Before this time.
+        until: Time,
     }
 }

@@ -63,6 +63,10 @@ pub struct EventPage {
     pub events: Vec<Event>,
     /// The cursor of the next page. Null at the end.
     pub next: Option<String>,
+    /// Only while new events do not reach the ledger, so that the latest may be missing: the cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[new(default)]
+    pub behind_because: Option<String>,
 }
 
 choice! {

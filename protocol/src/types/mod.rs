@@ -3,6 +3,7 @@
 //! Later releases may add fields and variants, so the types are not exhaustive.
 
 mod admin_calls;
+mod bans;
 mod boards;
 mod call_stats;
 mod carts;
@@ -16,6 +17,7 @@ mod stock;
 mod wallets;
 
 pub use admin_calls::*;
+pub use bans::*;
 pub use boards::*;
 pub use call_stats::*;
 pub use carts::*;

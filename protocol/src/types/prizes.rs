@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::params::options::{Object, options};
-use crate::params::{PageSize, Param, Positive};
+use crate::params::{Name, PageSize, Param, Positive};
 use crate::{CallError, Time};
 
 /// A prize for each of a range of ranks: from just after the previous reward's `to_rank`, through this one's.
@@ -76,5 +76,7 @@ options! {
         cursor: String,
         /// The most rows. 100 by default.
         count: PageSize,
+        /// Only this member, who is not listed if they have won nothing.
+        member: Name,
     }
 }

@@ -1,5 +1,6 @@
 // Signs in, and shows the view that the address names.
 
+/** @import { Content } from "./ui/dom.js" */
 import { CallError, token } from "./api/http.js";
 import { loadSession, session } from "./api/session.js";
 import { notice } from "./ui/blocks.js";
@@ -8,6 +9,7 @@ import { h } from "./ui/dom.js";
 import { causeOf } from "./ui/format.js";
 import { toasts } from "./ui/toast.js";
 import { navigation } from "./views/navigation.js";
+import { alertsBanner } from "./views/overview/health.js";
 import { sectionAt, viewAt } from "./views/routes.js";
 import { signInView } from "./views/sign_in.js";
 
@@ -24,29 +26,30 @@ async function start() {
       return askForToken(token.get() !== null && "This node does not know that token.");
     }
     const retry = h("button", { type: "button", onclick: start }, "Try again");
-    document.body.replaceChildren(
-      h(
-        "main",
-        { class: "alone" },
-        notice("bad", `The console cannot start: ${causeOf(error)}.`, retry),
-      ),
-    );
+    const signOut = h("button", { type: "button", onclick: () => askForToken(false) }, "Sign out");
+    refuseToStart(causeOf(error), [retry, token.get() !== null && signOut]);
   }
 }
+
+/** @type {(cause: string, remedy?: Content) => void} */
+const refuseToStart = (cause, remedy) =>
+  document.body.replaceChildren(
+    h("main", { class: "alone" }, notice("bad", `The console cannot start: ${cause}.`, remedy)),
+  );
 
 /** @param {string | false} cause */
 function askForToken(cause) {
   shownPath = undefined;
   token.set(null);
   document.title = "Sign in · ranknode";
-  document.body.replaceChildren(signInView(cause, start));
+  document.body.replaceChildren(signInView(cause, start), toasts);
   document.querySelector("input")?.focus();
 }
 
 function showView() {
   if (shownPath === undefined) return;
   const [{ path, query }, focusedId] = [currentAddress(), document.activeElement?.id];
-  const main = h("main", { tabindex: -1 }, viewAt(path, query));
+  const main = h("main", { tabindex: -1 }, path.length > 0 && alertsBanner(), viewAt(path, query));
   const skip = h(
     "button",
     { type: "button", class: "skip", onclick: () => main.focus() },
@@ -78,8 +81,13 @@ function showView() {
 function refocus(main, id) {
   const focus = () => {
     const element = document.getElementById(id);
-    if (document.activeElement === main) element?.focus();
-    if (element) changes.disconnect();
+    if (!element) return;
+    changes.disconnect();
+    if (document.activeElement !== main) return;
+    // A new page is read from its top, though the link that led to it is at its foot.
+    const list = element.closest(".pager")?.closest(".card");
+    element.focus({ preventScroll: Boolean(list) });
+    list?.scrollIntoView();
   };
   const changes = new MutationObserver(focus);
   changes.observe(main, { childList: true, subtree: true });
@@ -113,4 +121,6 @@ addEventListener("hashchange", showView);
 session.addEventListener("withdrawal", () => {
   if (shownPath !== undefined) askForToken("The node no longer takes your token.");
 });
-await start();
+// Without `rawJSON`, a 64-bit id would be rounded to another user's.
+if ("rawJSON" in JSON && "withResolvers" in Promise && "groupBy" in Map) await start();
+else refuseToStart("this browser is too old, so update it or use Chrome");

@@ -80,3 +80,15 @@ test("a caller whose address has a role can sign in for more", async (context) =
   await signIn(CHAT);
   await button("New envelope").waitFor();
 });
+
+test("a log that may not be read offers nothing to follow, filter or download", async (context) => {
+  const { page, visit, signIn, sees } = await startConsole(context, { tokens });
+  await visit("");
+  await signIn(READER);
+  await sees("support");
+  for (const address of ["ledger", "admin-log"]) {
+    await visit(address);
+    await sees("you may not call");
+    assert.equal(await page.locator("main :is(a, button, input, .badge):visible").count(), 0);
+  }
+});

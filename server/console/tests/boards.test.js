@@ -8,7 +8,7 @@ test("a board is made with its periods previewed, and edited", async (context) =
   await visit("boards");
   await button("New board").click();
   await fill({ Board: " cup/2099? ", Period: "weekly", Every: "2" });
-  await sees("Every needs starts_at", dialog);
+  await sees("Every needs “Starts at”", dialog);
   // New York's clocks go forward on 8 March.
   await fill({
     "Time zone": "America/New_York",
@@ -117,9 +117,9 @@ test("a member is found, banned, let back and removed, and the board is ended", 
 
 test("the level curve takes a list or a pasted column", async (context) => {
   const { call, page, visit, button, fill, confirm, sees, showsRows } = await startConsole(context);
-  await visit("level-curve");
   for (const Steps of ["100,1000", "100, 1000", "100 1000", "100\r\n1000\r\n", "１００，1000"]) {
     await call("SetLevelCurve", { steps: null });
+    await visit("level-curve");
     await button("Edit").click();
     await fill({ Steps });
     await confirm();
@@ -130,9 +130,16 @@ test("the level curve takes a list or a pasted column", async (context) => {
     ["3", "1,000", "1,100"],
   ]);
   await button("Edit").click();
-  for (const Steps of ["100,200\n300,400", "100,150, 400", "1,000"]) {
+  for (const Steps of [
+    "100,200\n300,400",
+    "100,150, 400",
+    "1,000",
+    "1,500",
+    "1 500, 2 500",
+    "1 500\n2 500",
+  ]) {
     await fill({ Steps });
-    await sees("no commas inside them", page.locator(".preview"));
+    await sees("no commas or spaces inside them", page.locator(".preview"));
     await fill({ Steps: "7" });
     await sees("Steps: 7");
   }
@@ -154,7 +161,7 @@ test("a team's score is corrected past the threshold, and is not shown as a user
   await button("Correct").click();
   await fill({ Score: "10" });
   await confirm();
-  await sees("The score is now 10, at rank 1");
+  await sees("The score is set to 10. It has rank 1.");
   await showsRows(region("Standings"), [["1", "1501", "10", "500"]]);
   for (const board of ["b", "solo"]) await call("FinalizeBoard", { board });
   await node.drained();

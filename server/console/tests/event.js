@@ -23,6 +23,7 @@ export const ADDRESSES = [
     "boards",
     "boards/weekly-arena",
     "boards/winter-league?member=1003",
+    "boards/autumn-cup",
     "boards/lv",
     "level-curve",
   ],
@@ -90,5 +91,6 @@ export async function fillWithAnEvent({ call, drained }) {
   await call("HoldCart", { cart_id: "cart-7", items, user_id: 1003 });
   await call("FinalizeBoard", { board: "autumn-cup" });
   await call("ClaimReward", { board: "autumn-cup", member: 1003 });
+  await call("BanMember", { board: "weekly-arena", member: 1012, banned: true });
   await drained();
 }

@@ -1,14 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readFileSync } from "node:fs";
 import { ADMIN_TOKEN, startConsole } from "./rig.js";
-
-async function download({ page, button }) {
-  const [file] = await Promise.all([page.waitForEvent("download"), button("Download CSV").click()]);
-  return readFileSync(await file.path(), "utf8")
-    .trimEnd()
-    .split("\r\n");
-}
 
 test("the ledger is followed, filtered, paged and downloaded", async (context) => {
   const browser = await startConsole(context);
@@ -42,10 +34,10 @@ test("the ledger is followed, filtered, paged and downloaded", async (context) =
   await visit("ledger?kind=reserved");
   await page.getByRole("link", { name: "Next" }).click();
   await page.getByRole("link", { name: "Follow" }).waitFor();
-  const [head, ...lines] = await download(browser);
+  const [head, ...lines] = (await browser.download()).lines;
   assert.equal(
     head,
-    '\ufeff"at","kind","target_id","period","user_id","hold_id","amount","event_id","reason","caller","currency"',
+    '\ufeff"at","kind","target_id","period","user_id","hold_id","amount","event_id","reason","caller","currency","unit"',
   );
   assert.equal(new Set(lines).size, 1_051);
   assert.match(lines[1], /^"20.*Z","reserved","g",,"'=cmd\(""x""\)",,1,"/);
@@ -67,9 +59,9 @@ test("the admin log says who did what, and is filtered and downloaded", async (c
     [["ops", "127.0.0.1", "AddStock", "good_id ghostunits 1", "Refused (4)"]],
   );
   await visit("admin-log?about=GIFT");
-  const [, ...lines] = await download(browser);
+  const [, ...lines] = (await browser.download()).lines;
   assert.match(
     lines.join("\n"),
-    /^"[^"]+","ops","127.0.0.1","CreateEnvelope","\[""gift"",1234,2\]",0$/,
+    /^"[^"]+","ops","127.0.0.1","CreateEnvelope","\[""gift"",1234,2\]",0,$/,
   );
 });

@@ -17,8 +17,10 @@ test("every method has a form with a field for each parameter and option", async
 });
 
 test("the form, its curl command and its nc command make the same call", async (context) => {
-  const { node, call, page, visit, button, fill, confirm, sees, signIn, region } =
-    await startConsole(context, { tokens: "" });
+  const { call, page, visit, button, fill, confirm, sees, signIn, region } = await startConsole(
+    context,
+    { tokens: "" },
+  );
   const [id, name] = ["76561198000000001", String.raw`O'Neil \n "$(false)" 玩家`];
   await visit("methods/SetPlayer");
   await signIn(ADMIN_TOKEN);
@@ -36,7 +38,7 @@ test("the form, its curl command and its nc command make the same call", async (
     assert.ok(!command.includes(ADMIN_TOKEN));
     await call("DeletePlayer", { player_id: id });
     const env = { ...process.env, RANKNODE_TOKEN: ADMIN_TOKEN, no_proxy: "*" };
-    execSync(command.replace(/9528$/, node.port), { env, stdio: "pipe" });
+    execSync(command, { env, stdio: "pipe" });
     assert.deepEqual(await call("GetPlayer", { player_id: id }), made, command);
   }
 });

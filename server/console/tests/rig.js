@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -75,7 +75,7 @@ export async function startNode(test, { tokens, flags = [], program = "ranknode"
     assert.equal(server.exitCode, null, log);
     return log.match(/^.*listening on.*(?=\n)/m);
   });
-  const { web: url, message } = JSON.parse(listening[0]);
+  const { web: url } = JSON.parse(listening[0]);
 
   /** `params` may be JSON text, for an integer that a number cannot hold. */
   const call = async (method, params = {}) => {
@@ -94,7 +94,6 @@ export async function startNode(test, { tokens, flags = [], program = "ranknode"
   };
   return {
     url,
-    port: message.split(":").at(-1),
     folder,
     call,
     startRedis,
@@ -162,6 +161,14 @@ export async function openPage(test, node, settings = {}) {
       await dialog.waitFor({ state: "detached" });
     },
 
+    /** Confirms the dialog, waits until it says that it has changed nothing and why, and closes it. */
+    async isRefused(cause) {
+      await dialog.locator("button.primary").click();
+      const said = dialog.getByRole("alert").getByText("Nothing was changed");
+      assert.match(await said.textContent(), cause);
+      await button("Close", dialog).click();
+    },
+
     /** Waits until the first cells of a table's rows are these. */
     async showsRows(within, expected) {
       const shown = async () =>
@@ -171,6 +178,16 @@ export async function openPage(test, node, settings = {}) {
         async () => JSON.stringify(await shown()) === JSON.stringify(expected),
       ).catch(() => {});
       assert.deepEqual(await shown(), expected);
+    },
+
+    async download() {
+      const saved = page.waitForEvent("download");
+      await button("Download CSV").click();
+      const file = await saved;
+      const lines = readFileSync(await file.path(), "utf8")
+        .trimEnd()
+        .split("\r\n");
+      return { name: file.suggestedFilename(), lines };
     },
 
     async signIn(token) {

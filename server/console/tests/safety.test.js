@@ -44,7 +44,7 @@ test("an edit, or its retry, does not undo what another caller has changed", asy
   await button("Try again", dialog).waitFor();
   await call("AddStock", { good_id: "g", units: 500 });
   await button("Try again", dialog).click();
-  await sees("changed the total meanwhile", dialog);
+  await sees("changed “Total” meanwhile", dialog);
 
   await call("SetPlayer", { player_id: 1, player_name: "Old" });
   await visit("users/1");
@@ -52,7 +52,7 @@ test("an edit, or its retry, does not undo what another caller has changed", asy
   await call("SetPlayer", { player_id: 1, player_name: "New" });
   await fill({ Level: "5" });
   await button("Save").click();
-  await sees("changed the player name meanwhile", dialog);
+  await sees("changed “Player name” meanwhile", dialog);
 });
 
 test("neither a second click nor a held key confirms what cannot be undone", async (context) => {
@@ -89,6 +89,7 @@ test("users' text stays text, in every view and every address", async (context) 
   await node.drained();
 
   const addresses = new Set(["boards", "boards/lv", "stock", "envelopes", "ledger", "admin-log"]);
+  addresses.add(`carts/${encodeURIComponent(id)}`);
   for (const address of addresses) {
     await visit(address);
     await sees("<img src=x", page.locator("main"));

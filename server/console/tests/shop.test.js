@@ -17,7 +17,7 @@ test("a good is made, found, changed and watched as it sells", async (context) =
   await fill({ "Per user limit": "" });
   await call("AddStock", { good_id: "sword", units: 1_000 });
   await button("Save").click();
-  await sees("changed the total meanwhile", dialog);
+  await sees("changed “Total” meanwhile", dialog);
   await button("Close", dialog).click();
   await sees("10,000", region("Sale"));
   await button("Edit").click();
@@ -63,7 +63,7 @@ test("a hold is extended and cancelled, and a cart is confirmed and partly refun
 
   await visit("stock/a/c");
   assert.equal(await button("Confirm").count(), 0);
-  await region("Details").getByRole("link", { name: "c", exact: true }).click();
+  await page.getByRole("link", { name: "Open its cart" }).click();
   await button("Confirm").click();
   await confirm();
   await button("Refund", page.locator("tr", { hasText: "bConfirmed" })).click();

@@ -134,15 +134,18 @@ fn with_query(mut request: Request, uri: &Uri) -> Result<Request, CallError> {
     for (name, value) in url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()) {
         request = match (&*name, flag(&value)) {
             ("string_ids", Some(true)) => request.with_string_ids(),
-            ("string_ids", Some(false)) => request,
-            ("string_ids", None) => return Err(refuse("string_ids: expected true or false")),
+            ("require_change", Some(true)) => request.requiring_change(),
+            ("string_ids" | "require_change", Some(false)) => request,
+            ("string_ids" | "require_change", None) => {
+                return Err(refuse("expected true or false").within(name));
+            }
             ("request_ttl", _) => {
                 request.with_request_ttl(i64::parse(&value).map_err(|error| error.within(name))?)
             }
             _ => {
                 return Err(refuse(
-                    "the query takes only string_ids and request_ttl: parameters go in the body, and a \
-                     request id in the header Idempotency-Key",
+                    "the query takes only string_ids, request_ttl and require_change: parameters go in \
+                     the body, and a request id in the header Idempotency-Key",
                 ));
             }
         };

@@ -116,7 +116,7 @@ fn operation(subject: &str, method: &MethodInfo, schemas: &mut Schemas) -> Value
     });
     let mut settings = Vec::from_iter(schemas.has_string_ids.then_some("StringIds"));
     if !method.read_only {
-        settings.extend(["IdempotencyKey", "RequestTtl"]);
+        settings.extend(["IdempotencyKey", "RequestTtl", "RequireChange"]);
         success["headers"] = json!({ "Idempotent-Replayed": {
             "description": "The reply was stored for this Idempotency-Key, so the call did not run again.",
             "schema": { "type": "boolean" },
@@ -158,6 +158,12 @@ fn settings() -> Value {
                 "maximum": limits::REQUEST_TTL_SECONDS,
                 "default": limits::DEFAULT_REQUEST_TTL_SECONDS,
             },
+        },
+        "RequireChange": {
+            "name": "require_change",
+            "in": "query",
+            "description": "Refuses a write that would change nothing, with errorcode 5 and the reason.",
+            "schema": { "type": "boolean" },
         },
         "StringIds": {
             "name": "string_ids",

@@ -19,6 +19,7 @@ pub static ROUTER: LazyLock<Router> = LazyLock::new(|| {
         .route("/v1/{method}/", post(api::call))
         .route("/openapi.json", get(document))
         .route("/", get(async |_: Admitted| console::file("index.html").ok_or_else(no_such_page)))
+        .route("/console/tcp.json", get(console::tcp_listener))
         .route("/console/{*file}", get(console_file))
         .method_not_allowed_fallback(async |_: Admitted, method: Method| {
             Problem::wrong_method(&method)

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::erasure::erase;
 use crate::tokens::{TOKEN, node_with_tokens, signed_in};
-use crate::{all_pages, atomic, column, fields, one_node, with_id};
+use crate::{all_pages, atomic, column, fields, in_millis, one_node, with_id};
 
 fn calls(wire: &mut Wire) -> Value {
     all_pages(wire, "ListAdminCalls", "calls", json!({ "count": 2 }))
@@ -175,4 +175,24 @@ fn it_has_the_refunds_and_the_levels_that_a_person_sets() {
     assert_eq!(listed[3]["params"], json!([4, "Ann", { "exp": 7 }]));
     erase(&mut admin, "4");
     assert!(!calls(&mut admin).to_string().contains("Ann"));
+}
+
+#[test]
+fn it_is_searched_by_time() {
+    let (_redis, _node, mut wire) = one_node();
+    for first in (0..700).step_by(50) {
+        wire.pipeline((first..first + 50).map(|total| ("SetStock", json!(["g", total]))));
+    }
+    let all = all_pages(&mut wire, "ListAdminCalls", "calls", json!({}));
+    let time_of = |call: &Value| call["at"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+    for (oldest, newest) in [(699, 0), (690, 420), (330, 101), (5, 5)] {
+        let (since, until) = (time_of(&all[oldest]), time_of(&all[newest]));
+        let times = json!({ "since": since.to_string(), "until": until.to_string(), "count": 70 });
+        let within =
+            all.as_array().unwrap().iter().filter(|call| (since..until).contains(&time_of(call)));
+        let found = all_pages(&mut wire, "ListAdminCalls", "calls", times);
+        assert_eq!(column(&found, "params"), column(&within.cloned().collect(), "params"));
+    }
+    let backwards = json!([{ "since": in_millis(0), "until": in_millis(-9_000) }]);
+    wire.refused("ListAdminCalls", backwards, 3, "until must not be before since");
 }

@@ -43,6 +43,8 @@ fn candidates(random: &mut StdRng, round: usize) -> Vec<Call> {
         ("GetPlayer", json!([player])),
         ("DeletePlayer", json!([player])),
         ("IsUserBanned", json!([user])),
+        ("ListBannedUsers", json!([])),
+        ("ListBannedMembers", json!([cup])),
         (
             "CreateBoard",
             json!([board, { "period": "monthly", "timezone": "Asia/Shanghai", "keep": 1 }]),

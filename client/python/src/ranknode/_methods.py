@@ -25,6 +25,7 @@ READ_ONLY_METHODS = {
     "GetAround",
     "GetRanks",
     "IsMemberBanned",
+    "ListBannedMembers",
     "GetStandings",
     "ListRewards",
     "PreviewPeriods",
@@ -51,6 +52,7 @@ READ_ONLY_METHODS = {
     "ListHolds",
     "ListStock",
     "IsUserBanned",
+    "ListBannedUsers",
     "GetBalances",
     "ListCurrencies",
 }
@@ -89,6 +91,8 @@ class Methods(ABC):
         *,
         cursor: str | None = None,
         count: int | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
         **call: Unpack[CallOptions],
     ) -> types.AdminCallPage:
         """Lists the store's last 100,000 admin writes, newest first, with who made each and how it
@@ -101,10 +105,12 @@ class Methods(ABC):
 
         :param cursor: The `next` of the page before.
         :param count: The most rows. 100 by default.
+        :param since: At this time or later.
+        :param until: Before this time.
         """
         return self._call_as(
             "ListAdminCalls",
-            [*given(cursor=cursor, count=count)],
+            [*given(cursor=cursor, count=count, since=since, until=until)],
             lambda value: types.AdminCallPage._from_json(value),
             call,
         )
@@ -263,6 +269,29 @@ class Methods(ABC):
             call,
         )
 
+    def list_banned_members(
+        self,
+        board: types.Name,
+        *,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.BanPage:
+        """Lists the members whom `BanMember` has banned from a board, in no order.
+
+        A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
+        change meanwhile, a member may be listed twice.
+
+        :param cursor: The `next` of the page before.
+        :param count: About how many rows. 100 by default.
+        """
+        return self._call_as(
+            "ListBannedMembers",
+            [board, *given(cursor=cursor, count=count)],
+            lambda value: types.BanPage._from_json(value),
+            call,
+        )
+
     def set_score(
         self,
         board: types.Name,
@@ -368,6 +397,7 @@ class Methods(ABC):
         period: str | None = None,
         cursor: str | None = None,
         count: int | None = None,
+        member: types.Name | None = None,
         **call: Unpack[CallOptions],
     ) -> types.RewardPage:
         """Lists the winners of a final period by rank, each with their prize and the time of any
@@ -379,10 +409,11 @@ class Methods(ABC):
         :param period: The period's name, on a board that has periods.
         :param cursor: The `next` of the page before.
         :param count: The most rows. 100 by default.
+        :param member: Only this member, who is not listed if they have won nothing.
         """
         return self._call_as(
             "ListRewards",
-            [board, *given(period=period, cursor=cursor, count=count)],
+            [board, *given(period=period, cursor=cursor, count=count, member=member)],
             lambda value: types.RewardPage._from_json(value),
             call,
         )
@@ -1500,6 +1531,26 @@ class Methods(ABC):
             call,
         )
 
+    def list_banned_users(
+        self,
+        *,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.BanPage:
+        """Lists the users whom `BanUser` has banned from every board, in pages as
+        `ListBannedMembers` gives them.
+
+        :param cursor: The `next` of the page before.
+        :param count: About how many rows. 100 by default.
+        """
+        return self._call_as(
+            "ListBannedUsers",
+            [*given(cursor=cursor, count=count)],
+            lambda value: types.BanPage._from_json(value),
+            call,
+        )
+
     def erase_user(
         self,
         user_id: types.Name,
@@ -1633,6 +1684,8 @@ class AsyncMethods(ABC):
         *,
         cursor: str | None = None,
         count: int | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
         **call: Unpack[CallOptions],
     ) -> types.AdminCallPage:
         """Lists the store's last 100,000 admin writes, newest first, with who made each and how it
@@ -1645,10 +1698,12 @@ class AsyncMethods(ABC):
 
         :param cursor: The `next` of the page before.
         :param count: The most rows. 100 by default.
+        :param since: At this time or later.
+        :param until: Before this time.
         """
         return await self._call_as(
             "ListAdminCalls",
-            [*given(cursor=cursor, count=count)],
+            [*given(cursor=cursor, count=count, since=since, until=until)],
             lambda value: types.AdminCallPage._from_json(value),
             call,
         )
@@ -1807,6 +1862,29 @@ class AsyncMethods(ABC):
             call,
         )
 
+    async def list_banned_members(
+        self,
+        board: types.Name,
+        *,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.BanPage:
+        """Lists the members whom `BanMember` has banned from a board, in no order.
+
+        A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
+        change meanwhile, a member may be listed twice.
+
+        :param cursor: The `next` of the page before.
+        :param count: About how many rows. 100 by default.
+        """
+        return await self._call_as(
+            "ListBannedMembers",
+            [board, *given(cursor=cursor, count=count)],
+            lambda value: types.BanPage._from_json(value),
+            call,
+        )
+
     async def set_score(
         self,
         board: types.Name,
@@ -1912,6 +1990,7 @@ class AsyncMethods(ABC):
         period: str | None = None,
         cursor: str | None = None,
         count: int | None = None,
+        member: types.Name | None = None,
         **call: Unpack[CallOptions],
     ) -> types.RewardPage:
         """Lists the winners of a final period by rank, each with their prize and the time of any
@@ -1923,10 +2002,11 @@ class AsyncMethods(ABC):
         :param period: The period's name, on a board that has periods.
         :param cursor: The `next` of the page before.
         :param count: The most rows. 100 by default.
+        :param member: Only this member, who is not listed if they have won nothing.
         """
         return await self._call_as(
             "ListRewards",
-            [board, *given(period=period, cursor=cursor, count=count)],
+            [board, *given(period=period, cursor=cursor, count=count, member=member)],
             lambda value: types.RewardPage._from_json(value),
             call,
         )
@@ -3041,6 +3121,26 @@ class AsyncMethods(ABC):
             "IsUserBanned",
             [user_id],
             lambda value: cast("bool", value),
+            call,
+        )
+
+    async def list_banned_users(
+        self,
+        *,
+        cursor: str | None = None,
+        count: int | None = None,
+        **call: Unpack[CallOptions],
+    ) -> types.BanPage:
+        """Lists the users whom `BanUser` has banned from every board, in pages as
+        `ListBannedMembers` gives them.
+
+        :param cursor: The `next` of the page before.
+        :param count: About how many rows. 100 by default.
+        """
+        return await self._call_as(
+            "ListBannedUsers",
+            [*given(cursor=cursor, count=count)],
+            lambda value: types.BanPage._from_json(value),
             call,
         )
 

@@ -125,6 +125,21 @@ def is_member_banned(
     )
 
 
+def list_banned_members(
+    board: types.Name,
+    *,
+    cursor: str | None = None,
+    count: int | None = None,
+) -> Call[types.BanPage]:
+    """Lists the members whom `BanMember` has banned from a board, in no order."""
+    return Call(
+        "ListBannedMembers",
+        [board],
+        lambda value: types.BanPage._from_json(value),
+        {"cursor": cursor, "count": count},
+    )
+
+
 def set_score(
     board: types.Name,
     member: types.Name,
@@ -183,6 +198,7 @@ def list_rewards(
     period: str | None = None,
     cursor: str | None = None,
     count: int | None = None,
+    member: types.Name | None = None,
 ) -> Call[types.RewardPage]:
     """Lists the winners of a final period by rank, each with their prize and the time of any
     claim.
@@ -191,7 +207,7 @@ def list_rewards(
         "ListRewards",
         [board],
         lambda value: types.RewardPage._from_json(value),
-        {"period": period, "cursor": cursor, "count": count},
+        {"period": period, "cursor": cursor, "count": count, "member": member},
     )
 
 
@@ -815,6 +831,22 @@ def is_user_banned(
         [user_id],
         lambda value: cast("bool", value),
         {},
+    )
+
+
+def list_banned_users(
+    *,
+    cursor: str | None = None,
+    count: int | None = None,
+) -> Call[types.BanPage]:
+    """Lists the users whom `BanUser` has banned from every board, in pages as
+    `ListBannedMembers` gives them.
+    """
+    return Call(
+        "ListBannedUsers",
+        [],
+        lambda value: types.BanPage._from_json(value),
+        {"cursor": cursor, "count": count},
     )
 
 

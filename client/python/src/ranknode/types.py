@@ -249,6 +249,8 @@ class AdminCall:
     """How it ended. It is 9 while the call runs, and stays so if its node or caller left before
     the end.
     """
+    unfinished: bool | None = None
+    """Only for an `EraseUser` that did a part of the work, and had to be called again: `true`."""
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> AdminCall:
@@ -259,6 +261,7 @@ class AdminCall:
             json["func_name"],
             json["params"],
             json["errorcode"],
+            json.get("unfinished"),
         )
 
 
@@ -293,6 +296,23 @@ class Alert:
         return cls(
             json["kind"],
             json["message"],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class BanPage:
+    """A page of those who are banned."""
+
+    banned: list[str]
+    """Their ids."""
+    next: str | None
+    """The cursor of the next page. Null at the end."""
+
+    @classmethod
+    def _from_json(cls, json: dict[str, Any]) -> BanPage:
+        return cls(
+            json["banned"],
+            json.get("next"),
         )
 
 
@@ -638,12 +658,17 @@ class EventPage:
     """The events, newest first."""
     next: str | None
     """The cursor of the next page. Null at the end."""
+    behind_because: str | None = None
+    """Only while new events do not reach the ledger, so that the latest may be missing: the
+    cause.
+    """
 
     @classmethod
     def _from_json(cls, json: dict[str, Any]) -> EventPage:
         return cls(
             [Event._from_json(item) for item in json["events"]],
             json.get("next"),
+            json.get("behind_because"),
         )
 
 

@@ -3,7 +3,7 @@
 use ranknode_macros::method;
 use ranknode_protocol::types::{AdminCallPage, ListAdminCallsOptions};
 
-use crate::rpc::paging::{page_size, parse_number};
+use crate::rpc::paging::{page_size, parse_number, require_in_order};
 use crate::rpc::{Answer, Call, admin_log};
 
 /// Lists the store's last 100,000 admin writes, newest first, with who made each and how it ended.
@@ -14,6 +14,8 @@ use crate::rpc::{Answer, Call, admin_log};
 #[method(admin, read_only)]
 async fn list_admin_calls(call: Call, options: ListAdminCallsOptions) -> Answer<AdminCallPage> {
     let first = parse_number(options.cursor.as_deref())?;
+    let (count, times) = (page_size(options.count), (options.since, options.until));
+    require_in_order(options.since, options.until)?;
     call.earlier_calls().await;
-    admin_log::read(call.caller(), first, page_size(options.count), call.has_string_ids()).await
+    admin_log::read(call.caller(), first, count, times, call.has_string_ids()).await
 }

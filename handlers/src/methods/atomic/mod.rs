@@ -27,7 +27,7 @@ async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
     let is_replay = call.watch_replay();
     let answer = run(call, calls).await;
     for logged in logged {
-        logged.end(answer.as_ref().err(), is_replay()).await;
+        logged.end(answer.as_ref().map(|_| None), is_replay()).await;
     }
     answer
 }

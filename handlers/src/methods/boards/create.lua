@@ -4,6 +4,7 @@
 -- offsets: {second, offset from UTC} for each change of the zone's offset.
 -- refusal_if_new: nil, or why only a board that is there already may have these options.
 
+local already_so = require("store.already_so")
 local are_equal_json = require("store.are_equal_json")
 local batch = require("store.batch")
 local board_options = require("boards.board_options")
@@ -40,6 +41,7 @@ return function(name, order, operator, period, timezone, keep, options, offsets,
     if not is_same then
       refuse("Conflict", "a board with this name has other options")
     end
+    already_so(nil, "a board with this name exists already")
   elseif refusal_if_new then
     refuse("ParameterNotMatch", "%s", refusal_if_new)
   elseif call("SCARD", keys.boards) >= limits.ROWS then

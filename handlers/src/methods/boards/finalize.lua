@@ -1,6 +1,7 @@
 -- Makes a period that has ended final. Returns the `PeriodRows` of calendar.rs, with that one period.
 
 local Standings = require("boards.standings")
+local already_so = require("store.already_so")
 local batch = require("store.batch")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
@@ -21,7 +22,10 @@ return function(name, period)
   local number = period_names.choose(board, period)
   if not has_ended(board, number) then
     refuse("Conflict", "that period has not ended")
-  elseif not calendar.stored_state(board, number) then
+  elseif board.final or calendar.stored_state(board, number) == "final" then
+    already_so(nil, "that period is final already")
+  end
+  if not calendar.stored_state(board, number) then
     retention.require_undropped(board, number)
   end
   local row = period_names.row_of(board, number, true)

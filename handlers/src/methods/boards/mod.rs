@@ -11,11 +11,14 @@ pub(super) mod zones;
 
 use ranknode_macros::method;
 use ranknode_protocol::params::{Count, Metadata, Name, Score};
-use ranknode_protocol::types::{Entry, Page, PeriodOptions, RangeOptions, ScoreOptions};
+use ranknode_protocol::types::{
+    BanPage, Entry, ListBansOptions, Page, PeriodOptions, RangeOptions, ScoreOptions,
+};
 use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, Step, lua, lua_modules};
 
 use crate::rpc::Answer;
+use crate::rpc::paging::with_scan;
 use calendar::PeriodNumber;
 use page::{render_entry, render_page};
 
@@ -52,6 +55,7 @@ static AROUND: Operation<Page> = Operation::rendered_by(lua!("around"), Effect::
 static RANKS: Operation<Page> = Operation::rendered_by(lua!("ranks"), Effect::Read, render_page);
 static REMOVE: Operation<bool> = Operation::new(lua!("remove"), Effect::Write);
 static IS_BANNED: Operation<bool> = Operation::new(lua!("is_banned"), Effect::Read);
+static LIST_BANS: Operation<BanPage> = Operation::new(lua!("list_bans"), Effect::Read);
 static BAN: Operation<bool> = Operation::new(lua!("ban"), Effect::Write);
 
 /// Submits a score, which the board's operator applies. Returns the member's entry.
@@ -125,6 +129,15 @@ fn ban_member(board: Name, member: Name, banned: bool) -> Step<bool> {
 #[method(read)]
 fn is_member_banned(board: Name, member: Name) -> Step<bool> {
     on_board(&IS_BANNED, &board).id("member", member)
+}
+
+/// Lists the members whom `BanMember` has banned from a board, in no order.
+///
+/// A page can have fewer or more than `count`, so go on until `next` is `null`. If bans change meanwhile, a
+/// member may be listed twice.
+#[method(read)]
+fn list_banned_members(board: Name, options: ListBansOptions) -> Answer<Step<BanPage>> {
+    with_scan(on_board(&LIST_BANS, &board), options.cursor, options.count)
 }
 
 /// The entries of the level ranking have their players as metadata.

@@ -3,6 +3,7 @@
 -- period: {cadence, number}, or nil for the current one.
 
 local Standings = require("boards.standings")
+local already_so = require("store.already_so")
 local boards = require("boards.boards")
 local calendar = require("boards.calendar")
 local call = require("store.call")
@@ -15,9 +16,10 @@ return function(name, member, period)
   calendar.require_open(board, number)
   local standings = Standings.of(board, number)
   local standing = standings:find(member)
-  if standing then
-    standings:hide(member, standing)
-    call("HDEL", standings.members, member)
+  if not standing then
+    return already_so(false, "the member has no score there")
   end
-  return standing ~= false
+  standings:hide(member, standing)
+  call("HDEL", standings.members, member)
+  return true
 end

@@ -3,6 +3,7 @@
 -- sender_id: may be nil. split: how the shares were cut. shares: a list of `count` amounts in cents, as text.
 -- options: those of {min_share, max_share, metadata, currency} that are given, or nil if none is.
 
+local already_so = require("store.already_so")
 local are_equal_json = require("store.are_equal_json")
 local balances = require("wallets.balances")
 local batch = require("store.batch")
@@ -30,7 +31,7 @@ return function(id, sender_id, amount, life_seconds, split, count, options, shar
     if not is_same then
       refuse("Conflict", "an envelope with this id was made with other parameters")
     end
-    return view
+    return already_so(view, "an envelope with this id exists already")
   elseif call("EXISTS", keys.shares .. id, keys.grab_record .. id, keys.grab_order .. id) > 0 then
     refuse("Conflict", "an envelope with this id was made outside ranknode")
   elseif details.currency then

@@ -9,7 +9,7 @@ use ranknode_protocol::{CallError, ErrorCode, limits};
 use ranknode_store::Error;
 
 use crate::ledger::feed::{Cursor, START};
-use crate::rpc::paging::{bad_cursor, page_size, parse_number};
+use crate::rpc::paging::{bad_cursor, page_size, parse_number, require_in_order};
 use crate::rpc::{Answer, Call};
 
 /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
@@ -51,11 +51,12 @@ async fn read_events(
 #[method(admin, read_only)]
 async fn list_events(call: Call, options: ListEventsOptions) -> Answer<EventPage> {
     let last_seq = parse_number(options.cursor.as_deref())?.unwrap_or(i64::MAX);
-    if options.since.zip(options.until).is_some_and(|(since, until)| until < since) {
-        return Err(ErrorCode::ParameterNotMatch.because("until must not be before since"));
-    }
-    let count = page_size(options.count);
-    call.backend().require_ledger()?.search(options, last_seq, count).await.map_err(unavailable)
+    require_in_order(options.since, options.until)?;
+    let (ledger, count) = (call.backend().require_ledger()?, page_size(options.count));
+    let mut page = ledger.search(options, last_seq, count).await.map_err(unavailable)?;
+    page.behind_because =
+        call.store().partitions().find_map(|partition| ledger.why_away(partition));
+    Ok(page)
 }
 
 fn unavailable(error: Error) -> CallError {

@@ -17,6 +17,15 @@ function level_bans.has_own(id)
   return call("HEXISTS", keys.level_bans, id) == 1 and call("SISMEMBER", keys.level_user_bans, id) == 0
 end
 
+-- {next cursor, ids}, as SSCAN would give them of a set of the board's own bans.
+function level_bans.scan_own(cursor, count)
+  local scan, ids = call("HSCAN", keys.level_bans, cursor, "COUNT", count), {}
+  for position = 1, #scan[2], 2 do
+    ids[#ids + 1] = level_bans.has_own(scan[2][position]) and scan[2][position] or nil
+  end
+  return { scan[1], ids }
+end
+
 -- Makes or lifts the board's own ban. Returns whether that is a change.
 function level_bans.set_own(id, banned, is_user_banned)
   if is_user_banned then

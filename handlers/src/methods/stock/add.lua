@@ -1,5 +1,6 @@
 -- Adds `units`, which may be negative, to a good's total. Returns its `Stock`.
 
+local already_so = require("store.already_so")
 local current = require("stock.current")
 local goods = require("stock.goods")
 local refuse = require("store.refuse")
@@ -13,7 +14,9 @@ return function(good_id, units)
   elseif units < 0 then
     goods.require_covered(good, good.total + units)
   end
-  if units ~= 0 then
+  if units == 0 then
+    already_so(nil, "there are no units to add")
+  else
     goods.change_settings(good, good.total + units, good.rules, units)
   end
   goods.enter_in_list(good_id)

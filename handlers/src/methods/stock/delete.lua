@@ -1,6 +1,7 @@
 -- Deletes a good with its buyers' counts. Its finished holds stay for their time.
 -- Returns whether there was such a good.
 
+local already_so = require("store.already_so")
 local batch = require("store.batch")
 local call = require("store.call")
 local current = require("stock.current")
@@ -14,7 +15,7 @@ local validate = require("store.validate")
 return function(good_id)
   local good = current.good(good_id)
   if not good then
-    return false
+    return already_so(false, "there is no such good")
   elseif good.held > 0 then
     goods.require_settled(good)
     refuse("Conflict", "%d of its units are held: confirm or cancel their holds first", good.held)

@@ -3,6 +3,7 @@
 -- From per_user_limit to timezone: nil keeps the rule, {value} sets it, and {} removes it.
 -- zone: nil, or {name, offsets} of the time zone that those may need, as store_zone.lua takes them.
 
+local already_so = require("store.already_so")
 local current = require("stock.current")
 local deletions = require("stock.deletions")
 local good_hash = require("stock.good_hash")
@@ -99,7 +100,9 @@ return function(good_id, total, per_user_limit, opens_at, closes_at, price, curr
     goods.require_covered(good, total)
   end
 
-  if not (good and good.total == total and are_same(rules, stored)) then
+  if good and good.total == total and are_same(rules, stored) then
+    already_so(nil, "the good has this total and these rules already")
+  else
     good = change(good_id, good, total, rules, zone)
   end
   goods.enter_in_list(good_id)

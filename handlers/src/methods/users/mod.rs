@@ -7,10 +7,12 @@ use futures_util::future::join_all;
 use ranknode_macros::method;
 use ranknode_protocol::ErrorCode;
 use ranknode_protocol::params::Name;
+use ranknode_protocol::types::{BanPage, ListBansOptions};
 use ranknode_store::modules::Module;
 use ranknode_store::{Effect, Operation, PLAYERS_PARTITION, Step, lua};
 use serde::de::DeserializeOwned;
 
+use crate::rpc::paging::with_scan;
 use crate::rpc::{Answer, Call};
 
 /// The work of visiting a partition's boards, of which there are seldom more than a few hundred.
@@ -20,6 +22,7 @@ const FIND_REPLY: Module = lua!("find_reply");
 
 static BAN: Operation<bool> = Operation::new(lua!("ban"), Effect::Write);
 static IS_BANNED: Operation<bool> = Operation::new(lua!("is_banned"), Effect::Read);
+static LIST_BANS: Operation<BanPage> = Operation::new(lua!("list_bans"), Effect::Read);
 static BAN_REPLY: Operation<bool> = Operation::new(FIND_REPLY, Effect::Write);
 
 /// Bans a user from every board, future ones too, or lifts that ban. Returns `false` if it was so already.
@@ -49,7 +52,11 @@ async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     let asked = others.into_iter().map(|partition| call.clone().run_by_ids(ban_in(partition)));
     let answer = match join_all(asked).await.into_iter().find_map(Result::err) {
         Some(error) => Err(error),
-        None => call.run_by_ids(ban_in(PLAYERS_PARTITION)).await,
+        None => match call.run_by_ids(ban_in(PLAYERS_PARTITION)).await {
+            // The caller requires a change, and all the partitions were as it wants them.
+            Err(error) if error.code == ErrorCode::Conflict => return Err(error),
+            answer => answer,
+        },
     };
     answer.map_err(|error| match error.code.changed_nothing() {
         true => ErrorCode::OutcomeUnknown.because(format!(
@@ -64,6 +71,12 @@ async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
 #[method(read)]
 fn is_user_banned(user_id: Name) -> Step<bool> {
     IS_BANNED.on_first().id("user_id", user_id)
+}
+
+/// Lists the users whom `BanUser` has banned from every board, in pages as `ListBannedMembers` gives them.
+#[method(read)]
+fn list_banned_users(options: ListBansOptions) -> Answer<Step<BanPage>> {
+    with_scan(LIST_BANS.on_first(), options.cursor, options.count)
 }
 
 /// The reply that is already stored for the request id, for a method that writes before its last step and must

@@ -13,11 +13,11 @@ return function(entry)
   local number = blocks.last_number() + 1
   local key, field = blocks.key_of(number), digits(number)
   local text = string.format("%d:%d:", codes.OutcomeUnknown, batch.now()) .. entry.anonymous
+  -- A number is used again if the count has been deleted.
+  call("HDEL", key, field .. ":user", field .. ":params", field .. ":more")
   if entry.user then
     call("HSET", key, field, text, field .. ":user", entry.user, field .. ":params", entry.params)
   else
-    -- A number is used again if the count has been deleted.
-    call("HDEL", key, field .. ":user", field .. ":params")
     call("HSET", key, field, text)
   end
   call("SET", keys.admin_call_count, field)

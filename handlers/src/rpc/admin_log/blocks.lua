@@ -3,6 +3,7 @@
 -- NUMBER         "ERRORCODE:TIME:" and the `anonymous` of entry.rs
 -- NUMBER:user    the user that the call names, if any
 -- NUMBER:params  the call's parameters with that user, until the user is erased
+-- NUMBER:more    1, if the call did only a part of an erasure
 
 local call = require("store.call")
 local keys = require("store.keys")

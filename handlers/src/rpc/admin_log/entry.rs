@@ -5,8 +5,8 @@
 //! full copy and replaces that id.
 
 use ranknode_protocol::params::{Name, Param, PlayerId};
-use ranknode_protocol::types::{AdminCall, MethodInfo};
-use ranknode_protocol::{CallError, ErrorCode, Request, Time};
+use ranknode_protocol::types::{AdminCall, Erasure, MethodInfo};
+use ranknode_protocol::{CallError, ErrorCode, Json, Request, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -58,6 +58,7 @@ pub(super) struct StoredEntry {
     anonymous: String,
     user: Option<String>,
     params: Option<String>,
+    is_unfinished: bool,
 }
 
 impl NewEntry {
@@ -111,8 +112,15 @@ impl StoredEntry {
             *place = self.user.into();
         }
         let params = serde_json::from_value(params).map_err(damaged)?;
-        Ok(AdminCall::new(self.at, caller, address, func_name, params, self.errorcode))
+        let mut call = AdminCall::new(self.at, caller, address, func_name, params, self.errorcode);
+        call.unfinished = self.is_unfinished.then_some(true);
+        Ok(call)
     }
+}
+
+/// Whether a call with this value has succeeded, and yet left work for another call.
+pub(super) fn is_unfinished(method: &str, value: &Json) -> bool {
+    method == ERASURE && value.parse::<Erasure>().is_ok_and(|erasure| !erasure.done)
 }
 
 fn names_player(method: &MethodInfo) -> bool {

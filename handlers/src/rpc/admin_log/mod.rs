@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ranknode_protocol::types::{AdminCallPage, MethodInfo};
-use ranknode_protocol::{CallError, Request};
+use ranknode_protocol::{CallError, Json, Request, Time};
 use ranknode_store::{Effect, Operation, key_families, lua, lua_constants, lua_modules};
 
 use super::caller::Caller;
@@ -54,15 +54,19 @@ pub(crate) fn begin(
 }
 
 impl Logged {
-    pub async fn end(self, failure: Option<&CallError>, is_replay: bool) {
+    pub async fn end(self, result: Result<Option<&Json>, &CallError>, is_replay: bool) {
         let Self { caller, method, number } = self;
+        let failure = result.err();
+        let is_unfinished =
+            result.ok().flatten().is_some_and(|value| entry::is_unfinished(method, value));
         match number.await {
             Ok(number) => {
                 let errorcode = failure.map_or(0, |error| error.code.number());
                 let finish =
                     FINISH.within(PARTITION).arg("number", number).arg("errorcode", errorcode);
+                let finish = finish.arg("is_replay", is_replay).arg("is_unfinished", is_unfinished);
                 // The step is queued at once, and the caller's reply need not wait for it.
-                drop(caller.backend.store.ask_as(caller.id, finish.arg("is_replay", is_replay)));
+                drop(caller.backend.store.ask_as(caller.id, finish));
             }
             Err(error) if failure.is_none() && !is_replay => tracing::warn!(
                 caller = caller.token_name(),
@@ -80,9 +84,11 @@ pub(crate) async fn read(
     caller: &Caller,
     first: Option<i64>,
     count: usize,
+    (since, until): (Option<Time>, Option<Time>),
     has_string_ids: bool,
 ) -> Result<AdminCallPage, CallError> {
-    let step = READ.within(PARTITION).arg("first", first).arg("count", count).rows(count as i64);
+    let step = READ.within(PARTITION).arg("first", first).arg("count", count);
+    let step = step.arg("since_ms", since).arg("until_ms", until).rows(count as i64);
     let (entries, next) = caller.backend.store.ask_for(caller.id, step).await?;
     let calls = entries.into_iter().map(|entry| entry.into_call(has_string_ids));
     Ok(AdminCallPage::new(calls.collect::<Result<_, _>>()?, (next > 0).then(|| next.to_string())))

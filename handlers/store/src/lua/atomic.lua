@@ -2,8 +2,10 @@
 --
 -- parts: packed values, which for each operation are the name of its method, the name of its module, the
 -- number of its arguments, and then those. A method's name is false if the operation runs alone.
--- may_write: false if they all only read. is_last_safe: as `AtomicSteps` of atomic.rs works it out.
+-- needs_undo: false if no failure can follow a write. is_last_safe: as `AtomicSteps` of atomic.rs works it
+-- out. requires_change: as batch.lua describes it.
 
+local batch = require("store.batch")
 local calls = require("store.calls")
 local inverses = require("store.inverses")
 local limits = require("limits")
@@ -13,7 +15,7 @@ local undo = require("store.undo")
 local decode, pack = cmsgpack.unpack, cmsgpack.pack
 
 -- `results` has the `place` and the `method` of the operation that is running.
-local function run_parts(list, results, may_write, is_last_safe)
+local function run_parts(list, results, needs_undo, is_last_safe)
   local at, place = 1, 0
   while list[at + 1] do
     local last = at + 2 + list[at + 2]
@@ -28,17 +30,19 @@ local function run_parts(list, results, may_write, is_last_safe)
   results.method = false
   local packed = pack(unpack(results, 1, place))
   -- A write's results are stored for its request id, and may go to the ledger in one row.
-  if may_write and not is_last_safe and #packed > limits.STORED_REPLY_BYTES then
+  if needs_undo and not is_last_safe and #packed > limits.STORED_REPLY_BYTES then
     local message = "the values of a write would have %d bytes: the limit is %d"
     refuse("LimitExceeded", message, #packed, limits.STORED_REPLY_BYTES)
   end
   return packed
 end
 
-return function(parts, may_write, is_last_safe)
+return function(parts, needs_undo, is_last_safe, requires_change)
   local list, results = { decode(parts) }, { nil, nil, place = 0, method = false }
-  local log = may_write and undo.begin(inverses.run_noted)
-  local succeeded, result = pcall(run_parts, list, results, may_write, is_last_safe)
+  local log = needs_undo and undo.begin(inverses.run_noted)
+  batch.requires_change = requires_change
+  local succeeded, result = pcall(run_parts, list, results, needs_undo, is_last_safe)
+  batch.requires_change = false
   if log then
     undo.finish(succeeded)
   end

@@ -56,6 +56,8 @@ function batch.open(declared_key, header, contents, write_refusal, is_full)
   batch.last_steps, batch.writer, batch.was_emptied, batch.skipped_failure = false, false, false, false
   -- The log of undo.lua, while a call runs that can be undone. An earlier run may have been killed in one.
   batch.undo = false
+  -- Whether the call that is running is to be refused if it would change nothing.
+  batch.requires_change = false
   gate.intercept(nil)
 end
 

@@ -1,6 +1,7 @@
 // Sends one call to the node's HTTP API.
 
 /** @import { Params } from "ranknode" */
+import { setClockBy } from "./clock.js";
 import { parseJson } from "./json.js";
 
 /** A node answers within 8 s, and an erasure works for about one. */
@@ -39,31 +40,46 @@ export class CallError extends Error {
 /**
  * @param {string} method
  * @param {Params} params
- * @param {string} [requestId]
+ * @param {{requestId: string, requiresChange: boolean}} [write]
+ */
+export async function send(method, params, write) {
+  const headers = new Headers({ "Content-Type": "application/json" });
+  const query = new URLSearchParams({ string_ids: "true" });
+  if (write) {
+    headers.set("Idempotency-Key", write.requestId);
+    query.set("request_ttl", String(REQUEST_TTL_SECONDS));
+    query.set("require_change", String(write.requiresChange));
+  }
+  return ask(`v1/${method}?${query}`, { method: "POST", body: JSON.stringify(params) }, headers);
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} request
  * @returns {Promise<{value: unknown, wasReplayed: boolean}>}
  */
-export async function send(method, params, requestId) {
-  const [headers, bearer] = [new Headers({ "Content-Type": "application/json" }), token.get()];
-  const query = new URLSearchParams({ string_ids: "true" });
+export async function ask(path, request = {}, headers = new Headers()) {
+  const bearer = token.get();
   if (bearer !== null) {
     // A header is sent as one byte for each character.
     const bytes = new TextEncoder().encode(`Bearer ${bearer}`);
     headers.set("Authorization", String.fromCharCode(...bytes));
   }
-  if (requestId) {
-    headers.set("Idempotency-Key", requestId);
-    query.set("request_ttl", String(REQUEST_TTL_SECONDS));
-  }
-  const [body, signal] = [JSON.stringify(params), AbortSignal.timeout(PATIENCE_MS)];
-  let response, value;
+  let response, body;
   try {
-    response = await fetch(`v1/${method}?${query}`, { method: "POST", headers, body, signal });
-    value = parseJson(await response.text());
+    response = await fetch(path, { ...request, headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+    body = await response.text();
   } catch {
     throw new CallError("the node cannot be reached", OUTCOME_UNKNOWN);
   }
-  if (response.ok) return { value, wasReplayed: response.headers.has("Idempotent-Replayed") };
-  // A proxy's own failure has no errorcode, and the write may have happened behind it.
+  // A proxy's own answer is not the node's JSON, and a write may have happened behind it.
+  const value = response.headers.get("Content-Type")?.endsWith("json")
+    ? parseJson(body)
+    : undefined;
+  if (response.ok && value !== undefined) {
+    setClockBy(response);
+    return { value, wasReplayed: response.headers.has("Idempotent-Replayed") };
+  }
   const { detail, errorcode } = /** @type {{detail?: string, errorcode?: number}} */ (value ?? {});
   const cause = detail ?? `something before the node answered ${response.status}`;
   throw new CallError(cause, errorcode ?? OUTCOME_UNKNOWN, response.status === 401);

@@ -1,8 +1,9 @@
 // Reads lists whose pages can be short or empty, or of which only some rows are wanted.
 
 /**
+ * `behindBecause` is there if the newest rows may be missing.
  * @template Row
- * @typedef {{rows: Row[], next: string | null}} Rows
+ * @typedef {{rows: Row[], next: string | null, behindBecause?: string}} Rows
  */
 
 /**
@@ -23,10 +24,11 @@ const MOST_CALLS = 20;
  * @returns {Promise<Rows<Row>>}
  */
 export async function gather(source, cursor, wanted = PAGE_ROWS) {
-  let { rows, next } = await source(cursor, wanted);
+  const first = await source(cursor, wanted);
+  let { rows, next } = first;
   for (let calls = 1; calls < MOST_CALLS && next !== null && rows.length < wanted; calls++) {
     const page = await source(next, wanted);
     [rows, next] = [rows.concat(page.rows), page.next];
   }
-  return { rows, next };
+  return { ...first, rows, next };
 }

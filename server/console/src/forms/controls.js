@@ -2,7 +2,7 @@
 
 /** @import { Params, Schema } from "ranknode" */
 import { h } from "../ui/dom.js";
-import { causeOf, words } from "../ui/format.js";
+import { causeOf, decimal, number, words } from "../ui/format.js";
 import * as typed from "./typed_values.js";
 
 /**
@@ -34,7 +34,8 @@ export function controlFor(schema, initial) {
   if (items?.properties) return rows(items.properties, Array.isArray(initial) ? initial : []);
   if (items) {
     const area = h("textarea", { rows: 3 }, Array.isArray(initial) ? initial.join(", ") : "");
-    return checked(area, kindOf(items).type === "integer" ? typed.parseIntegers : typed.parseNames);
+    if (kindOf(items).type !== "integer") return checked(area, typed.parseNames);
+    return checked(area, (text) => typed.parseIntegers(text).map(within(items)));
   }
   if (title === "Time") {
     const input = h("input", typed.timeInput(shown));
@@ -54,10 +55,11 @@ export function controlFor(schema, initial) {
   );
 }
 
-export function moneyControl() {
+/** @param {Schema} schema */
+export function moneyControl(schema) {
   return checked(
     h("input", { inputmode: "decimal", placeholder: "0.00", autocomplete: "off" }),
-    typed.parseMoney,
+    (text) => within(schema, decimal)(typed.parseMoney(text)),
   );
 }
 
@@ -67,7 +69,29 @@ export function moneyControl() {
  */
 function parserOf(schema) {
   const { type } = kindOf(schema);
-  return type === "integer" ? typed.parseInteger : type === "number" ? typed.parseNumber : String;
+  if (type !== "integer" && type !== "number") return String;
+  return (text) =>
+    within(schema)((type === "integer" ? typed.parseInteger : typed.parseNumber)(text));
+}
+
+/**
+ * Returns a function that passes a number on if the schema allows it.
+ * @param {Schema} schema
+ * @param {(bound: bigint) => string} show
+ * @returns {(value: unknown) => unknown}
+ */
+function within(schema, show = number) {
+  const { minimum, maximum } = kindOf(schema);
+  // An integer that a number cannot hold is raw JSON.
+  const exact = (/** @type {unknown} */ value) =>
+    typeof value === "number" ? value : BigInt(JSON.stringify(value));
+  return (value) => {
+    if (minimum !== undefined && exact(value) < exact(minimum))
+      throw new Error(`Expected at least ${show(BigInt(exact(minimum)))}.`);
+    if (maximum !== undefined && exact(value) > exact(maximum))
+      throw new Error(`Expected at most ${show(BigInt(exact(maximum)))}.`);
+    return value;
+  };
 }
 
 /**

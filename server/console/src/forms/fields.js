@@ -18,6 +18,13 @@ import { controlFor, kindOf, moneyControl } from "./controls.js";
 
 /** @typedef {{name: string, schema: Schema, isOption: boolean, isRemovable: boolean}} Parameter */
 
+/**
+ * @typedef {object} Fields
+ * @property {HTMLElement} element
+ * @property {() => Params} read It throws while a field has something wrong in it.
+ * @property {() => boolean} isUntouched Whether something is being edited, and every field is as it was.
+ */
+
 let serial = 0;
 
 /**
@@ -37,10 +44,9 @@ export function parametersOf(method) {
 }
 
 /**
- * `read` throws while a field has something wrong in it.
  * @param {MethodInfo} method
  * @param {FieldSettings} settings
- * @returns {{element: HTMLElement, read: () => Params}}
+ * @returns {Fields}
  */
 export function fieldsOf(method, settings) {
   const { fixed = {} } = settings;
@@ -61,6 +67,7 @@ export function fieldsOf(method, settings) {
       fields.map(({ element }) => element),
     ),
     read,
+    isUntouched: () => Boolean(settings.current) && fields.every((field) => field.isUntouched()),
   };
 }
 
@@ -75,7 +82,7 @@ function field(
   const [id, kind, isMoney] = [`field-${++serial}`, kindOf(schema), inMoney?.includes(name)];
   const isNullable = [schema.type].flat().includes("null");
   const control = isMoney
-    ? moneyControl()
+    ? moneyControl(schema)
     : controlFor(schema, /** @type {Params} */ (current ?? suggested ?? {})[name]);
   const isRequired = isOption
     ? required?.includes(name) || (Boolean(current) && !isRemovable && control.read() !== undefined)
@@ -102,11 +109,12 @@ function field(
   // Where no present value is shown, an empty field cannot also mean that the option is to be removed.
   const remover = isRemovable && !current && !labelOf && h("input", { type: "checkbox" });
   const untouched = JSON.stringify(control.read());
+  const isUntouched = () => JSON.stringify(control.read()) === untouched;
   const read = () => {
     const value = control.read();
     if (remover && remover.checked) return null;
     if (!isOption) return value ?? (isNullable ? null : undefined);
-    if (current && JSON.stringify(value) === untouched) return undefined;
+    if (current && isUntouched()) return undefined;
     return value ?? (current && isRemovable ? null : undefined);
   };
   const element = h(
@@ -117,5 +125,5 @@ function field(
     hint,
     remover && h("label", { class: "check" }, remover, `Send null, to remove ${name}`),
   );
-  return { name, element, read };
+  return { name, element, read, isUntouched };
 }

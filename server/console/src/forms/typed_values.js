@@ -2,7 +2,11 @@
 
 import { parseJson } from "../api/json.js";
 
-const GROUPED = /^[-+]?\d{1,3}([, _]\d{3})+(?=\.|$)/;
+/** Nobody groups digits after a leading zero, or with two kinds of mark, so there a comma means something else. */
+const GROUPED = /^[-+]?[1-9]\d{0,2}([, _])\d{3}(\1\d{3})*(?=\.|$)/;
+
+/** Two numbers of a list that could as well be one, as in `1,500` or `1 500`. */
+const MAYBE_GROUPED = /(?<!\d)\d{1,2}[, ]\d{3}(?!\d)|(?<!\d)0\d/;
 
 /**
  * Drops the marks between groups of digits, and turns full-width digits into plain ones.
@@ -49,23 +53,34 @@ export function parseAnyJson(typed) {
 }
 
 /** @param {string} typed */
-export const parseNames = (typed) =>
-  typed
-    .split(/[,，\n\t]/)
-    .map((name) => name.trim())
-    .filter(Boolean);
+export function parseNames(typed) {
+  const names = typed.split(/[,，\n\t]/).map((name) => name.trim());
+  return requireSome(names.filter(Boolean));
+}
 
 /**
- * A comma between digits parts two numbers. Beside other marks it may instead be inside one, so that is refused.
+ * A comma or a space may be inside a number as well as between two, so a list that is unclear is refused.
  * @param {string} typed
  */
 export function parseIntegers(typed) {
   const plain = typed.normalize("NFKC").trim();
-  const items = plain.split(/[\s,;]+/).filter(Boolean);
-  if ((/\d,\d/.test(plain) && /[\s;]/.test(plain)) || items.some((item) => /^0\d/.test(item))) {
-    throw new Error("Write the numbers with no commas inside them, and part them all in one way.");
+  const marks = plain.match(/(?<=\d)[\s,;]+(?=[-+\d])/g) ?? [];
+  // A line may end anywhere in a list that is parted otherwise, but only after that list's mark.
+  const kinds = new Set(
+    marks.map((mark) => mark.replace(/\r?\n\s*/, mark.trim() ? " " : "\n").replace(/ +/g, " ")),
+  );
+  if (kinds.size > 1 || MAYBE_GROUPED.test(plain)) {
+    throw new Error(
+      "Write the numbers with no commas or spaces inside them, and part them all with a comma and a space, or all with new lines.",
+    );
   }
-  return items.map(parseInteger);
+  return requireSome(plain.split(/[\s,;]+/).filter(Boolean)).map(parseInteger);
+}
+
+/** @param {string[]} items */
+function requireSome(items) {
+  if (items.length === 0) throw new Error("Expected a list, but this has only its marks.");
+  return items;
 }
 
 /**

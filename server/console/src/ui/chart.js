@@ -18,16 +18,16 @@ const [WIDTH, HEIGHT] = [600, 100];
  */
 export function chart(title, samples, series) {
   const newest = samples.at(-1);
-  const top = roundUp(
-    Math.max(0, ...series.flatMap(([, valueOf]) => samples.map((sample) => valueOf(sample) ?? 0))),
-  );
+  const values = series.flatMap(([, valueOf]) => samples.map((sample) => valueOf(sample) ?? 0));
+  const top = roundUp(Math.max(0, ...values.map(Math.abs)));
+  const bottom = values.some((value) => value < 0) ? -top : 0;
   const xOf = (/** @type {Sample} */ sample) =>
     WIDTH * (1 - ((newest?.atMs ?? 0) - sample.atMs) / SPAN_MS);
   const lines = series.map(([, valueOf, style]) => {
     const steps = samples.map((sample, index) => {
       const [value, before] = [valueOf(sample), samples[index - 1]];
       if (value === null) return "";
-      const point = `${xOf(sample).toFixed(1)} ${(HEIGHT * (1 - value / top)).toFixed(1)}`;
+      const point = `${xOf(sample).toFixed(1)} ${((HEIGHT * (top - value)) / (top - bottom)).toFixed(1)}`;
       const isJoined = before && valueOf(before) !== null && sample.atMs - before.atMs < GAP_MS;
       // A line of no length draws a point that stands alone.
       return isJoined ? `L${point}` : `M${point}h0`;
@@ -57,7 +57,7 @@ export function chart(title, samples, series) {
       h(
         "div",
         { class: "y-axis" },
-        [top, top / 2, 0].map((value) => h("span", {}, rounded(value))),
+        [top, (top + bottom) / 2, bottom].map((value) => h("span", {}, rounded(value))),
       ),
       svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" }, grid, lines),
       h(

@@ -3,23 +3,26 @@
 /** @import { Source } from "../api/paging.js" */
 import { h } from "./dom.js";
 import { causeOf, counted } from "./format.js";
-import { toast } from "./toast.js";
+import { lastingToast, toast } from "./toast.js";
 
 /** The file is made in the browser's memory. */
 const MOST_ROWS = 100_000;
 
 const CALL_ROWS = 1_000;
 
+let isBusy = false;
+
 /**
  * @template {object} Row
- * @param {string} name
- * @param {Source<Row>} source
+ * @param {string} name The file's, without its extension.
+ * @param {() => Source<Row> | undefined} sourceNow It gives none if there is to be no download.
  * @param {(keyof Row & string)[]} fields
+ * @param {() => void} [afterwards]
  */
-export function downloadButton(name, source, fields) {
-  let isBusy = false;
-  const onclick = async () => {
-    if (isBusy) return;
+export function downloadButton(name, sourceNow, fields, afterwards) {
+  const onclick = async (/** @type {Event} */ event) => {
+    const [button, source] = [/** @type {Element} */ (event.currentTarget), sourceNow()];
+    if (isBusy || !source) return;
     isBusy = true;
     try {
       /** @type {string[]} */
@@ -28,25 +31,26 @@ export function downloadButton(name, source, fields) {
       do {
         toast(`Reading… ${counted(lines.length, "row")} so far.`);
         const page = await source(cursor, Math.min(CALL_ROWS, MOST_ROWS - lines.length));
+        if (!button.isConnected) throw new Error("you left the view");
+        if (page.behindBecause)
+          throw new Error(`rows would be missing, since ${page.behindBecause}`);
         lines.push(...page.rows.map((row) => lineOf(fields.map((field) => row[field]))));
         cursor = page.next ?? undefined;
-      } while (cursor && lines.length < MOST_ROWS && button.isConnected);
-      if (!button.isConnected) return toast("The download was stopped.");
-      save(name, [lineOf(fields), ...lines]);
+      } while (cursor && lines.length < MOST_ROWS);
       const saved = counted(lines.length, "row");
-      toast(
-        cursor
-          ? `Saved only the newest ${saved}. Narrow the filters for the rest.`
-          : `Saved ${saved}.`,
-      );
+      // A file outlives any message, so its own name says that it is cut.
+      save(`${name}${cursor ? `-only-${lines.length}-rows` : ""}.csv`, [lineOf(fields), ...lines]);
+      if (cursor)
+        lastingToast(`The file is incomplete: it has only the first ${saved} of the list.`);
+      else toast(`Saved ${saved}.`);
+      afterwards?.();
     } catch (error) {
-      toast(`Nothing was saved: ${causeOf(error)}`);
+      lastingToast(`Nothing was saved: ${causeOf(error)}.`);
     } finally {
       isBusy = false;
     }
   };
-  const button = h("button", { type: "button", onclick }, "Download CSV");
-  return button;
+  return h("button", { type: "button", onclick }, "Download CSV");
 }
 
 /**

@@ -14,6 +14,9 @@ const TIME_PARTS = {
 };
 const TIMES = new Intl.DateTimeFormat(undefined, TIME_PARTS);
 
+/** In a table, longer text may be broken anywhere, so that the columns after it stay in sight. */
+const SHORT_TEXT = 14;
+
 export const VIEWER_ZONE = TIMES.resolvedOptions().timeZone;
 
 /** @param {number | bigint} value */
@@ -39,11 +42,21 @@ export const inCurrency = (amount, currency) =>
  */
 export function money(cents, currency) {
   if (currency !== undefined) return inCurrency(cents, currency);
-  // Dividing a large amount by 100 would round it.
-  const whole = BigInt(cents);
-  const units = `${number(whole / 100n)}.${String(whole % 100n).padStart(2, "0")}`;
-  return h("span", { class: "money" }, units, " ", h("small", {}, `${number(cents)}¢`));
+  return h(
+    "span",
+    { class: "money" },
+    decimal(BigInt(cents)),
+    " ",
+    h("small", {}, `${number(cents)}¢`),
+  );
 }
+
+/**
+ * Money as it is typed. Dividing a large number by 100 would round it.
+ * @param {bigint} cents
+ */
+export const decimal = (cents) =>
+  `${number(cents / 100n)}.${String(cents % 100n).padStart(2, "0")}`;
 
 /** @param {string} instant */
 export function time(instant) {
@@ -54,7 +67,7 @@ export function time(instant) {
  * Users' text is isolated, so that a mark of direction in it cannot reorder what stands around it.
  * @param {string} value
  */
-export const text = (value) => h("bdi", {}, value);
+export const text = (value) => h("bdi", { class: value.length > SHORT_TEXT && "long" }, value);
 
 /** @param {unknown} value */
 export const json = (value) => value != null && h("code", {}, text(JSON.stringify(value)));

@@ -18,11 +18,11 @@ export const NEVER = Infinity;
  * @param {() => Promise<Data>} load
  * @param {(data: Data) => Content} render
  */
-export function live(load, render, intervalMs = OFTEN) {
+export function live(load, render, intervalMs = OFTEN, isOftenEmpty = false) {
   const part = h(
     "div",
     { class: "live", "aria-busy": "true" },
-    h("p", { class: "state" }, "Loading…"),
+    !isOftenEmpty && h("p", { class: "state" }, "Loading…"),
   );
   const keepFresh = async () => {
     /** @type {{data: Data} | undefined} */
@@ -69,7 +69,7 @@ function nextTurn() {
 function failure(error, isStale, retry) {
   if (error instanceof CallError && [CONFLICT, UNAUTHORIZED].includes(error.errorcode)) {
     // The node has no ledger, or the token falls short. A retry mends neither.
-    return h("p", { class: "state" }, prose(`Not shown: ${error.message}.`));
+    return h("p", { class: "state refused" }, prose(`Not shown: ${error.message}.`));
   }
   return h(
     "div",

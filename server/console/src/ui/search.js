@@ -21,12 +21,12 @@ const POSITION = {
 export function filterForm(filters, verb = "Filter") {
   const { query } = currentAddress();
   const onsubmit = (/** @type {Event} */ event) => {
-    const valueOf = submitted(event);
-    const values = filters.map(({ name, isTime }) => {
-      const typed = valueOf(name);
-      return /** @type {const} */ ([name, isTime && typed ? new Date(typed).toISOString() : typed]);
-    });
-    go(addressWith({ cursor: null, from: null, ...Object.fromEntries(values) }));
+    event.preventDefault();
+    go(
+      addressWithFilters(
+        typedFilters(/** @type {HTMLFormElement} */ (event.currentTarget), filters),
+      ),
+    );
   };
   const inputs = filters.map(({ name, label, choices, isTime, isPosition }) => {
     const [id, value] = [`filter-${name}`, query[name] ?? ""];
@@ -50,6 +50,25 @@ export function filterForm(filters, verb = "Filter") {
   return h("form", { class: "search", onsubmit }, inputs, h("button", { id: "filter" }, verb));
 }
 
+/**
+ * What is in the filters' fields now, whether or not it has been applied.
+ * @param {HTMLFormElement} form
+ * @param {Filter[]} filters
+ */
+export function typedFilters(form, filters) {
+  const values = filters.map(({ name, isTime }) => {
+    const typed = valueIn(form, name);
+    return /** @type {const} */ ([
+      name,
+      isTime && typed ? new Date(typed).toISOString() : typed || undefined,
+    ]);
+  });
+  return Object.fromEntries(values);
+}
+
+/** @param {Record<string, string | undefined>} values */
+export const addressWithFilters = (values) => addressWith({ cursor: null, from: null, ...values });
+
 /** @type {(values: string[], titleOf?: (value: string) => string) => [string, string][]} */
 export const choicesOf = (values, titleOf = words) => [
   ["", "Any"],
@@ -62,7 +81,10 @@ export const choicesOf = (values, titleOf = words) => [
  * @param {string[]} path
  */
 export function lookUpForm(label, path) {
-  const onsubmit = (/** @type {Event} */ event) => go(addressOf([...path, submitted(event)("id")]));
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    go(addressOf([...path, valueIn(/** @type {HTMLFormElement} */ (event.currentTarget), "id")]));
+  };
   const input = h("input", { name: "id", type: "search", required: true, pattern: ".*\\S.*" });
   return h("form", { class: "search", onsubmit }, labelled(label, input), h("button", {}, "Open"));
 }
@@ -71,12 +93,7 @@ export function lookUpForm(label, path) {
 const labelled = (label, input) => h("label", {}, h("span", {}, label), input);
 
 /**
- * Returns the reader of the form's fields, which drops the spaces that come along with a pasted id.
- * @param {Event} event
- * @returns {(name: string) => string}
+ * It drops the spaces that come along with a pasted id.
+ * @type {(form: HTMLFormElement, name: string) => string}
  */
-function submitted(event) {
-  event.preventDefault();
-  const data = new FormData(/** @type {HTMLFormElement} */ (event.currentTarget));
-  return (name) => /** @type {string} */ (data.get(name) ?? "").trim();
-}
+const valueIn = (form, name) => /** @type {string} */ (new FormData(form).get(name) ?? "").trim();

@@ -73,14 +73,15 @@ export function positionPager(from, total) {
 /**
  * For a list that is read by cursor.
  * @param {string | null} next
+ * @param {string} name Of the cursor in the address.
  */
-export function cursorPager(next) {
-  const isFirst = !currentAddress().query.cursor;
+export function cursorPager(next, name = "cursor") {
+  const isFirst = !currentAddress().query[name];
   if (isFirst && next === null) return null;
   return h(
     "div",
     { class: "pager" },
-    pageLink("first", "First page", !isFirst && addressWith({ cursor: null })),
-    pageLink("next", "Next", next !== null && addressWith({ cursor: next })),
+    pageLink(`first-${name}`, "First page", !isFirst && addressWith({ [name]: null })),
+    pageLink(`next-${name}`, "Next", next !== null && addressWith({ [name]: next })),
   );
 }

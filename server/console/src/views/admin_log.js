@@ -1,6 +1,7 @@
 // Who made which admin write or refund.
 
 /** @import { AdminCall } from "ranknode" */
+/** @import { Source } from "../api/paging.js" */
 /** @import { Query } from "./routes.js" */
 import { OUTCOME_UNKNOWN } from "../api/http.js";
 import { read, session } from "../api/session.js";
@@ -11,19 +12,24 @@ import { json, money, text, time } from "../ui/format.js";
 import { choicesOf } from "../ui/search.js";
 import { table } from "../ui/table.js";
 import { MONEY_PARAMETERS } from "./envelopes/list.js";
-import { logView } from "./log.js";
+import { TIME_FILTERS, logView } from "./log.js";
 
-/** The node cannot filter this log, so a search reads its largest pages. */
+/** The node filters this log only by time, so any other search reads its largest pages. */
 const SEARCHED_ROWS = 1_000;
 
+/** The log has these beside the admin writes. */
+const OTHER_METHODS = ["RefundHold", "SetPlayer"];
+
 /** @param {AdminCall} call */
-const outcomeOf = ({ errorcode }) =>
-  errorcode === 0 ? "done" : errorcode >= OUTCOME_UNKNOWN ? "unknown" : "refused";
+function outcomeOf({ errorcode, unfinished }) {
+  if (errorcode === 0) return unfinished ? "part_done" : "done";
+  return errorcode >= OUTCOME_UNKNOWN ? "unknown" : "refused";
+}
 
 /** @param {AdminCall} call */
 function outcomeBadge(call) {
   return call.errorcode === 0
-    ? badge("done", "good")
+    ? badge(outcomeOf(call), call.unfinished ? "warning" : "good")
     : badge(`${outcomeOf(call)} (${call.errorcode})`, "bad");
 }
 
@@ -45,7 +51,10 @@ function parameters({ func_name, params }) {
   const show = (/** @type {string} */ name, /** @type {unknown} */ value) => {
     if (typeof value === "string")
       return known.get(name) === "Time" && Date.parse(value) ? time(value) : text(value);
-    return MONEY_PARAMETERS.includes(name) && Number.isSafeInteger(value) && Number(value) >= 0
+    return func_name === "CreateEnvelope" &&
+      MONEY_PARAMETERS.includes(name) &&
+      Number.isSafeInteger(value) &&
+      Number(value) >= 0
       ? money(Number(value))
       : json(value) || "null";
   };
@@ -56,9 +65,11 @@ function parameters({ func_name, params }) {
   );
 }
 
-/** @param {Query} query */
-export function adminLogView(query) {
-  const { caller, method, outcome, about } = query;
+/**
+ * @param {Query} filters
+ * @returns {Source<AdminCall>}
+ */
+function callSource({ caller, method, outcome, about, since, until }) {
   const matches = (/** @type {AdminCall} */ call) =>
     (!caller || [call.caller, call.address].includes(caller)) &&
     (!method || call.func_name === method) &&
@@ -67,6 +78,15 @@ export function adminLogView(query) {
       JSON.stringify(call.params)
         .toLowerCase()
         .includes(JSON.stringify(about).slice(1, -1).toLowerCase()));
+  return async (cursor, wanted) => {
+    const count = caller || method || outcome || about ? SEARCHED_ROWS : wanted;
+    const { calls, next } = await read("ListAdminCalls", { cursor, count, since, until });
+    return { rows: calls.filter(matches), next };
+  };
+}
+
+/** @param {Query} query */
+export function adminLogView(query) {
   const logged = session.methods.filter(({ role, read_only }) => role === "admin" && !read_only);
   return logView("Admin log", query, {
     filters: [
@@ -74,18 +94,17 @@ export function adminLogView(query) {
       {
         name: "method",
         label: "Method",
-        choices: choicesOf(logged.map(({ name }) => name).sort()),
+        choices: choicesOf([...logged.map(({ name }) => name), ...OTHER_METHODS].sort(), String),
       },
       { name: "about", label: "Parameters contain" },
-      { name: "outcome", label: "Outcome", choices: choicesOf(["done", "refused", "unknown"]) },
+      {
+        name: "outcome",
+        label: "Outcome",
+        choices: choicesOf(["done", "part_done", "refused", "unknown"]),
+      },
+      ...TIME_FILTERS,
     ],
-    source: async (cursor, count) => {
-      const page = await read("ListAdminCalls", {
-        cursor,
-        count: caller || method || outcome || about ? SEARCHED_ROWS : count,
-      });
-      return { rows: page.calls.filter(matches), next: page.next };
-    },
+    sourceOf: callSource,
     render: (calls) =>
       table(calls, ({ at }) => at, [
         ["Time", ({ at }) => time(at)],
@@ -96,7 +115,7 @@ export function adminLogView(query) {
         ["Outcome", outcomeBadge],
       ]),
     whenEmpty: "No admin write has been made yet.",
-    file: "admin-log.csv",
-    fields: ["at", "caller", "address", "func_name", "params", "errorcode"],
+    file: "admin-log",
+    fields: ["at", "caller", "address", "func_name", "params", "errorcode", "unfinished"],
   });
 }

@@ -16,6 +16,9 @@ export function signInView(cause, start) {
     id: "token",
     type: "password",
     required: true,
+    // Anything else could not be sent in a header.
+    pattern: String.raw`\s*[^\s\p{C}]{1,1024}\s*`,
+    title: "A token is one word. Copy it again, with nothing before or after it.",
     autocomplete: "current-password",
   });
   const onsubmit = async (/** @type {Event} */ event) => {

@@ -60,7 +60,8 @@ fn claim_reward(board: Name, member: Name, options: PeriodOptions) -> Answer<Ste
 fn list_rewards(board: Name, options: ListRewardsOptions) -> Answer<Step<RewardPage>> {
     let (first, count) = (parse_number(options.cursor.as_deref())?, page_size(options.count));
     let step = on_board(&LIST, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
-    Ok(step.arg("first", first.unwrap_or(0)).arg("count", count).rows(count as i64))
+    let step = step.arg("first", first.unwrap_or(0)).arg("count", count);
+    Ok(step.arg("member", options.member).rows(count as i64))
 }
 
 /// Runs `step`, which makes a `period` final or else all of the board. It answers once the ledger has the winners.

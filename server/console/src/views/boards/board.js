@@ -1,15 +1,21 @@
 // One board: its standings in a period, and its rules.
 
-/** @import { Board, Period } from "ranknode" */
+/** @import { Board, Params, Period } from "ranknode" */
 /** @import { Filter } from "../../ui/search.js" */
 /** @import { Query } from "../routes.js" */
-import { read, readIfAllowed } from "../../api/session.js";
+import { hasPassed } from "../../api/clock.js";
+import { gather } from "../../api/paging.js";
+import { may, read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
+import { addressWith } from "../../ui/address.js";
 import { badge, empty, heading, notice, section } from "../../ui/blocks.js";
+import { h } from "../../ui/dom.js";
 import { text, time } from "../../ui/format.js";
 import { SELDOM, live } from "../../ui/live.js";
 import { filterForm } from "../../ui/search.js";
+import { bansSection, liftMemberBan } from "../bans.js";
 import { levelCurveLink } from "./level_curve.js";
+import { prizes, winnersOf } from "./prizes.js";
 import { LEVELS, boardActions, nextPeriods, periodsTable, rulesOf, stateOf } from "./rules.js";
 import { loadStandings, standings } from "./standings.js";
 
@@ -30,6 +36,12 @@ export function boardView(query, name) {
   const loadPage = async () => {
     const found = await load();
     return found && { ...found, ...(await loadStandings(found.board, query)) };
+  };
+  const loadWinners = async () => {
+    const { board, period, isFinal } = (await load()) ?? {};
+    if (!board || !isFinal || (board.period && !period)) return null;
+    const winners = await gather(winnersOf(name, period?.period, query.member), query.cursor);
+    return (winners.rows.length > 0 || board.rewards) && { board, period, winners };
   };
   const loadRules = async () => {
     const board = await read("GetBoard", { board: name });
@@ -54,13 +66,34 @@ export function boardView(query, name) {
         period && aboutPeriod(board, period),
       ];
     }),
+    may("ListRewards") &&
+      live(
+        loadWinners,
+        (found) => found && prizes(found.board, found.period?.period, found.winners, query.member),
+        SELDOM,
+        true,
+      ),
     live(loadPage, (page) => page && standings(page, query)),
     live(
       loadRules,
       (rules) => rules && section("Rules", rulesOf(rules.board), periodsTable(rules.periods)),
       SELDOM,
     ),
+    may("ListBannedMembers") && bans(name, query.bans),
   ];
+}
+
+/** @type {(board: string, cursor: string | undefined) => HTMLElement} */
+function bans(board, cursor) {
+  // The view's head says so if there is no such board.
+  const list = async (/** @type {Params} */ options) =>
+    (await read("GetBoard", { board }))
+      ? read("ListBannedMembers", { board, ...options })
+      : { banned: [], next: null };
+  return bansSection("Banned from this board", list, cursor, {
+    link: (member) => h("a", { href: addressWith({ member }) }, text(member)),
+    lift: (member) => liftMemberBan(board, member, "small"),
+  });
 }
 
 /**
@@ -91,15 +124,15 @@ function filtersOf(board, periods, { period: chosen, member }) {
  * @param {Period} period
  */
 function aboutPeriod({ board, currency }, { period, starts_at, ends_at, final }) {
-  const prizes = `its prizes ${currency ? "are credited" : "can be claimed"}`;
-  const hasEnded = Date.parse(ends_at) <= Date.now();
+  const payment = `its prizes ${currency ? "are credited" : "can be claimed"}`;
+  const hasEnded = hasPassed(ends_at);
   const state = final
-    ? ` It is final, so ${prizes}.`
+    ? ` It is final, so ${payment}.`
     : hasEnded && " It has ended, and pays no prize until it is final.";
   const finalize = action("FinalizePeriod", {
     label: "Finalize period",
     title: `Finalize ${period}?`,
-    explanation: `No late score, removal or ban changes it after that, and ${prizes}.`,
+    explanation: `No late score, removal or ban changes it after that, and ${payment}.`,
     isIrreversible: true,
     fixed: { board, period },
     done: () => `${period} is final.`,

@@ -4,6 +4,7 @@
 import { PAGE_ROWS } from "../../api/paging.js";
 import { may, read } from "../../api/session.js";
 import { action } from "../../forms/action.js";
+import { requireUnchanged } from "../../forms/checks.js";
 import { addressOf, position } from "../../ui/address.js";
 import { card, empty, heading } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
@@ -32,9 +33,10 @@ export function levelCurveView({ from }) {
         "Players keep the levels that they have reached, also those that a mistake here gives them.",
       style: "primary",
       current: { steps },
+      check: requireUnchanged(async () => ({ steps: await read("GetLevelCurve") }), { steps }),
       hints: {
         steps:
-          "The exp from level 1 to 2, from 2 to 3, and so on. Part them with commas, or paste a column. Empty means 100 for every level.",
+          "The exp from level 1 to 2, from 2 to 3, and so on. Part them with a comma and a space, or paste a column. Empty means 100 for every level.",
       },
       preview: (params) => {
         const typed = /** @type {number[] | null} */ (params.steps);

@@ -1,9 +1,11 @@
 // A board's rules: in words, and in the dialogs that make, change and end a board.
 
 /** @import { Board, Entry, Params, Period } from "ranknode" */
+import { hasPassed } from "../../api/clock.js";
 import { readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
-import { addressOf, go } from "../../ui/address.js";
+import { requireUnchanged } from "../../forms/checks.js";
+import { addressOf } from "../../ui/address.js";
 import { facts, notice } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
 import { VIEWER_ZONE, counted, json, number, text, time } from "../../ui/format.js";
@@ -20,11 +22,19 @@ const UNITS = { daily: "day", weekly: "week", monthly: "month" };
 /** @type {Record<string, string>} */
 const SCORES = { best: "Best score", set: "Latest score", sum: "Sum of scores" };
 
+/** Options that no longer matter to a final board, and so are not asked for. */
+const ONLY_BEFORE_FINAL = {
+  ends_at: undefined,
+  max_submissions: undefined,
+  rewards: undefined,
+  reward_threshold: undefined,
+};
+
 /** @param {Board} board */
 export function stateOf({ final, starts_at, ends_at }) {
   if (final) return "final";
-  if (ends_at && Date.parse(ends_at) <= Date.now()) return "ended";
-  return starts_at && Date.parse(starts_at) > Date.now() ? "upcoming" : "open";
+  if (ends_at && hasPassed(ends_at)) return "ended";
+  return starts_at && !hasPassed(starts_at) ? "upcoming" : "open";
 }
 
 /** @param {Board} board */
@@ -72,8 +82,10 @@ export function rulesOf(board) {
     Starts: board.starts_at && time(board.starts_at),
     Ends: board.ends_at && time(board.ends_at),
     Submissions: board.max_submissions && `At most ${number(board.max_submissions)} each`,
-    Prizes: prizes,
-    "Worst score that wins": board.reward_threshold !== undefined && number(board.reward_threshold),
+    // What is final pays the prizes that it had, whatever the board has now.
+    [board.period ? "Prizes of periods that are not final" : "Prizes"]: !board.final && prizes,
+    "Worst score that wins":
+      !board.final && board.reward_threshold !== undefined && number(board.reward_threshold),
     "Credited in": board.currency && text(board.currency),
     Metadata: json(board.metadata),
   });
@@ -126,10 +138,8 @@ export const createBoard = () =>
       ends_at: "No score counts from this time on.",
     },
     preview: async (params) => periodsTable(await nextPeriods(params)),
-    done: ({ board }) => {
-      go(addressOf(["boards", board]));
-      return ["The board ", text(board), " is ready."];
-    },
+    done: ({ board }) => ["The board ", text(board), " is made."],
+    next: ({ board }) => addressOf(["boards", board]),
   });
 
 /** @param {Board} board */
@@ -149,8 +159,16 @@ export function boardActions(board) {
       label: "Edit",
       verb: "Save",
       title: ["Edit ", name],
-      fixed,
+      fixed: { ...fixed, ...(board.final && ONLY_BEFORE_FINAL) },
       current: { members: "users", ...board },
+      check: requireUnchanged(
+        () => readIfAllowed("GetBoard", fixed),
+        board,
+        ({ members, ...others }) => ({
+          ...others,
+          ...(members !== undefined && { members: members === "users" ? undefined : members }),
+        }),
+      ),
       hints: { ends_at: "No score counts from this time on." },
       preview,
       done: () => "The board is saved.",
@@ -171,10 +189,8 @@ export function boardActions(board) {
         "All its scores, periods, bans and claims are deleted. Prizes that nobody has claimed are lost.",
       isIrreversible: true,
       fixed,
-      done: () => {
-        go(addressOf(["boards"]));
-        return "The board is deleted.";
-      },
+      done: () => "The board is deleted.",
+      next: () => addressOf(["boards"]),
     }),
   ];
 }

@@ -6,12 +6,14 @@
 import { PAGE_ROWS } from "../../api/paging.js";
 import { read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
+import { requireUnchanged } from "../../forms/checks.js";
 import { addressWith, position } from "../../ui/address.js";
 import { empty, notice, section } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
 import { counted, json, number, text } from "../../ui/format.js";
-import { userLink } from "../../ui/links.js";
+import { memberLink, userLink } from "../../ui/links.js";
 import { positionPager, table } from "../../ui/table.js";
+import { liftMemberBan } from "../bans.js";
 import { LEVELS, prizeFor } from "./rules.js";
 
 const ROWS_AROUND_A_MEMBER = 11;
@@ -66,7 +68,7 @@ export function standings(
       (entry) => entry.member,
       [
         ["Rank", ({ rank }) => number(rank), "numeric"],
-        ["Member", (entry) => (board.members === "teams" ? text : userLink)(entry.member)],
+        ["Member", (entry) => memberLink(board, entry.member)],
         ...columns,
         [
           "Actions",
@@ -81,13 +83,7 @@ export function standings(
       board.board === LEVELS ? "No player has passed level 1 yet." : "Nobody has a score here yet.";
     return section(title, rows, total > 0 ? positionPager(position(from), total) : empty(nobody));
   }
-  const lift = action("BanMember", {
-    label: "Lift ban",
-    title: ["Lift the ban on ", text(member), "?"],
-    explanation: "They get back their places in the periods that are not final.",
-    fixed: { board: board.board, member, banned: false },
-    done: () => "The ban is lifted.",
-  });
+  const lift = liftMemberBan(board.board, member);
   const toTop = h("a", { class: "button", href: addressWith({ member: null }) }, "Show the top");
   return section(
     title,
@@ -126,6 +122,10 @@ const scoreColumns = (board, isFinal) => [
  */
 function memberActions(board, period, entry) {
   const { member } = entry;
+  const load = async () => {
+    const page = await readIfAllowed("GetRanks", { board, members: [member], period });
+    return page && (page.entries[0] ?? null);
+  };
   const correct = action("SetScore", {
     label: "Correct",
     title: ["Correct the score of ", text(member)],
@@ -137,7 +137,12 @@ function memberActions(board, period, entry) {
       subscore: "",
       metadata: "Any JSON, up to 2 KiB. It can be replaced, but not removed.",
     },
-    done: ({ score, rank }) => `The score is now ${number(score)}, at rank ${number(rank)}.`,
+    check: requireUnchanged(load, entry, ({ score, subscore, metadata }) => ({
+      ...{ score, subscore: subscore ?? entry.subscore },
+      ...(metadata !== undefined && { metadata }),
+    })),
+    done: ({ score }) => `The score is set to ${number(score)}.`,
+    now: ({ rank }) => `It has rank ${number(rank)}.`,
   });
   const remove = action("RemoveScore", {
     label: "Remove",
@@ -146,7 +151,7 @@ function memberActions(board, period, entry) {
     isIrreversible: true,
     style: "small",
     fixed: { board, member, period },
-    done: (wasThere) => (wasThere ? "The score is removed." : "There was no score to remove."),
+    done: () => "The score is removed.",
   });
   const ban = action("BanMember", {
     label: "Ban",
@@ -155,7 +160,18 @@ function memberActions(board, period, entry) {
       "They are hidden from every period that is not final, and their scores are refused. To lift the ban, find the member here.",
     style: "small",
     fixed: { board, member, banned: true },
-    done: () => [text(member), " is banned."],
+    check: (_, isRetry) => requireOpen(board, isRetry ? null : period),
+    done: () => [text(member), " is banned", period && " from the periods that are not final", "."],
   });
   return [board !== LEVELS && [correct, remove], ban];
+}
+
+/**
+ * The node would take the ban for the sake of the later periods, and leave the member in this one.
+ * @type {(board: string, period: string | null) => Promise<void>}
+ */
+async function requireOpen(board, period) {
+  const periods = period === null ? [] : await readIfAllowed("ListPeriods", { board });
+  if (periods?.some((kept) => kept.period === period && kept.final))
+    throw new Error(`${period} has become final, so a ban would change no rank and no prize in it`);
 }

@@ -11,6 +11,7 @@ import { json, money, number, text, time } from "../../ui/format.js";
 import { userLink } from "../../ui/links.js";
 import { live } from "../../ui/live.js";
 import { positionPager, table } from "../../ui/table.js";
+import { ENVELOPE_KINDS, eventsSection } from "../ledger/events.js";
 
 /**
  * @param {Query} query
@@ -32,7 +33,7 @@ export function envelopeView({ from }, envelope_id) {
     );
   };
   const within = /** @type {[string, string]} */ (["Envelopes", "envelopes"]);
-  return live(load, (found) => {
+  const state = live(load, (found) => {
     if (!found)
       return [
         heading(text(envelope_id), { within }),
@@ -47,8 +48,8 @@ export function envelopeView({ from }, envelope_id) {
       explanation: "Nobody can grab it after that, and what is left goes back to its sender.",
       isIrreversible: true,
       fixed: { envelope_id },
-      done: ({ state, refunded, currency }) => [
-        `The envelope is ${state}, with `,
+      done: ({ refunded, currency }) => [
+        "The envelope is closed, with ",
         money(refunded, currency),
         " refunded.",
       ],
@@ -62,6 +63,7 @@ export function envelopeView({ from }, envelope_id) {
       grabs && section("Shares", shares(grabs, first, envelope)),
     ];
   });
+  return [state, eventsSection("History", { target_id: envelope_id }, ENVELOPE_KINDS)];
 }
 
 /** @param {Envelope} envelope */
@@ -85,8 +87,8 @@ function summary(envelope) {
       Sender: userLink(envelope.sender_id),
       Sent: time(envelope.created_at),
       Expires: isOpen && time(envelope.expires_at),
-      "Smallest share": min_share && money(min_share, currency),
-      "Largest share": max_share && money(max_share, currency),
+      "A share must be at least": min_share && money(min_share, currency),
+      "A share may be at most": max_share && money(max_share, currency),
       Metadata: json(envelope.metadata),
     }),
   );

@@ -5,8 +5,7 @@
 import { PAGE_ROWS } from "../../api/paging.js";
 import { may, read } from "../../api/session.js";
 import { action } from "../../forms/action.js";
-import { requireNew } from "../../forms/checks.js";
-import { addressOf, go } from "../../ui/address.js";
+import { addressOf } from "../../ui/address.js";
 import { badge, card, empty, heading } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
 import { money, number, text, time } from "../../ui/format.js";
@@ -27,20 +26,17 @@ export const createEnvelope = () =>
     title: "New envelope",
     explanation: "Players can grab it at once, and a share that is grabbed cannot be taken back.",
     style: "primary",
-    check: requireNew("GetEnvelope", "envelope_id", "amount"),
     inMoney: MONEY_PARAMETERS,
     hints: {
       envelope_id: "The id that game servers grab it by.",
       amount: "All the money in it.",
       count: "The number of shares.",
       ttl_seconds: "When it expires. 24 hours by default.",
-      min_share: "The smallest share. 0.01 by default.",
-      max_share: "The largest share.",
+      min_share: "The least that a share may have. 0.01 by default.",
+      max_share: "The most that a share may have.",
     },
-    done: ({ envelope_id, state }) => {
-      go(addressOf(["envelopes", envelope_id]));
-      return [text(envelope_id), ` is ${state}.`];
-    },
+    done: ({ envelope_id, amount }) => [text(envelope_id), " is sent, with ", money(amount), "."],
+    next: ({ envelope_id }) => addressOf(["envelopes", envelope_id]),
   });
 
 /** @param {Envelope[]} envelopes */

@@ -2,6 +2,7 @@
 
 /** @import { Event } from "ranknode" */
 /** @import { Rows, Source } from "../../api/paging.js" */
+/** @import { Content } from "../../ui/dom.js" */
 /** @import { Query } from "../routes.js" */
 import { gather } from "../../api/paging.js";
 import { may, read } from "../../api/session.js";
@@ -12,6 +13,7 @@ import { counted, inCurrency, money, number, text, time, words } from "../../ui/
 import { boardLink, envelopeLink, goodLink, holdLink, userLink } from "../../ui/links.js";
 import { SELDOM, live } from "../../ui/live.js";
 import { table } from "../../ui/table.js";
+import { behindNotice } from "../log.js";
 
 export const ENVELOPE_KINDS = ["envelope_created", "grabbed", "envelope_refunded"];
 export const STOCK_KINDS = [
@@ -25,20 +27,34 @@ const LATEST_EVENTS = 10;
 
 /**
  * To someone who does not know the API, "reserved" would suggest a hold.
- * @param {string} kind
+ * @type {Record<string, string>}
  */
-export const titleOfKind = (kind) => (kind === "reserved" ? "Sold" : words(kind));
+const TITLES = { reserved: "Sold", reward_due: "Prize won", reward_claimed: "Prize claimed" };
+
+/** @param {string} kind */
+export const titleOfKind = (kind) => TITLES[kind] ?? words(kind);
 
 /**
  * @param {Query} filters Those of `ListEvents`, which takes only one kind.
  * @param {(event: Event) => boolean} [isWanted]
- * @returns {Source<Event>}
+ * @returns {Source<Event & {unit: string}>}
  */
 export function eventSource(filters, isWanted = () => true) {
   return async (cursor, count) => {
-    const { events, next } = await read("ListEvents", { ...filters, cursor, count });
-    return { rows: events.filter(isWanted), next };
+    const page = await read("ListEvents", { ...filters, cursor, count });
+    const rows = page.events.filter(isWanted).map((event) => ({ ...event, unit: unitOf(event) }));
+    return { rows, next: page.next, behindBecause: page.behind_because };
   };
+}
+
+/**
+ * What an event's amount counts, for a file, which has plain numbers.
+ * @param {Event} event
+ */
+function unitOf({ kind, target_id, currency }) {
+  if (WALLET_KINDS.includes(kind)) return target_id;
+  if (ENVELOPE_KINDS.includes(kind)) return currency ?? "cents";
+  return currency ?? (STOCK_KINDS.includes(kind) ? "units" : "prize");
 }
 
 /**
@@ -50,7 +66,7 @@ export function eventsTable(events, known = {}) {
   return table(events, ({ event_id }) => event_id, [
     ["Time", ({ at }) => time(at)],
     ["Event", ({ kind }) => titleOfKind(kind)],
-    ["Item", (event) => !known.target_id && targetLink(event)],
+    ["Item", (event) => !known.target_id && targetLink(event, known.hold_id)],
     ["Period", ({ period }) => period],
     ["User", ({ user_id }) => !known.user_id && userLink(user_id)],
     ["Order", (event) => !known.hold_id && orderLink(event)],
@@ -60,9 +76,13 @@ export function eventsTable(events, known = {}) {
   ]);
 }
 
-/** @param {Event} event */
-function targetLink({ kind, target_id }) {
+/**
+ * Among the events of one order id, a good leads to that order.
+ * @type {(event: Event, holdId?: string) => Content}
+ */
+function targetLink({ kind, target_id }, holdId) {
   if (WALLET_KINDS.includes(kind)) return null;
+  if (holdId) return holdLink(target_id, holdId, target_id);
   if (ENVELOPE_KINDS.includes(kind)) return envelopeLink(target_id);
   return STOCK_KINDS.includes(kind) ? goodLink(target_id) : boardLink(target_id);
 }
@@ -92,16 +112,16 @@ function amountOf({ kind, amount, target_id, currency }) {
  * @param {string} title
  * @param {Query} filters
  * @param {string[]} [kinds]
- * @param {() => Promise<Set<string>>} [targetsLeftOut]
+ * @param {() => Promise<(event: Event) => boolean>} [loadTest] Gives what else an event must pass.
  */
-export function eventsSection(title, filters, kinds, targetsLeftOut) {
+export function eventsSection(title, filters, kinds, loadTest) {
   const load = async () => {
-    const leftOut = await targetsLeftOut?.();
-    const isWanted = (/** @type {Event} */ { kind, target_id }) =>
-      (kinds?.includes(kind) ?? true) && !leftOut?.has(target_id);
+    const passes = await loadTest?.();
+    const isWanted = (/** @type {Event} */ event) =>
+      (kinds?.includes(event.kind) ?? true) && (passes?.(event) ?? true);
     return gather(eventSource(filters, isWanted), undefined, LATEST_EVENTS);
   };
-  const render = (/** @type {Rows<Event>} */ { rows, next }) => {
+  const render = (/** @type {Rows<Event>} */ { rows, next, behindBecause }) => {
     const more = h(
       "a",
       { class: "button", href: addressOf(["ledger"], filters) },
@@ -111,7 +131,8 @@ export function eventsSection(title, filters, kinds, targetsLeftOut) {
       next === null ? "The ledger has none." : "There are none among the latest events.",
     );
     return [
-      rows.length > 0 ? eventsTable(rows, filters) : none,
+      behindNotice(behindBecause),
+      rows.length > 0 ? eventsTable(rows, filters) : !behindBecause && none,
       next !== null && h("div", { class: "pager" }, more),
     ];
   };

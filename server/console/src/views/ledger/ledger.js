@@ -2,7 +2,7 @@
 
 /** @import { Query } from "../routes.js" */
 import { choicesOf } from "../../ui/search.js";
-import { logView } from "../log.js";
+import { TIME_FILTERS, logView } from "../log.js";
 import {
   BOARD_KINDS,
   ENVELOPE_KINDS,
@@ -15,7 +15,6 @@ import {
 
 /** @param {Query} query */
 export function ledgerView(query) {
-  const { user_id, target_id, hold_id, kind, since, until } = query;
   return logView("Ledger", query, {
     filters: [
       { name: "user_id", label: "User" },
@@ -29,13 +28,13 @@ export function ledgerView(query) {
           titleOfKind,
         ),
       },
-      { name: "since", label: "From", isTime: true },
-      { name: "until", label: "Before", isTime: true },
+      ...TIME_FILTERS,
     ],
-    source: eventSource({ user_id, target_id, hold_id, kind, since, until }),
+    sourceOf: ({ user_id, target_id, hold_id, kind, since, until }) =>
+      eventSource({ user_id, target_id, hold_id, kind, since, until }),
     render: (events) => eventsTable(events),
     whenEmpty: "No money, stock or prize has moved yet.",
-    file: "ledger.csv",
+    file: "ledger",
     fields: [
       "at",
       "kind",
@@ -48,6 +47,7 @@ export function ledgerView(query) {
       "reason",
       "caller",
       "currency",
+      "unit",
     ],
   });
 }

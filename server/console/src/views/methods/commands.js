@@ -2,6 +2,7 @@
 
 /** @import { MethodInfo, Params } from "ranknode" */
 import { token } from "../../api/http.js";
+import { session } from "../../api/session.js";
 import { parametersOf } from "../../forms/fields.js";
 
 /** @type {(word: string) => string} */
@@ -29,8 +30,10 @@ export function netcatCommand(method, params) {
   const request = quoted(JSON.stringify({ func_name: method.name, params: all }));
   const auth =
     token.get() === null ? "" : `'{"func_name":"Auth","params":["'"$RANKNODE_TOKEN"'"]}' `;
-  const host = location.hostname.replace(/^\[|\]$/g, "");
+  const { host, port, has_tls } = session.tcp ?? {};
+  // A certificate has the node's name, and a wildcard listener no address of its own.
+  const name = (!has_tls && host) || location.hostname.replace(/^\[|\]$/g, "");
   // netcat has no TLS, but Nmap's ncat does.
-  const program = location.protocol === "https:" ? "ncat --ssl-verify" : "nc -N";
-  return String.raw`printf '%s\n' ${auth}${request} | ${program} ${quoted(host)} 9528`;
+  const program = has_tls ? "ncat --ssl-verify" : "nc -N";
+  return String.raw`printf '%s\n' ${auth}${request} | ${program} ${quoted(name)} ${port}`;
 }

@@ -51,14 +51,15 @@ function trial(method) {
       const params = fields.read();
       update(commands, [
         [h("h3", {}, "curl"), codeBlock(curlCommand(method, params))],
-        [
-          h("h3", {}, "nc, if the node listens on its usual port"),
-          codeBlock(netcatCommand(method, params)),
-        ],
+        [h("h3", {}, "nc"), codeBlock(netcatCommand(method, params))],
       ]);
     } catch (error) {
       update(commands, notice("warning", causeOf(error)));
     }
+  };
+  const failed = (/** @type {unknown} */ error) => {
+    const code = error instanceof CallError && h("small", {}, `errorcode ${error.errorcode}`);
+    update(reply, notice("bad", errorSentence(error), code));
   };
   const onsubmit = async (/** @type {Event} */ event) => {
     event.preventDefault();
@@ -75,6 +76,7 @@ function trial(method) {
         ...Object.fromEntries(parametersOf(method).map((parameter) => [parameter.name, undefined])),
         ...params,
       };
+      update(reply, empty("This call has no reply yet."));
       return openDialog(name, {
         label: "Write",
         title: `Call ${name}?`,
@@ -82,14 +84,15 @@ function trial(method) {
         fixed,
         preview,
         done,
+        failed,
+        isVerbatim: true,
       });
     }
     update(reply, empty("Waiting…"));
     try {
       update(reply, jsonBlock(await read(name, params)));
     } catch (error) {
-      const code = error instanceof CallError && h("small", {}, `errorcode ${error.errorcode}`);
-      update(reply, notice("bad", errorSentence(error), code));
+      failed(error);
     }
   };
   const form = h(

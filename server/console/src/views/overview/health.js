@@ -4,11 +4,12 @@
 /** @import { Tone } from "../../ui/blocks.js" */
 /** @import { Content } from "../../ui/dom.js" */
 import { CallError, OUTCOME_UNKNOWN } from "../../api/http.js";
-import { read } from "../../api/session.js";
+import { may, read } from "../../api/session.js";
+import { addressOf } from "../../ui/address.js";
 import { badge, facts, notice } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
 import { counted, number, prose, sentenceCase, text } from "../../ui/format.js";
-import { live } from "../../ui/live.js";
+import { SELDOM, live } from "../../ui/live.js";
 
 /** @typedef {[state: string, tone: Tone, advice?: string]} Verdict */
 
@@ -30,6 +31,17 @@ export function health() {
       throw error;
     });
   return live(load, (status) => (status ? cards(status) : healthCard("Node", NODE_AWAY, {})));
+}
+
+/** What the other views say of the alerts. A failure to ask is left to their own parts to show. */
+export function alertsBanner() {
+  const overview = h("a", { class: "button", href: addressOf([]) }, "See the overview");
+  const render = (/** @type {Status | null} */ status) => {
+    const kinds = status?.alerts.map(({ kind }) => kind.replaceAll("_", " ")) ?? [];
+    const message = `This node has ${counted(kinds.length, "alert")}: ${kinds.join(", ")}.`;
+    return kinds.length > 0 && notice("warning", message, overview);
+  };
+  return may("Status") && live(() => read("Status").catch(() => null), render, SELDOM, true);
 }
 
 /** @type {Verdict} */
@@ -95,6 +107,8 @@ function redisVerdict(status) {
     ];
   } else if (hasAlert(status, "writes_refused")) {
     return ["refuses_writes", "bad", SEE_ALERT];
+  } else if (hasAlert(status, "writes_paused")) {
+    return ["paused", "warning", SEE_ALERT];
   } else if (hasAlert(status, "no_replica")) {
     return ["no_replica", "warning", SEE_ALERT];
   } else if (hasAlert(status, "redis_went_back")) {
@@ -129,8 +143,9 @@ function ledgerVerdict(status) {
 }
 
 /** @type {(status: Status) => Verdict} */
-function nodeVerdict({ queue_depth }) {
-  return queue_depth > QUEUE_WORTH_A_WARNING
+function nodeVerdict(status) {
+  if (hasAlert(status, "other_store_in_consul")) return ["not_in_Consul", "bad", SEE_ALERT];
+  return status.queue_depth > QUEUE_WORTH_A_WARNING
     ? [
         "overloaded",
         "warning",

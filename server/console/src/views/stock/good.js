@@ -6,7 +6,7 @@ import { PAGE_ROWS } from "../../api/paging.js";
 import { may, read } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { requireUnchanged } from "../../forms/checks.js";
-import { addressOf, go, position } from "../../ui/address.js";
+import { addressOf, position } from "../../ui/address.js";
 import { empty, facts, figures, heading, section } from "../../ui/blocks.js";
 import { GAP_MS, SPAN_MS, chart } from "../../ui/chart.js";
 import { h } from "../../ui/dom.js";
@@ -32,11 +32,8 @@ export function goodView({ from }, good_id) {
       samples.at(-1),
     ];
     const sold = stock?.released ?? 0;
-    // Refunds can outnumber sales, which the chart shows as no sales.
     const rate =
-      last && atMs - last.atMs < GAP_MS
-        ? Math.max((1_000 * (sold - last.sold)) / (atMs - last.atMs), 0)
-        : null;
+      last && atMs - last.atMs < GAP_MS ? (1_000 * (sold - last.sold)) / (atMs - last.atMs) : null;
     samples = [...samples.filter((sample) => atMs - sample.atMs <= SPAN_MS), { atMs, sold, rate }];
     return stock;
   };
@@ -46,7 +43,8 @@ export function goodView({ from }, good_id) {
         heading(text(good_id), { within: ["Stock", "stock"] }),
         empty("There is no such good."),
       ];
-    const sales = chart("Units sold a second", samples, [
+    // A good does not count its refunds apart.
+    const sales = chart("Sales less refunds, a second", samples, [
       ["units", ({ rate }) => rate, "series-0"],
     ]);
     return [
@@ -111,7 +109,7 @@ function heldHolds({ total, entries }, first) {
 /** @param {Stock} stock */
 function goodActions(stock) {
   const fixed = { good_id: stock.good_id };
-  const check = requireUnchanged("GetStock", "good_id", "total", stock.total);
+  const check = requireUnchanged(() => read("GetStock", fixed), stock);
   return [
     action("SetStock", {
       label: "Edit",
@@ -128,7 +126,9 @@ function goodActions(stock) {
       style: "primary",
       fixed,
       hints: { units: "A negative number takes unsold units off sale." },
-      done: ({ total }) => `The total is now ${counted(total, "unit")}.`,
+      done: (_, { units }) =>
+        `${counted(Math.abs(Number(units)), "unit")} ${Number(units) > 0 ? "added" : "taken off sale"}.`,
+      now: ({ total }) => `The total is now ${counted(total, "unit")}.`,
     }),
     action("DeleteStock", {
       label: "Delete",
@@ -137,10 +137,8 @@ function goodActions(stock) {
         "Its orders can no longer be refunded, and what each user has bought is forgotten. The ledger keeps its history.",
       isIrreversible: true,
       fixed,
-      done: (wasThere) => {
-        go(addressOf(["stock"]));
-        return wasThere ? "The good is deleted." : "There was no such good to delete.";
-      },
+      done: () => "The good is deleted.",
+      next: () => addressOf(["stock"]),
     }),
   ];
 }

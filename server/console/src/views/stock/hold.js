@@ -1,14 +1,17 @@
 // One hold, order or item of a cart.
 
-/** @import { Cart, Hold, Params } from "ranknode" */
+/** @import { Cart, Event, Hold, Params } from "ranknode" */
 /** @import { Query } from "../routes.js" */
 import { read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
+import { requireUnchanged } from "../../forms/checks.js";
+import { addressOf } from "../../ui/address.js";
 import { badge, empty, facts, heading, section } from "../../ui/blocks.js";
+import { h } from "../../ui/dom.js";
 import { counted, inCurrency, number, text, time } from "../../ui/format.js";
-import { cartLink, goodLink, userLink } from "../../ui/links.js";
+import { goodLink, userLink } from "../../ui/links.js";
 import { live } from "../../ui/live.js";
-import { eventsSection } from "../ledger/events.js";
+import { STOCK_KINDS, eventsSection } from "../ledger/events.js";
 
 /**
  * @param {Query} _query
@@ -33,12 +36,12 @@ export function holdView(_query, good_id, hold_id) {
     const isInCart = cart?.items.some((item) => item.good_id === good_id);
     const actions = [
       hold.state === "held" && !isInCart && heldActions("Hold", { good_id, hold_id }),
+      isInCart && h("a", { class: "button", href: addressOf(["carts", hold_id]) }, "Open its cart"),
       refund(hold),
     ];
     const details = facts({
       Good: goodLink(good_id),
       User: userLink(hold.user_id),
-      Cart: isInCart && cartLink(hold_id),
       Units: number(hold.quantity),
       "Paid for each": hold.price && hold.currency && inCurrency(hold.price, hold.currency),
       Refunded: hold.refunded > 0 && number(hold.refunded),
@@ -49,7 +52,13 @@ export function holdView(_query, good_id, hold_id) {
       section("Details", details),
     ];
   };
-  return [live(load, render), eventsSection("History", { target_id: good_id, hold_id })];
+  // Once a hold is forgotten, another buyer's can have its id.
+  const isItsOwn = async () => {
+    const hold = await read("GetHold", { good_id, hold_id });
+    return (/** @type {Event} */ { user_id }) => !hold || user_id === hold.user_id;
+  };
+  const history = eventsSection("History", { target_id: good_id, hold_id }, STOCK_KINDS, isItsOwn);
+  return [live(load, render), history];
 }
 
 /**
@@ -59,10 +68,9 @@ export function holdView(_query, good_id, hold_id) {
  */
 export function heldActions(kind, fixed) {
   const noun = kind.toLowerCase();
-  // It may have expired or been confirmed meanwhile, so the reply says what it now is.
   const done = (/** @type {Hold | Cart} */ { state, expires_at }) =>
     state === "held" && expires_at
-      ? [`The ${noun} lasts until `, time(expires_at), "."]
+      ? [`The ${noun} is extended until `, time(expires_at), "."]
       : `The ${noun} is ${state}.`;
   const irreversible = { isIrreversible: true, fixed, done };
   return [
@@ -92,7 +100,8 @@ export function heldActions(kind, fixed) {
  * @param {Hold} hold
  * @param {"small"} [style]
  */
-export function refund({ good_id, hold_id, state, quantity, refunded, price }, style) {
+export function refund(hold, style) {
+  const { good_id, hold_id, state, quantity, refunded, price } = hold;
   const payment = price
     ? "The buyer's balance gets back the price that was paid."
     : "Paying the buyer back is up to the game.";
@@ -103,11 +112,20 @@ export function refund({ good_id, hold_id, state, quantity, refunded, price }, s
     isIrreversible: true,
     style,
     fixed: { good_id, hold_id },
-    suggested: { restock: true },
+    suggested: { quantity: quantity - refunded, restock: true },
+    required: ["quantity"],
+    // A colleague may just have refunded the same complaint.
+    check: requireUnchanged(
+      () => read("GetHold", { good_id, hold_id }),
+      hold,
+      (params) => ({ refunded: refunded + Number(params.quantity) }),
+    ),
     hints: {
+      quantity: "The units to refund.",
       restock: "Whether the units go back on sale. If not, the good's total falls by as many.",
     },
-    done: (hold) => `${number(hold.refunded)} of ${counted(hold.quantity, "unit")} refunded.`,
+    done: (_, params) => `${counted(Number(params.quantity), "unit")} refunded.`,
+    now: (after) => `That makes ${number(after.refunded)} of its ${number(after.quantity)} in all.`,
   });
   return state === "confirmed" && button;
 }

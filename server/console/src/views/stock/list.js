@@ -2,14 +2,15 @@
 
 /** @import { Stock, StockPage } from "ranknode" */
 /** @import { Query } from "../routes.js" */
+import { hasPassed } from "../../api/clock.js";
 import { PAGE_ROWS } from "../../api/paging.js";
-import { may, read } from "../../api/session.js";
+import { may, read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { requireNew } from "../../forms/checks.js";
-import { addressOf, go } from "../../ui/address.js";
+import { addressOf } from "../../ui/address.js";
 import { badge, card, empty, heading, shareBar } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
-import { number, text } from "../../ui/format.js";
+import { counted, number, text } from "../../ui/format.js";
 import { goodLink } from "../../ui/links.js";
 import { live } from "../../ui/live.js";
 import { filterForm, lookUpForm } from "../../ui/search.js";
@@ -17,8 +18,8 @@ import { cursorPager, table } from "../../ui/table.js";
 
 /** @param {Stock} stock */
 export function saleBadge({ opens_at, closes_at, available, held }) {
-  if (closes_at && Date.parse(closes_at) <= Date.now()) return badge("closed");
-  if (opens_at && Date.parse(opens_at) > Date.now()) return badge("upcoming");
+  if (closes_at && hasPassed(closes_at)) return badge("closed");
+  if (opens_at && !hasPassed(opens_at)) return badge("upcoming");
   if (available > 0) return badge("on_sale");
   return held > 0 ? badge("rest_is_held", "warning") : badge("sold_out");
 }
@@ -33,11 +34,9 @@ export const createGood = () =>
     title: "New good",
     style: "primary",
     hints: { good_id: "The id that game servers sell it by.", total: "The units for sale." },
-    check: requireNew("GetStock", "good_id", "total"),
-    done: ({ good_id }) => {
-      go(addressOf(["stock", good_id]));
-      return [text(good_id), " is in stock."];
-    },
+    check: requireNew(({ good_id }) => readIfAllowed("GetStock", { good_id }), "total"),
+    done: ({ good_id, total }) => [text(good_id), ` is made, with ${counted(total, "unit")}.`],
+    next: ({ good_id }) => addressOf(["stock", good_id]),
   });
 
 /** @param {Query} query */
@@ -63,7 +62,12 @@ export function stockView({ prefix, cursor }) {
     : lookUpForm("Good", ["stock"]);
   return [
     heading("Stock", { actions: createGood() }),
-    h("div", { class: "toolbar" }, search, may("GetCart") && lookUpForm("Cart id", ["carts"])),
+    h(
+      "div",
+      { class: "toolbar" },
+      search,
+      may("GetCart") && lookUpForm("Cart or order id", ["carts"]),
+    ),
     card(live(() => read("ListStock", { prefix, cursor, count: PAGE_ROWS }), render)),
   ];
 }

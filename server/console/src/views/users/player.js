@@ -18,6 +18,7 @@ export const isPlayerId = (id) =>
 /** @param {string} player_id */
 export function playerSection(player_id) {
   const fixed = { player_id };
+  const load = () => read("GetPlayer", fixed);
   const render = (/** @type {Player | null} */ player) => {
     const setting = { fixed, done: () => "The player is saved." };
     if (!player)
@@ -25,7 +26,7 @@ export function playerSection(player_id) {
         "No player has this id.",
         action("SetPlayer", {
           label: "Create player",
-          check: requireNew("GetPlayer", "player_id", "player_name"),
+          check: requireNew(load, "player_name"),
           title: `New player ${player_id}`,
           ...setting,
         }),
@@ -35,7 +36,7 @@ export function playerSection(player_id) {
       verb: "Save",
       title: `Edit player ${player_id}`,
       current: player,
-      check: requireUnchanged("GetPlayer", "player_id", "player_name", player.player_name),
+      check: requireUnchanged(load, player),
       ...setting,
     });
     const { player_name, lv, exp, online } = player;
@@ -50,7 +51,7 @@ export function playerSection(player_id) {
     ];
   };
   const content = isPlayerId(player_id)
-    ? live(() => read("GetPlayer", fixed), render, SELDOM)
+    ? live(load, render, SELDOM)
     : empty("Only an integer can be a player's id.");
   return section("Player", content);
 }

@@ -1,6 +1,6 @@
 // All that the store has of one user.
 
-/** @import { Standing } from "ranknode" */
+/** @import { Event, Standing } from "ranknode" */
 /** @import { Query } from "../routes.js" */
 import { may, read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
@@ -11,11 +11,13 @@ import { boardLink, userLink } from "../../ui/links.js";
 import { SELDOM, live } from "../../ui/live.js";
 import { lookUpForm } from "../../ui/search.js";
 import { table } from "../../ui/table.js";
+import { bansSection, liftUserBan } from "../bans.js";
 import { STOCK_KINDS, WALLET_KINDS, eventsSection } from "../ledger/events.js";
 import { isPlayerId, playerSection } from "./player.js";
 import { walletSection } from "./wallet.js";
 
-export const usersView = () => [
+/** @param {Query} query */
+export const usersView = ({ bans }) => [
   heading("Users"),
   card(
     h(
@@ -25,6 +27,11 @@ export const usersView = () => [
     ),
     lookUpForm("User id", ["users"]),
   ),
+  may("ListBannedUsers") &&
+    bansSection("Banned from every board", (options) => read("ListBannedUsers", options), bans, {
+      link: userLink,
+      lift: (id) => liftUserBan(id, "small"),
+    }),
 ];
 
 /**
@@ -61,7 +68,7 @@ export function userView(_query, user_id) {
     eventsSection("Payments", { user_id }, WALLET_KINDS),
     eventsSection("Purchases", { user_id }, STOCK_KINDS),
     eventsSection("Grabs", { user_id, kind: "grabbed" }),
-    eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"], boardsOfTeams),
+    eventsSection("Prizes", { user_id }, ["reward_due", "reward_claimed"], isOfUser),
     eventsSection("Envelopes sent", { user_id, kind: "envelope_created" }),
   ];
 }
@@ -70,6 +77,11 @@ export function userView(_query, user_id) {
 async function boardsOfTeams() {
   const boards = (await readIfAllowed("ListBoards", {})) ?? [];
   return new Set(boards.filter(({ members }) => members === "teams").map(({ board }) => board));
+}
+
+async function isOfUser() {
+  const ofTeams = await boardsOfTeams();
+  return (/** @type {Event} */ { target_id }) => !ofTeams.has(target_id);
 }
 
 /** @param {string} member */
@@ -101,14 +113,7 @@ function userActions(user_id, isBanned) {
     explanation:
       "They are hidden from every period that is not final, on future boards too but not on those of teams, and their scores are refused. They can still buy and grab.",
     fixed: { user_id, banned: true },
-    done: () => "The user is banned.",
-  });
-  const lift = action("BanUser", {
-    label: "Lift ban",
-    title: ["Lift the ban on ", text(user_id), "?"],
-    explanation: "They get back their places, except on boards that have banned them too.",
-    fixed: { user_id, banned: false },
-    done: () => "The ban is lifted.",
+    done: () => "The user is banned from every board and period that is not final.",
   });
   const erase = action("EraseUser", {
     label: "Erase",
@@ -121,7 +126,7 @@ function userActions(user_id, isBanned) {
     isUnfinished: ({ done }) => !done,
     done: () => "The user is erased.",
   });
-  return [isBanned !== true && ban, isBanned !== false && lift, erase];
+  return [isBanned !== true && ban, isBanned !== false && liftUserBan(user_id), erase];
 }
 
 /**

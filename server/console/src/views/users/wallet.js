@@ -64,7 +64,11 @@ function change(method, user_id, currency) {
       reason: "The ledger keeps it, with the name of your token.",
     },
     preview: isChosen ? undefined : warnIfNew,
-    done: (balance, params) => [
+    done: (_, params) => [
+      inCurrency(Number(params.amount), String(params.currency)),
+      ` ${method.toLowerCase()}ed.`,
+    ],
+    now: (balance, params) => [
       "The balance is now ",
       inCurrency(balance, String(params.currency)),
       ".",
