@@ -101,6 +101,11 @@ impl Call {
         self.context.terms.has_string_ids
     }
 
+    /// Whether a write that would change nothing is to be refused.
+    pub(crate) fn requires_change(&self) -> bool {
+        self.context.terms.requires_change
+    }
+
     /// When its request was read.
     pub(crate) fn arrived(&self) -> Instant {
         self.context.terms.arrived

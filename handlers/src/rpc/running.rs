@@ -58,7 +58,7 @@ impl Call {
     /// Runs a step whose own ids and arguments say what a retry is, as that of a method of one step does.
     pub(crate) async fn run_by_ids<T: DeserializeOwned>(self, step: Step<T>) -> Answer<T> {
         let mut step = self.prepared(step.untyped());
-        if let (Ok(step), true) = (&mut step, self.context.terms.requires_change) {
+        if let (Ok(step), true) = (&mut step, self.requires_change()) {
             self.store().require_change(step);
         }
         parse(self.queue(step).await?)

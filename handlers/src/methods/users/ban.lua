@@ -2,7 +2,6 @@
 --
 -- has_levels: whether the level ranking is here.
 
-local already_so = require("store.already_so")
 local ban_changes = require("boards.ban_changes")
 local bans = require("boards.bans")
 local call = require("store.call")
@@ -15,9 +14,7 @@ local MOST_PERIODS = 200000
 
 return function(user_id, banned, has_levels)
   if banned == bans.is_user_banned(user_id) then
-    -- Only the partition of the levels gives the caller's reply, so no other may refuse.
-    return has_levels
-      and already_so(false, banned and "the user is banned already" or "the user is not banned")
+    return false
   end
   local places, periods = {}, 0
   for _, name in ipairs(call("SMEMBERS", keys.boards)) do

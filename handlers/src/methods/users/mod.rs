@@ -33,6 +33,18 @@ static BAN_REPLY: Operation<bool> = Operation::new(FIND_REPLY, Effect::Write);
 /// On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
 #[method(admin)]
 async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
+    // A partition that refused for want of a change would keep the later ones from being asked.
+    let requires_change = call.requires_change();
+    match ban_everywhere(call, user_id, banned).await? {
+        false if requires_change => Err(ErrorCode::Conflict.because(match banned {
+            true => "the user is banned already",
+            false => "the user is not banned",
+        })),
+        is_change => Ok(is_change),
+    }
+}
+
+async fn ban_everywhere(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     let ban_in = |partition| {
         let step = BAN.within(partition).id("user_id", &user_id).arg("banned", banned);
         step.derived("has_levels", partition == PLAYERS_PARTITION).work(ALL_BOARDS_WORK)
@@ -52,11 +64,7 @@ async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     let asked = others.into_iter().map(|partition| call.clone().run_by_ids(ban_in(partition)));
     let answer = match join_all(asked).await.into_iter().find_map(Result::err) {
         Some(error) => Err(error),
-        None => match call.run_by_ids(ban_in(PLAYERS_PARTITION)).await {
-            // The caller requires a change, and all the partitions were as it wants them.
-            Err(error) if error.code == ErrorCode::Conflict => return Err(error),
-            answer => answer,
-        },
+        None => call.run_by_ids(ban_in(PLAYERS_PARTITION)).await,
     };
     answer.map_err(|error| match error.code.changed_nothing() {
         true => ErrorCode::OutcomeUnknown.because(format!(
