@@ -39,7 +39,7 @@ export function prizes(board, period, { rows, next }, member) {
       "numeric",
     ],
     ["State", ({ claimed_at }) => (claimed_at ? badge(paid, "good") : badge("owed", "warning"))],
-    ["Paid", ({ claimed_at }) => claimed_at && time(claimed_at)],
+    ["When", ({ claimed_at }) => claimed_at && time(claimed_at)],
   ]);
   const download = downloadButton("prizes", () => winnersOf(board.board, period), [
     "rank",
