@@ -8,9 +8,13 @@ use serde_json::Value;
 
 const PREAMBLE: &str = "# Methods
 
-This page is generated from the method table; `ListMethods` returns the same, with JSON Schemas.
-A *name* is a string or an integer, where `7` is `\"7\"`. A *time* is RFC 3339 text. The options in
-braces are one object, which may be left out.
+This page is generated from the method table. `ListMethods` returns the same, with JSON Schemas.
+
+- A *name* is a string or an integer, where `7` is `\"7\"`. A *time* is RFC 3339 text.
+- The options in braces are one object, which is the last parameter and may be left out.
+- Each method lists the [errorcodes](protocol.md#replies) that are its own. Any call can also get 3 for a wrong
+  parameter, 6 for one past a [limit](protocol.md#limits), 7 without the role, and 8, 9 or 10 when something fails. A
+  write can also get 5, if its request id was used before with other parameters.
 ";
 
 /// Collects the objects that methods return, to describe each once at the end.
@@ -23,7 +27,14 @@ impl Reference {
     fn page(mut self, methods: &[&MethodInfo]) -> String {
         let mut page = PREAMBLE.to_owned();
         // The table is in the order of the methods' modules, so those of one subject are together.
-        for methods in methods.chunk_by(|one, other| one.subject == other.subject) {
+        let subjects = methods.chunk_by(|one, other| one.subject == other.subject);
+        page += "\n| subject | methods |\n|---|---|\n";
+        for methods in subjects.clone() {
+            let link = |info: &&MethodInfo| format!("[{}](#{})", info.name, info.name.to_lowercase());
+            let links: Vec<_> = methods.iter().map(link).collect();
+            page += &format!("| {} | {} |\n", methods[0].subject.to_title_case(), links.join(", "));
+        }
+        for methods in subjects {
             page += &format!("\n## {}\n", methods[0].subject.to_title_case());
             page.extend(methods.iter().map(|info| self.method(info)));
         }
@@ -45,8 +56,9 @@ impl Reference {
         let role = info.role.map_or("none", |role| role.as_str());
         let (name, signature, returns) = (&info.name, info.signature(), self.kind(&info.returns));
         let atomic = if info.atomic { " `Atomic` takes it." } else { "" };
+        let errorcodes = if info.doc.contains("\nErrorcodes: ") { "" } else { "\n\nErrorcodes: none of its own." };
         let mut text = format!(
-            "\n### {name}\n\n`{signature}` → {returns}. Role: {role}.{atomic}\n\n{}\n",
+            "\n### {name}\n\n`{signature}` → {returns}. Role: {role}.{atomic}\n\n{}{errorcodes}\n",
             info.doc
         );
         if !info.params.is_empty() {

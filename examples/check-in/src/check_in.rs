@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use ranknode::types::{Gain, ReserveOptions};
 use ranknode::{Answer, Call, PlayerId, calls};
 
-/// Gives a player the day's gift and 50 exp. A second check-in on one day, by UTC, conflicts.
+/// Gives a player the day's gift and 50 exp. A second check-in on one day, by UTC, gets errorcode 5.
 #[ranknode::method(write)]
 async fn daily_check_in(call: Call, player_id: PlayerId) -> Answer<Gain> {
     let day = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / 86_400;

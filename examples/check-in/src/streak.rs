@@ -17,7 +17,7 @@ struct Streak {
     longest: i64,
 }
 
-/// Counts today, by UTC, in a player's streak. A second call on one day conflicts.
+/// Counts today, by UTC, in a player's streak. A second call on one day gets errorcode 5.
 #[ranknode::method(write)]
 fn extend_streak(player_id: PlayerId) -> Step<Streak> {
     EXTEND.on_player("player_id", player_id)

@@ -1,7 +1,7 @@
 //! Whether a partition of a store with a ledger may move money and stock.
 //!
 //! The ledger has one history, so a Redis may add to it only while it is known to have all of that history.
-//! The phase is stored in the partition's record, and so holds for every node. `docs/healing.md` has a diagram.
+//! The phase is stored in the partition's record, and so holds for every node. `docs/architecture.md` has a diagram.
 
 use std::time::Instant;
 

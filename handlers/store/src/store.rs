@@ -64,7 +64,7 @@ impl Store {
         Ok(Self::first_partition(config).await?.find_record().await?.is_some())
     }
 
-    /// Connects. If Redis has no store, it makes the one with this id again, held until its ledger heals it.
+    /// Connects. If Redis has no store, it makes the one with this id again, where no money moves until it is healed.
     pub async fn open_lost(
         config: StoreConfig,
         id: String,

@@ -208,9 +208,9 @@ options! {
         timezone: String,
         /// How many past periods are kept. 12 by default.
         keep: Int<0, { limits::KEPT_PERIODS }>,
-        /// A score made before this conflicts. It also sets the local time and the day at which periods turn.
+        /// A score made before this is refused. It also sets the local time and the day at which periods turn.
         starts_at: Time,
-        /// A score made at this time or later conflicts.
+        /// A score made at this time or later is refused.
         ends_at: Time,
         /// How many days, weeks or months a period lasts, up to 1,000. It needs `period` and `starts_at`.
         every: Int<1, { limits::PERIOD_LENGTH }>,
@@ -239,7 +239,7 @@ options! {
     /// The options of `UpdateBoard`. What is left out stays as it is, and `null` removes an option.
     #[schemars(extend("x-removable" = ["ends_at", "max_submissions", "rewards", "reward_threshold", "metadata"]))]
     BoardChanges {
-        /// A score made at this time or later conflicts.
+        /// A score made at this time or later is refused.
         ends_at: Option<Time>,
         /// How many past periods are kept. Those beyond it are dropped at once.
         keep: Int<0, { limits::KEPT_PERIODS }>,

@@ -6,7 +6,7 @@ use crate::Time;
 use crate::params::options::{choice, options};
 use crate::params::{Name, PageSize, Positive, Seconds};
 
-/// The stock of a good. Its total is what was released, plus what is held, plus what is available.
+/// The stock of a good. Its total is what is sold, plus what is held, plus what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(title = "Stock")]
 #[non_exhaustive]
@@ -15,7 +15,7 @@ pub struct Stock {
     pub good_id: String,
     /// The units put on sale.
     pub total: i64,
-    /// The units sold.
+    /// The units sold, less those refunded. Despite its name, it does not count holds that were freed.
     pub released: i64,
     /// The units in holds that are not yet confirmed.
     pub held: i64,

@@ -227,16 +227,16 @@ fn an_imported_store_moves_no_money_until_it_has_met_its_ledger() {
 fn a_node_that_ran_through_an_import_remakes_that_store_when_redis_is_emptied() {
     let (redis, target, sql) = (Redis::start(), Redis::start(), Sql::start(Engine::Sqlite));
     let (_, file) = back_up_an_envelope(&redis, &sql);
-    let _plain_node = Node::start(&["--redis", &target.url()]);
-    let stored = |field| target.run::<Option<String>>(&format!("HGET ranknode:store {field}"));
-    // Only the record that it makes shows whether the node has seen the import, which takes it up to a second.
-    wait_until("the node to have seen an import", || {
-        ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
-        std::thread::sleep(std::time::Duration::from_millis(1_500));
-        target.run::<()>("FLUSHALL");
-        wait_until("a new record", || stored("id").is_some());
-        stored("ledger").is_some()
+    let plain_node = Node::start(&["--redis", &target.url()]);
+    plain_node.wire().refused("ListEvents", json!([]), 5, "there is no ledger");
+    ranknode(&["import", &file, "--redis", &target.url()]).succeeded();
+    wait_until("the node to have seen that the store now has a ledger", || {
+        plain_node.wire().call("ListEvents", json!([]))["errorcode"] == 8
     });
+    target.run::<()>("FLUSHALL");
+    let stored = |field| target.run::<Option<String>>(&format!("HGET ranknode:store {field}"));
+    wait_until("a new record", || stored("id").is_some());
+    assert!(stored("ledger").is_some());
     let node = Node::start(&["--redis", &target.url(), "--ledger", &sql.url]);
     wait_until_healed(&mut node.wire());
     assert_eq!(node.wire().ok("GetEnvelope", json!(["e"]))["remaining"], 90);

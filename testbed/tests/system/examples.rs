@@ -130,3 +130,49 @@ fn the_moving_in_page_loads_a_file_a_sorted_set_and_players() {
         ]
     );
 }
+
+#[test]
+fn the_getting_started_page_sells_its_order_once() {
+    let (_node, output) = run_page("docs/getting-started.md");
+    assert!(output.lines().last().unwrap().contains(r#""released":3"#), "{output}");
+}
+
+#[test]
+fn the_readme_shows_the_replies_that_a_new_node_gives() {
+    let node = Node::start(&[]);
+    let readme = std::fs::read_to_string(in_repository("README.md")).unwrap();
+    let block = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
+    let (commands, shown): (Vec<_>, Vec<_>) = block.lines().partition(|line| line.starts_with("$ "));
+    let script = commands.iter().map(|line| &line[2..]).collect::<Vec<_>>().join("\n");
+    let script = script.replace("localhost 9528", &node.address.replace(':', " "));
+    let output = Run::of(Command::new("bash").args(["-ec", &script]), "").succeeded();
+    assert_eq!(output.lines().collect::<Vec<_>>(), shown);
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
+    let anchor_of = |heading: &str| {
+        let kept = heading.trim_start_matches('#').trim().chars();
+        let kept = kept.filter(|mark| mark.is_alphanumeric() || " -_".contains(*mark));
+        kept.collect::<String>().replace(' ', "-").to_lowercase()
+    };
+    let others = "README.md CHANGELOG.md client/go/README.md client/node/README.md client/python/README.md";
+    let docs = std::fs::read_dir(in_repository("docs")).unwrap().map(|file| file.unwrap().path());
+    let docs = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let mut broken = Vec::new();
+    for page in docs.chain(others.split(' ').map(in_repository)) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = |text: String| {
+                text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+            };
+            if !(target.exists() && (anchor.is_empty() || std::fs::read_to_string(&target).is_ok_and(has_heading))) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+}

@@ -19,14 +19,26 @@ pub fn wait_until_healed(wire: &mut Wire) {
     wire.retry(&request("GetStock", json!(["g"])));
 }
 
-/// Every key of money and stock, but for the shares that are left, which healing cuts afresh.
+/// How the keys start that the ledger does not give back as they were. Any other key is compared, so a new kind
+/// fails these tests until it is healed, or is named here.
+const NOT_HEALED: [&str; 4] = [
+    // Players.
+    "playerInfo: Rank: ranknode:level- ranknode:user-bans",
+    // Boards, but for their prizes.
+    "ranknode:board ranknode:periods: ranknode:ranking: ranknode:members: ranknode:seats: ranknode:submissions: \
+     ranknode:rewards: ranknode:bans: ranknode:zone:",
+    // The shares that are left are cut afresh, and a good may be due for a look sooner than it was.
+    "envelope:redEnvelopeId: ranknode:good-deadlines",
+    // The store's own bookkeeping. Request ids are tested by retries.
+    "ranknode:store ranknode:writer: ranknode:journal- ranknode:request ranknode:admin-call ranknode:eras \
+     ranknode:recounting:",
+];
+
+/// Every key of money, stock and prizes, with what it holds and when it expires.
 pub fn money_keys(redis: &Redis) -> BTreeMap<String, Vec<String>> {
-    let patterns = "goods:* envelope:record:* ranknode:envelope* ranknode:grabs:* ranknode:buyers:* ranknode:hold* \
-        ranknode:cart:* ranknode:goods ranknode:claims:* ranknode:winner* ranknode:payouts:* \
-        ranknode:balances:* ranknode:currencies ranknode:deleted-good:*";
-    let keys = patterns
-        .split(' ')
-        .flat_map(|pattern| redis.run::<Vec<String>>(&format!("KEYS {pattern}")));
+    let starts = || NOT_HEALED.iter().flat_map(|starts| starts.split(' '));
+    let keys = redis.run::<Vec<String>>("KEYS *").into_iter();
+    let keys = keys.filter(|key| !starts().any(|start| key.starts_with(start)));
     let dump = |key: String| {
         let mut items: Vec<String> = match redis.run::<String>(&format!("TYPE {key}")).as_str() {
             "string" => vec![redis.run(&format!("GET {key}"))],

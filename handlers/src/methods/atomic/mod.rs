@@ -9,12 +9,14 @@ use crate::rpc::{Answer, Call, admin_log};
 
 /// Runs 1 to 100 calls in order, all or none. Returns the list of their values.
 ///
-/// Each is `{func_name, params}`, of a method that `ListMethods` marks as `atomic`, and needs its own role.
-/// Later calls see what earlier ones did, and nobody else sees a part. The request id covers the whole.
+/// Each is `{func_name, params}`, of a method that `ListMethods` marks as `atomic`, and needs its own role. Later
+/// calls see what earlier ones did, and nobody else sees a part. The request id covers the whole.
 ///
-/// If a call fails, nothing has changed. The reply has that call's errorcode, and its text gives the call's
-/// place, counted from 1. A write that comes to nothing, such as a `Reserve` of a good that is sold out, fails
-/// with errorcode 5. On a Cluster the calls must be in one partition.
+/// If a call fails, nothing has changed. The reply has that call's errorcode, and its text gives the call's place,
+/// counted from 1. A write that comes to nothing fails too, as a `Reserve` of a good that is sold out does.
+///
+/// Errorcodes: That of the call that fails. 5 also if a write comes to nothing, or if on a Cluster the calls are in
+/// several partitions.
 #[method(read, may_write)]
 async fn atomic(call: Call, calls: AtomicCalls) -> Answer<Vec<Json>> {
     let admit = |(place, given)| admit(&call, given).map_err(|error| error.within_call(place));

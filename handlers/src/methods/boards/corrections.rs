@@ -17,8 +17,11 @@ static LOAD: Operation<i64> = Operation::new(lua!("load"), Effect::Write);
 
 /// Corrects a member's score, whatever the board's operator. Returns the member's entry.
 ///
-/// The member keeps their arrival, by which ties rank, and uses no submission. One who has no score gets it. A
-/// banned member and a final period conflict.
+/// The member keeps their arrival, by which ties rank, and uses no submission. A member who has no score gets this
+/// one.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the member is
+/// banned, the period is final, or the board is `lv`.
 #[method(admin)]
 fn set_score(
     board: Name,
@@ -37,8 +40,10 @@ fn set_score(
 /// Stores up to 1,000 scores at once, as `ranknode-cli load` does. Returns how many of the members are new.
 ///
 /// Each replaces the member's score, whatever the board's operator, and uses no submission. Each is a new arrival,
-/// so equal scores rank in the order of the rows. A banned member's score stays hidden. A final period conflicts,
-/// and so does a `group` that is full or is not the member's own.
+/// so equal scores rank in the order of the rows. A banned member's score stays hidden.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the period is
+/// final, a `group` is full or is not the member's own, or the board is `lv`.
 #[method(admin)]
 fn load_scores(board: Name, rows: Vec<LoadedScore>, options: PeriodOptions) -> Answer<Step<i64>> {
     require_loadable(rows.iter().map(|row| &row.member))?;

@@ -60,10 +60,12 @@ static BAN: Operation<bool> = Operation::new(lua!("ban"), Effect::Write);
 
 /// Submits a score, which the board's operator applies. Returns the member's entry.
 ///
-/// Ties go to the first to reach the score, and a call that changes no score changes no rank. A banned
-/// member, a time outside the board's, one submission too many, and a period that is final or no longer
-/// kept, conflict. An `at` up to 5 minutes ahead counts as
-/// now, and a later one is errorcode 3.
+/// Ties go to the first to reach the score, and a call that changes no score changes no rank. An `at` up to 5
+/// minutes ahead counts as now.
+///
+/// Errorcodes: 3 if `at` is over 5 minutes ahead. 4 if there is no such board. 5 if the member is banned or has
+/// used up `max_submissions`, the time is outside the board's, the period is final or no longer kept, or the board
+/// is `lv`. 6 if a sum would pass 2^53 - 1.
 #[method(write)]
 fn submit_score(board: Name, member: Name, score: Score, options: ScoreOptions) -> Step<Entry> {
     let metadata = options.metadata.as_ref().map(Metadata::as_json);
@@ -77,6 +79,8 @@ fn submit_score(board: Name, member: Name, score: Score, options: ScoreOptions) 
 }
 
 /// Returns up to `count` entries from index `start`, where 0 is the leader. A league needs `group`.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 #[method(read)]
 fn get_range(board: Name, start: Count, count: Count, options: RangeOptions) -> Answer<Step<Page>> {
     let period = PeriodNumber::chosen_by(options.period)?;
@@ -88,6 +92,8 @@ fn get_range(board: Name, start: Count, count: Count, options: RangeOptions) -> 
 /// Returns `count` entries with the member in the middle, or as near it as the board's ends allow.
 ///
 /// In a league they are of the member's group. There are no entries if the member has no rank.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 #[method(read)]
 fn get_around(
     board: Name,
@@ -102,6 +108,8 @@ fn get_around(
 /// Returns the entries of these members in rank order, leaving out those with no rank.
 ///
 /// In a league they are sorted by group, and then by rank.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 #[method(read)]
 fn get_ranks(board: Name, members: Vec<Name>, options: PeriodOptions) -> Answer<Step<Page>> {
     let step = on_board(&RANKS, &board).arg("period", PeriodNumber::chosen_by(options.period)?);
@@ -109,6 +117,9 @@ fn get_ranks(board: Name, members: Vec<Name>, options: PeriodOptions) -> Answer<
 }
 
 /// Removes a member's score from one period. Returns `false` if there was none.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the period is
+/// final, or the board is `lv`.
 #[method(admin)]
 fn remove_score(board: Name, member: Name, options: PeriodOptions) -> Answer<Step<bool>> {
     let step = on_board(&REMOVE, &board).id("member", member);
@@ -117,8 +128,10 @@ fn remove_score(board: Name, member: Name, options: PeriodOptions) -> Answer<Ste
 
 /// Bans a member from a board, or lifts the ban. Returns `false` if that was so already.
 ///
-/// A ban hides the member from every period that is not final, and refuses their scores. Lifting it
-/// gives back their places. On `lv` it also hides the player from `GetPlayerByLvRank`.
+/// A ban hides the member from every period that is not final, and refuses their scores. Lifting it gives back
+/// their places. On `lv` it also hides the player from `GetPlayerByLvRank`.
+///
+/// Errorcodes: 4 if there is no such board.
 #[method(admin)]
 fn ban_member(board: Name, member: Name, banned: bool) -> Step<bool> {
     let step = on_board(&BAN, &board).id("member", member).arg("banned", banned);
@@ -126,6 +139,8 @@ fn ban_member(board: Name, member: Name, banned: bool) -> Step<bool> {
 }
 
 /// Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the other kind of ban.
+///
+/// Errorcodes: 4 if there is no such board.
 #[method(read)]
 fn is_member_banned(board: Name, member: Name) -> Step<bool> {
     on_board(&IS_BANNED, &board).id("member", member)
@@ -133,8 +148,10 @@ fn is_member_banned(board: Name, member: Name) -> Step<bool> {
 
 /// Lists the members whom `BanMember` has banned from a board, in no order.
 ///
-/// A page can have fewer or more than `count`, so go on until `next` is `null`. If bans change meanwhile, a
-/// member may be listed twice.
+/// A page can have fewer or more than `count`, so go on until `next` is `null`. If bans change meanwhile, a member
+/// may be listed twice.
+///
+/// Errorcodes: 4 if there is no such board.
 #[method(read)]
 fn list_banned_members(board: Name, options: ListBansOptions) -> Answer<Step<BanPage>> {
     with_scan(on_board(&LIST_BANS, &board), options.cursor, options.count)

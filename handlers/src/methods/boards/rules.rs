@@ -121,8 +121,10 @@ fn why_zone_is_needed(options: &BoardOptions, cadence: Option<Cadence>) -> Optio
 
 /// Makes a leaderboard, and returns it.
 ///
-/// The same call again changes nothing. Options other than those that the board now has conflict. A partition
-/// has at most 10,000 boards. On a Cluster a board with a currency must be in the partition of that.
+/// The same call again changes nothing.
+///
+/// Errorcodes: 5 if a board with this name has other options, the name is `lv`, or on a Cluster the board is in
+/// another partition than its currency. 6 if the partition has 10,000 boards.
 #[method(admin)]
 fn create_board(board: Name, options: BoardOptions) -> Answer<Step<Board>> {
     let (cadence, zone_name, zone) = calendar_of(&options)?;
@@ -165,8 +167,11 @@ fn get_board(board: Name) -> Step<Option<Board>> {
 
 /// Changes some rules of a board, and returns it.
 ///
-/// A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts if the board is final, or if a
-/// period after it has scores. So does one that would drop stored periods, unless the call gives `keep`.
+/// A final period keeps the rewards and the threshold that it had.
+///
+/// Errorcodes: 4 if there is no such board. 5 for a new `ends_at` if the board is final, if a later period has
+/// scores, or if it would drop stored periods and the call does not give `keep`. 5 also for `teams` on a board with
+/// a currency, and if the board is `lv`.
 #[method(admin)]
 fn update_board(board: Name, options: BoardChanges) -> Answer<Step<Board>> {
     let BoardChanges {
@@ -222,12 +227,16 @@ async fn list_boards(call: Call) -> Answer<Vec<Board>> {
 }
 
 /// Deletes a board with all its periods, bans and claims. Returns `false` if there was none.
+///
+/// Errorcodes: 5 if the board is `lv`.
 #[method(admin)]
 fn delete_board(board: Name) -> Step<bool> {
     on_board(&DELETE, &board).work(ALL_PERIODS_WORK)
 }
 
 /// Lists a board's current period, and the kept ones that have had a score or are final, newest first.
+///
+/// Errorcodes: 4 if there is no such board.
 #[method(read)]
 fn list_periods(board: Name) -> Step<Vec<Period>> {
     on_board(&PERIODS, &board).work(ALL_PERIODS_WORK / 4)
@@ -236,8 +245,11 @@ fn list_periods(board: Name) -> Step<Vec<Period>> {
 /// Makes a period that has ended final, and returns it.
 ///
 /// No late score, removal or ban changes a final period, so its rewards can be claimed. Each winner gets a
-/// `reward_due` event before the reply, and on a board with a currency is credited then. If there are too many for
-/// one call, it gets errorcode 9: call it again.
+/// `reward_due` event before the reply, and on a board with a currency is credited then.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the period has
+/// not ended. 6 if the board's prizes would pass 2^53 - 1 in all. 9 if there are too many winners for one call, so
+/// call again.
 #[method(admin)]
 async fn finalize_period(call: Call, board: Name, period: String) -> Answer<Period> {
     let period = PeriodNumber::parse(&period)?;
@@ -248,6 +260,8 @@ async fn finalize_period(call: Call, board: Name, period: String) -> Answer<Peri
 /// Ends a board now if it has not ended, and makes all of it final. Returns the board.
 ///
 /// Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
+///
+/// Errorcodes: 4 if there is no such board. 5 if the board is `lv`. 6 and 9 as for `FinalizePeriod`.
 #[method(admin)]
 async fn finalize_board(call: Call, board: Name) -> Answer<Board> {
     prizes::finalize(call, &board, None, on_board(&FINALIZE_BOARD, &board).work(ALL_PERIODS_WORK))

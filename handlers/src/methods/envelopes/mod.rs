@@ -58,8 +58,11 @@ impl StoredOptions {
 
 /// Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the envelope.
 ///
-/// The same call again changes nothing, and other parameters for the same id conflict. A finished envelope
-/// is forgotten after the retention time, 7 days by default, and from then on its id makes a new one.
+/// The same call again changes nothing. A finished envelope is forgotten after the retention time, 7 days by
+/// default, and from then on its id makes a new one.
+///
+/// Errorcodes: 3 if the amount cannot make such shares. 5 if an envelope with this id was made with other
+/// parameters, or by another program. 6 for over 100,000 shares.
 #[method(admin)]
 fn create_envelope(
     envelope_id: Name,
@@ -72,8 +75,10 @@ fn create_envelope(
 
 /// Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance. Returns the envelope.
 ///
-/// Each grab credits its grabber, and the refund credits the sender. A balance that is too small conflicts. The
-/// same call again pays nothing. On a Cluster the envelope must be in the partition of its currency.
+/// Each grab credits its grabber, and the refund credits the sender. The same call again pays nothing.
+///
+/// Errorcodes: 5 if the balance is too small, or on a Cluster the envelope is in another partition than its
+/// currency. Also those of `CreateEnvelope`.
 #[method(write)]
 fn send_envelope(
     envelope_id: Name,
@@ -124,8 +129,10 @@ fn create(
 
 /// Takes one share of an envelope for a user, and returns it in cents.
 ///
-/// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied, closed,
-/// expired or unknown. A share of an envelope with a currency is credited to the user.
+/// Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied, closed, expired or
+/// unknown. A share of an envelope with a currency is credited to the user.
+///
+/// Errorcodes: 5 if the envelope's currency is in another partition. 6 if the user's balance would pass 2^53 - 1.
 #[method(write)]
 fn grab(user_id: Name, envelope_id: Name) -> Step<i64> {
     GRAB.on("id", &envelope_id).id("user_id", user_id)
@@ -138,6 +145,9 @@ fn get_envelope(envelope_id: Name) -> Step<Option<Envelope>> {
 }
 
 /// Closes an open envelope and refunds what is left, once. Returns the envelope as it then is.
+///
+/// Errorcodes: 4 if there is no such envelope. 5 if its currency is in another partition. 6 if the sender's balance
+/// is above 2^62.
 #[method(admin)]
 fn close_envelope(envelope_id: Name) -> Step<Envelope> {
     CLOSE.on("id", &envelope_id)
@@ -150,6 +160,8 @@ fn get_grab(user_id: Name, envelope_id: Name) -> Step<Option<Grab>> {
 }
 
 /// Lists up to `count` grabs of an envelope from index `start`, in the order that they were made.
+///
+/// Errorcodes: 4 if there is no such envelope.
 #[method(read)]
 fn list_grabs(envelope_id: Name, start: Count, count: Count) -> Step<Grabs> {
     let step = LIST_GRABS.on("id", &envelope_id).arg("start", start).arg("count", count);

@@ -14,9 +14,10 @@ use crate::rpc::{Answer, Call};
 
 /// Reads up to `count` events of the ledger in commit order, from cursor `null` or an earlier `next`.
 ///
-/// No event is ever skipped. At the end there are no events, and `next` stays good for later ones.
-/// A cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is.
-/// While it waits, so do the replies to later calls on its connection.
+/// No event is ever skipped. At the end there are no events, and `next` stays good for later ones. A page has at
+/// most 10,000 events, whatever `count` is. While it waits, so do the replies to later calls on its connection.
+///
+/// Errorcodes: 5 if the store has no ledger, or the cursor is from another ledger.
 #[method(admin, read_only)]
 async fn read_events(
     call: Call,
@@ -48,6 +49,8 @@ async fn read_events(
 /// Lists the ledger's events that match, newest first.
 ///
 /// With several filters a page can be short, or even empty, so go on until `next` is `null`.
+///
+/// Errorcodes: 5 if the store has no ledger.
 #[method(admin, read_only)]
 async fn list_events(call: Call, options: ListEventsOptions) -> Answer<EventPage> {
     let last_seq = parse_number(options.cursor.as_deref())?.unwrap_or(i64::MAX);

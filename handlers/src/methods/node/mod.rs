@@ -19,6 +19,8 @@ async fn list_methods(_: Call) -> Answer<Vec<&'static MethodInfo>> {
 }
 
 /// Gives this connection the role of a token, and returns the role that it then has.
+///
+/// Errorcodes: 7 if the node does not know the token.
 #[method(open)]
 async fn auth(call: Call, token: String) -> Answer<Role> {
     call.caller().authenticate(&token)

@@ -42,14 +42,18 @@ static ADD_IF_ABSENT: Operation<bool> = Operation::new(lua!("add_if_absent"), Ef
 
 /// Adds experience to a player, who gains a level for every 100, or as the level curve says.
 ///
-/// Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp` can take
-/// a player's exp below 0, but never takes a level. A player joins the ranking at the first level-up.
+/// Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp` can take a player's
+/// exp below 0, but never takes a level. A player joins the ranking at the first level-up.
+///
+/// Errorcodes: 6 if the exp or the level would pass its limit.
 #[method(write)]
 fn add_player_exp(player_id: PlayerId, exp: Exp) -> Step<bool> {
     ADD_EXP.on_player("id", player_id).arg("points", exp)
 }
 
-/// Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is errorcode 4.
+/// Adds experience as `AddPlayerExp` does, and returns what it did.
+///
+/// Errorcodes: 4 if there is no such player. 6 if the exp or the level would pass its limit.
 #[method(write)]
 fn gain_exp(player_id: PlayerId, exp: Exp) -> Step<Gain> {
     GAIN_EXP.on_player("id", player_id).arg("points", exp).work(3).with_players()

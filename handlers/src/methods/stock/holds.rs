@@ -29,8 +29,11 @@ pub(super) fn life_seconds(options: &HoldOptions) -> i64 {
 
 /// Sets units aside until they are confirmed or cancelled, or their time runs out. Returns the hold.
 ///
-/// If they cannot be had its state is `refused`, and nothing is stored. The same call again returns the
-/// hold's present state, and another quantity or user for the same id conflicts.
+/// If they cannot be had its state is `refused`, and nothing is stored. The same call again returns the hold's
+/// present state.
+///
+/// Errorcodes: 3 if the good needs a `user_id`. 5 if the id was used with another quantity or user, or for an order
+/// or a cart, or if the good's currency is in another partition.
 #[method(write)]
 fn hold(good_id: Name, hold_id: Name, quantity: Positive, options: HoldOptions) -> Step<Hold> {
     let life = life_seconds(&options);
@@ -39,6 +42,8 @@ fn hold(good_id: Name, hold_id: Name, quantity: Positive, options: HoldOptions) 
 }
 
 /// Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets `expired`.
+///
+/// Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good was deleted.
 #[method(write)]
 fn confirm_hold(good_id: Name, hold_id: Name) -> Step<Hold> {
     CONFIRM.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)
@@ -47,12 +52,17 @@ fn confirm_hold(good_id: Name, hold_id: Name) -> Step<Hold> {
 /// Frees a hold's units if it is held. Returns the hold as it then is.
 ///
 /// A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
+///
+/// Errorcodes: 5 if the hold is an item of a cart, or the currency that paid for it is in another partition. 6 if
+/// the buyer's balance is above 2^62.
 #[method(write)]
 fn cancel_hold(good_id: Name, hold_id: Name) -> Step<Hold> {
     CANCEL.on("good_id", &good_id).id("hold_id", hold_id).work(CHANGE_WORK)
 }
 
 /// Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as it then is.
+///
+/// Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good was deleted.
 #[method(write)]
 fn extend_hold(good_id: Name, hold_id: Name, ttl_seconds: Seconds) -> Step<Hold> {
     let step = EXTEND.on("good_id", &good_id).id("hold_id", hold_id);
@@ -61,11 +71,14 @@ fn extend_hold(good_id: Name, hold_id: Name, ttl_seconds: Seconds) -> Step<Hold>
 
 /// Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then is.
 ///
-/// They go back on sale unless `restock` is `false`. A `quantity` above what is left conflicts, and so does a hold
-/// whose good was deleted. Each call with a `quantity` refunds more, so retry it only with its request id.
+/// They go back on sale unless `restock` is `false`. Each call with a `quantity` refunds more, so retry it only
+/// with its request id.
 ///
-/// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on
-/// it cannot be refunded, and its id makes a new hold.
+/// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on it cannot
+/// be refunded, and its id makes a new hold.
+///
+/// Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left, or the good was deleted. 6 if the
+/// buyer's balance is above 2^62.
 #[method(write, logged)]
 fn refund_hold(
     caller: TokenName,

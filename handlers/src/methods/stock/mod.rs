@@ -33,13 +33,15 @@ static ORDER: Operation<i64> = Operation::new(lua!("order"), Effect::Money);
 
 /// Puts a good on sale, or changes its total or its rules. Returns the stock.
 ///
-/// Sales are kept, so a total below what is sold and held conflicts. An option that is left out stays
-/// as it is, and `null` removes it.
+/// Sales are kept. An option that is left out stays as it is, and `null` removes it.
 ///
 /// With a price, a sale, hold or cart pays from its buyer's balance when it is made. Cancelling, expiry and refunds
-/// give back the price that was paid. On a Cluster the good must be in the partition of its currency.
+/// give back the price that was paid.
 ///
 /// With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on the first.
+///
+/// Errorcodes: 5 if the total is below what is sold and held, or on a Cluster the good is in another partition than
+/// its currency.
 #[method(admin)]
 fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Answer<Step<Stock>> {
     let zone = options.timezone.as_ref().and_then(Option::as_deref).map(zones::find).transpose()?;
@@ -71,8 +73,10 @@ fn set_stock(good_id: Name, total: Quantity, options: StockOptions) -> Answer<St
 
 /// Deletes a good with its buyers' counts. Returns `false` if there was none.
 ///
-/// It conflicts while any of its units are held. Its orders can no longer be refunded, and leave Redis after the
-/// retention time. A new good with the same id starts afresh, and knows nothing of them.
+/// Its orders can no longer be refunded, and leave Redis after the retention time. A new good with the same id
+/// starts afresh, and knows nothing of them.
+///
+/// Errorcodes: 5 while any of its units are held.
 #[method(admin)]
 fn delete_stock(good_id: Name) -> Step<bool> {
     DELETE.on("good_id", &good_id).work(CHANGE_WORK)
@@ -80,8 +84,10 @@ fn delete_stock(good_id: Name) -> Step<bool> {
 
 /// Adds units to a good's total, or takes some from it if they are negative. Returns the stock.
 ///
-/// Unlike `SetStock`, it is right when several callers restock at once. A total below what is sold and held
-/// conflicts.
+/// Unlike `SetStock`, it is right when several callers restock at once.
+///
+/// Errorcodes: 4 if there is no such good. 5 if the total would be below what is sold and held. 6 if it would pass
+/// 2^53 - 1.
 #[method(admin)]
 fn add_stock(good_id: Name, units: Change) -> Step<Stock> {
     ADD.on("good_id", &good_id).arg("units", units).work(CHANGE_WORK)
@@ -98,11 +104,14 @@ fn get_stock(good_id: Name) -> Step<Option<Stock>> {
 
 /// Sells `quantity` units of a good, all or none. Returns `quantity`, or 0 if it cannot be had.
 ///
-/// It cannot be had if the good is short, unknown or not on sale now, or the user would pass its limit or
-/// cannot pay its price.
+/// It cannot be had if the good is short, unknown or not on sale now, or the user would pass its limit or cannot
+/// pay its price.
 ///
-/// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once all of the order
-/// is refunded. Another quantity or user for that id conflicts.
+/// With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once all of the order is
+/// refunded.
+///
+/// Errorcodes: 3 if the good needs a `user_id`. 5 if the `order_id` was used with another quantity or user, or for
+/// a hold or a cart, or if the good's currency is in another partition.
 #[method(write)]
 fn reserve(good_id: Name, quantity: Quantity, options: ReserveOptions) -> Step<i64> {
     let step = match options.order_id {

@@ -28,9 +28,10 @@ static END: Operation<types::Erasure> = Operation::new(lua!("end_erasure"), Effe
 
 /// Erases a user, about a second's work at a time. Call it again, with a fresh request id, until `done`.
 ///
-/// It deletes the player and the open scores. Elsewhere, the ledger included, one random pseudonym takes
-/// the id's place and the metadata is dropped, so ranks and sums stand. It conflicts while the user has a
-/// held hold, or has sent or grabbed an open envelope. It leaves a board of teams alone.
+/// It deletes the player and the open scores. Elsewhere, the ledger included, one random pseudonym takes the id's
+/// place and the metadata is dropped, so ranks and sums stand. It leaves a board of teams alone.
+///
+/// Errorcodes: 5 while the user has a held hold, or has sent or grabbed an open envelope.
 #[method(admin)]
 async fn erase_user(call: Call, user_id: Name) -> Answer<types::Erasure> {
     call.earlier_calls().await;

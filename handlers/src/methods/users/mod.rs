@@ -27,10 +27,11 @@ static BAN_REPLY: Operation<bool> = Operation::new(FIND_REPLY, Effect::Write);
 
 /// Bans a user from every board, future ones too, or lifts that ban. Returns `false` if it was so already.
 ///
-/// It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a board's own ban.
-/// It leaves a board of teams alone.
+/// It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a board's own ban. It
+/// leaves a board of teams alone.
 ///
-/// On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
+/// Errorcodes: 6 if a partition's boards keep over 200,000 periods. 9 on a Cluster if only some partitions have the
+/// change, so call again.
 #[method(admin)]
 async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     // A partition that refused for want of a change would keep the later ones from being asked.

@@ -55,8 +55,11 @@ inventory::submit!(Dependent {
 
 /// Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
 ///
-/// A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its `credited` event has
-/// the name of the caller's token. Each call adds more, so retry it only with its request id.
+/// The call is not in the admin log: its `credited` event has the name of the caller's token. Each call adds more,
+/// so retry it only with its request id.
+///
+/// Errorcodes: 5 while the user is being erased. 6 if the balance would pass 2^53 - 1, or the partition has 10,000
+/// currencies.
 #[method(admin, unlogged)]
 fn credit(
     caller: TokenName,
@@ -70,8 +73,9 @@ fn credit(
 
 /// Takes from a user's balance of a currency. Returns the new balance.
 ///
-/// A balance that is too small conflicts, and the error gives it. Each call takes more, so retry it only with its
-/// request id.
+/// Each call takes more, so retry it only with its request id.
+///
+/// Errorcodes: 5 if the balance is too small. The text gives the balance.
 #[method(write)]
 fn debit(
     caller: TokenName,

@@ -42,9 +42,12 @@ declare_subject!(events::PayoutRow, crate::admin::audit::by_revision::<audit::Pa
 
 /// Claims a member's prize for a final period. Returns the claim, or `null` if no prize is due.
 ///
-/// Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods needs
-/// `period`. What is not final conflicts, and so does the pseudonym of an erased user. Claims leave with
-/// their period or board. A board with a currency has credited its prizes already, so no claim there is `first`.
+/// Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods needs `period`.
+/// Claims leave with their period or board. A board with a currency has credited its prizes already, so no claim
+/// there is `first`.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the period is
+/// not final, its list of winners is lost, the member is the pseudonym of an erased user, or the board is `lv`.
 #[method(write)]
 fn claim_reward(board: Name, member: Name, options: PeriodOptions) -> Answer<Step<Option<Claim>>> {
     let period = PeriodNumber::chosen_by(options.period)?;
@@ -54,8 +57,10 @@ fn claim_reward(board: Name, member: Name, options: PeriodOptions) -> Answer<Ste
 
 /// Lists the winners of a final period by rank, each with their prize and the time of any claim.
 ///
-/// In a league they are listed group by group. A board with periods needs `period`, and what is not final
-/// conflicts.
+/// In a league they are listed group by group. A board with periods needs `period`.
+///
+/// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept. 5 if the period is
+/// not final, its list of winners is lost, or the board is `lv`.
 #[method(read)]
 fn list_rewards(board: Name, options: ListRewardsOptions) -> Answer<Step<RewardPage>> {
     let (first, count) = (parse_number(options.cursor.as_deref())?, page_size(options.count));

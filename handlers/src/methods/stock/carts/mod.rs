@@ -31,14 +31,16 @@ inventory::submit!(Dependent {
     dependencies: |partition, _, ids| HELD_GOODS.within(partition).arg("ids", ids)
 });
 
-/// Sets aside every item or none, until they are confirmed or cancelled, or their time runs out. Returns
-/// the cart.
+/// Sets aside every item or none, until they are confirmed or cancelled, or their time runs out. Returns the cart.
 ///
 /// It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which `GetHold` and
-/// `RefundHold` work on. If any cannot be had the cart's state is `refused`, and nothing is stored. The same
-/// call again returns the cart's present state, and other items or another user for the same id conflict.
+/// `RefundHold` work on. If any cannot be had the cart's state is `refused`, and nothing is stored. The same call
+/// again returns the cart's present state.
 ///
 /// On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and `{shop}sword`.
+///
+/// Errorcodes: 3 if a good needs a `user_id`. 5 if the id was used with other items or another user, or for a hold
+/// or an order, or on a Cluster a good is in another partition than the cart.
 #[method(write)]
 fn hold_cart(cart_id: Name, items: Vec<CartItem>, options: HoldOptions) -> Answer<Step<Cart>> {
     require_valid(&items)?;
@@ -49,6 +51,8 @@ fn hold_cart(cart_id: Name, items: Vec<CartItem>, options: HoldOptions) -> Answe
 }
 
 /// Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets `expired`.
+///
+/// Errorcodes: 4 if there is no such cart.
 #[method(write)]
 fn confirm_cart(cart_id: Name) -> Step<Cart> {
     CONFIRM.on("cart_id", &cart_id).work(CART_WORK)
@@ -57,12 +61,16 @@ fn confirm_cart(cart_id: Name) -> Step<Cart> {
 /// Frees all of a cart if it is held. Returns the cart as it then is.
 ///
 /// A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
+///
+/// Errorcodes: 5 if the currency that paid for it is in another partition. 6 if the buyer's balance is above 2^62.
 #[method(write)]
 fn cancel_cart(cart_id: Name) -> Step<Cart> {
     CANCEL.on("cart_id", &cart_id).work(CART_WORK)
 }
 
 /// Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as it then is.
+///
+/// Errorcodes: 4 if there is no such cart.
 #[method(write)]
 fn extend_cart(cart_id: Name, ttl_seconds: Seconds) -> Step<Cart> {
     EXTEND.on("cart_id", &cart_id).arg("life_seconds", ttl_seconds).work(CART_WORK)
