@@ -156,7 +156,7 @@ func AddPlayerExpCall(playerID int64, exp int64) *Call[bool] {
 }
 
 // GainExpCall makes a call of GainExp, which adds experience as `AddPlayerExp` does, and
-// returns what it did. An unknown player is errorcode 4.
+// returns what it did.
 func GainExpCall(playerID int64, exp int64) *Call[Gain] {
 	return NewCall[Gain]("GainExp", []any{playerID, exp}...)
 }

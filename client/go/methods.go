@@ -57,15 +57,19 @@ func (c *Client) ListAdminCalls(ctx context.Context, options ...ListAdminCallsOp
 // entry.
 //
 // Ties go to the first to reach the score, and a call that changes no score changes no rank.
-// A banned member, a time outside the board's, one submission too many, and a period that is
-// final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-// later one is errorcode 3.
+// An `at` up to 5 minutes ahead counts as now.
+//
+// Errorcodes: 3 if `at` is over 5 minutes ahead. 4 if there is no such board. 5 if the
+// member is banned or has used up `max_submissions`, the time is outside the board's, the
+// period is final or no longer kept, or the board is `lv`. 6 if a sum would pass 2^53 - 1.
 func (c *Client) SubmitScore(ctx context.Context, board string, member string, score int64, options ...ScoreOptions) (Entry, error) {
 	return callAs[Entry](ctx, c, "SubmitScore", withOptions([]any{board, member, score}, options))
 }
 
 // GetRange returns up to `count` entries from index `start`, where 0 is the leader. A league
 // needs `group`.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 func (c *Client) GetRange(ctx context.Context, board string, start int64, count int64, options ...RangeOptions) (Page, error) {
 	return callAs[Page](ctx, c, "GetRange", withOptions([]any{board, start, count}, options))
 }
@@ -75,6 +79,8 @@ func (c *Client) GetRange(ctx context.Context, board string, start int64, count 
 //
 // In a league they are of the member's group. There are no entries if the member has no
 // rank.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 func (c *Client) GetAround(ctx context.Context, board string, member string, count int64, options ...PeriodOptions) (Page, error) {
 	return callAs[Page](ctx, c, "GetAround", withOptions([]any{board, member, count}, options))
 }
@@ -83,11 +89,16 @@ func (c *Client) GetAround(ctx context.Context, board string, member string, cou
 // rank.
 //
 // In a league they are sorted by group, and then by rank.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
 func (c *Client) GetRanks(ctx context.Context, board string, members []string, options ...PeriodOptions) (Page, error) {
 	return callAs[Page](ctx, c, "GetRanks", withOptions([]any{board, neverNil(members)}, options))
 }
 
 // RemoveScore removes a member's score from one period. Returns `false` if there was none.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the period is final, or the board is `lv`.
 func (c *Client) RemoveScore(ctx context.Context, board string, member string, options ...PeriodOptions) (bool, error) {
 	return callAs[bool](ctx, c, "RemoveScore", withOptions([]any{board, member}, options))
 }
@@ -98,12 +109,16 @@ func (c *Client) RemoveScore(ctx context.Context, board string, member string, o
 // A ban hides the member from every period that is not final, and refuses their scores.
 // Lifting it gives back their places. On `lv` it also hides the player from
 // `GetPlayerByLvRank`.
+//
+// Errorcodes: 4 if there is no such board.
 func (c *Client) BanMember(ctx context.Context, board string, member string, banned bool) (bool, error) {
 	return callAs[bool](ctx, c, "BanMember", []any{board, member, banned})
 }
 
 // IsMemberBanned returns whether `BanMember` has banned a member from a board.
 // `IsUserBanned` tells of the other kind of ban.
+//
+// Errorcodes: 4 if there is no such board.
 func (c *Client) IsMemberBanned(ctx context.Context, board string, member string) (bool, error) {
 	return callAs[bool](ctx, c, "IsMemberBanned", []any{board, member})
 }
@@ -112,6 +127,8 @@ func (c *Client) IsMemberBanned(ctx context.Context, board string, member string
 //
 // A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
 // change meanwhile, a member may be listed twice.
+//
+// Errorcodes: 4 if there is no such board.
 func (c *Client) ListBannedMembers(ctx context.Context, board string, options ...ListBansOptions) (BanPage, error) {
 	return callAs[BanPage](ctx, c, "ListBannedMembers", withOptions([]any{board}, options))
 }
@@ -119,8 +136,11 @@ func (c *Client) ListBannedMembers(ctx context.Context, board string, options ..
 // SetScore corrects a member's score, whatever the board's operator. Returns the member's
 // entry.
 //
-// The member keeps their arrival, by which ties rank, and uses no submission. One who has no
-// score gets it. A banned member and a final period conflict.
+// The member keeps their arrival, by which ties rank, and uses no submission. A member who
+// has no score gets this one.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the member is banned, the period is final, or the board is `lv`.
 func (c *Client) SetScore(ctx context.Context, board string, member string, score int64, options ...SetScoreOptions) (Entry, error) {
 	return callAs[Entry](ctx, c, "SetScore", withOptions([]any{board, member, score}, options))
 }
@@ -130,8 +150,11 @@ func (c *Client) SetScore(ctx context.Context, board string, member string, scor
 //
 // Each replaces the member's score, whatever the board's operator, and uses no submission.
 // Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
-// score stays hidden. A final period conflicts, and so does a `group` that is full or is not
-// the member's own.
+// score stays hidden.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the period is final, a `group` is full or is not the member's own, or the board is
+// `lv`.
 func (c *Client) LoadScores(ctx context.Context, board string, rows []LoadedScore, options ...PeriodOptions) (int64, error) {
 	return callAs[int64](ctx, c, "LoadScores", withOptions([]any{board, neverNil(rows)}, options))
 }
@@ -149,9 +172,12 @@ func (c *Client) GetStandings(ctx context.Context, member string, options ...Sta
 // prize is due.
 //
 // Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-// needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-// Claims leave with their period or board. A board with a currency has credited its prizes
-// already, so no claim there is `first`.
+// needs `period`. Claims leave with their period or board. A board with a currency has
+// credited its prizes already, so no claim there is `first`.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the period is not final, its list of winners is lost, the member is the pseudonym of
+// an erased user, or the board is `lv`.
 func (c *Client) ClaimReward(ctx context.Context, board string, member string, options ...PeriodOptions) (*Claim, error) {
 	return callAs[*Claim](ctx, c, "ClaimReward", withOptions([]any{board, member}, options))
 }
@@ -159,17 +185,21 @@ func (c *Client) ClaimReward(ctx context.Context, board string, member string, o
 // ListRewards lists the winners of a final period by rank, each with their prize and the
 // time of any claim.
 //
-// In a league they are listed group by group. A board with periods needs `period`, and what
-// is not final conflicts.
+// In a league they are listed group by group. A board with periods needs `period`.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the period is not final, its list of winners is lost, or the board is `lv`.
 func (c *Client) ListRewards(ctx context.Context, board string, options ...ListRewardsOptions) (RewardPage, error) {
 	return callAs[RewardPage](ctx, c, "ListRewards", withOptions([]any{board}, options))
 }
 
 // CreateBoard makes a leaderboard, and returns it.
 //
-// The same call again changes nothing. Options other than those that the board now has
-// conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
-// be in the partition of that.
+// The same call again changes nothing.
+//
+// Errorcodes: 5 if a board with this name has other options, the name is `lv`, or on a
+// Cluster the board is in another partition than its currency. 6 if the partition has 10,000
+// boards.
 func (c *Client) CreateBoard(ctx context.Context, board string, options ...BoardOptions) (Board, error) {
 	return callAs[Board](ctx, c, "CreateBoard", withOptions([]any{board}, options))
 }
@@ -189,9 +219,11 @@ func (c *Client) GetBoard(ctx context.Context, board string) (*Board, error) {
 
 // UpdateBoard changes some rules of a board, and returns it.
 //
-// A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
-// if the board is final, or if a period after it has scores. So does one that would drop
-// stored periods, unless the call gives `keep`.
+// A final period keeps the rewards and the threshold that it had.
+//
+// Errorcodes: 4 if there is no such board. 5 for a new `ends_at` if the board is final, if a
+// later period has scores, or if it would drop stored periods and the call does not give
+// `keep`. 5 also for `teams` on a board with a currency, and if the board is `lv`.
 func (c *Client) UpdateBoard(ctx context.Context, board string, options ...BoardChanges) (Board, error) {
 	return callAs[Board](ctx, c, "UpdateBoard", withOptions([]any{board}, options))
 }
@@ -205,12 +237,16 @@ func (c *Client) ListBoards(ctx context.Context) ([]Board, error) {
 
 // DeleteBoard deletes a board with all its periods, bans and claims. Returns `false` if
 // there was none.
+//
+// Errorcodes: 5 if the board is `lv`.
 func (c *Client) DeleteBoard(ctx context.Context, board string) (bool, error) {
 	return callAs[bool](ctx, c, "DeleteBoard", []any{board})
 }
 
 // ListPeriods lists a board's current period, and the kept ones that have had a score or are
 // final, newest first.
+//
+// Errorcodes: 4 if there is no such board.
 func (c *Client) ListPeriods(ctx context.Context, board string) ([]Period, error) {
 	return callAs[[]Period](ctx, c, "ListPeriods", []any{board})
 }
@@ -219,7 +255,11 @@ func (c *Client) ListPeriods(ctx context.Context, board string) ([]Period, error
 //
 // No late score, removal or ban changes a final period, so its rewards can be claimed. Each
 // winner gets a `reward_due` event before the reply, and on a board with a currency is
-// credited then. If there are too many for one call, it gets errorcode 9: call it again.
+// credited then.
+//
+// Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+// 5 if the period has not ended. 6 if the board's prizes would pass 2^53 - 1 in all. 9 if
+// there are too many winners for one call, so call again.
 func (c *Client) FinalizePeriod(ctx context.Context, board string, period string) (Period, error) {
 	return callAs[Period](ctx, c, "FinalizePeriod", []any{board, period})
 }
@@ -228,6 +268,9 @@ func (c *Client) FinalizePeriod(ctx context.Context, board string, period string
 // board.
 //
 // Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
+//
+// Errorcodes: 4 if there is no such board. 5 if the board is `lv`. 6 and 9 as for
+// `FinalizePeriod`.
 func (c *Client) FinalizeBoard(ctx context.Context, board string) (Board, error) {
 	return callAs[Board](ctx, c, "FinalizeBoard", []any{board})
 }
@@ -235,9 +278,11 @@ func (c *Client) FinalizeBoard(ctx context.Context, board string) (Board, error)
 // CreateEnvelope puts `amount` cents in an envelope of `count` shares, each at least 1 cent.
 // Returns the envelope.
 //
-// The same call again changes nothing, and other parameters for the same id conflict. A
-// finished envelope is forgotten after the retention time, 7 days by default, and from then
-// on its id makes a new one.
+// The same call again changes nothing. A finished envelope is forgotten after the retention
+// time, 7 days by default, and from then on its id makes a new one.
+//
+// Errorcodes: 3 if the amount cannot make such shares. 5 if an envelope with this id was
+// made with other parameters, or by another program. 6 for over 100,000 shares.
 func (c *Client) CreateEnvelope(ctx context.Context, envelopeID string, amount int64, count int64, options ...EnvelopeOptions) (Envelope, error) {
 	return callAs[Envelope](ctx, c, "CreateEnvelope", withOptions([]any{envelopeID, amount, count}, options))
 }
@@ -245,9 +290,11 @@ func (c *Client) CreateEnvelope(ctx context.Context, envelopeID string, amount i
 // SendEnvelope makes an envelope as `CreateEnvelope` does, and pays for it from the sender's
 // balance. Returns the envelope.
 //
-// Each grab credits its grabber, and the refund credits the sender. A balance that is too
-// small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
-// the partition of its currency.
+// Each grab credits its grabber, and the refund credits the sender. The same call again pays
+// nothing.
+//
+// Errorcodes: 5 if the balance is too small, or on a Cluster the envelope is in another
+// partition than its currency. Also those of `CreateEnvelope`.
 func (c *Client) SendEnvelope(ctx context.Context, envelopeID string, senderID string, currency string, amount int64, count int64, options ...SendEnvelopeOptions) (Envelope, error) {
 	return callAs[Envelope](ctx, c, "SendEnvelope", withOptions([]any{envelopeID, senderID, currency, amount, count}, options))
 }
@@ -257,6 +304,9 @@ func (c *Client) SendEnvelope(ctx context.Context, envelopeID string, senderID s
 // Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
 // closed, expired or unknown. A share of an envelope with a currency is credited to the
 // user.
+//
+// Errorcodes: 5 if the envelope's currency is in another partition. 6 if the user's balance
+// would pass 2^53 - 1.
 func (c *Client) Grab(ctx context.Context, userID string, envelopeID string) (int64, error) {
 	return callAs[int64](ctx, c, "Grab", []any{userID, envelopeID})
 }
@@ -268,6 +318,9 @@ func (c *Client) GetEnvelope(ctx context.Context, envelopeID string) (*Envelope,
 
 // CloseEnvelope closes an open envelope and refunds what is left, once. Returns the envelope
 // as it then is.
+//
+// Errorcodes: 4 if there is no such envelope. 5 if its currency is in another partition. 6
+// if the sender's balance is above 2^62.
 func (c *Client) CloseEnvelope(ctx context.Context, envelopeID string) (Envelope, error) {
 	return callAs[Envelope](ctx, c, "CloseEnvelope", []any{envelopeID})
 }
@@ -279,6 +332,8 @@ func (c *Client) GetGrab(ctx context.Context, userID string, envelopeID string) 
 
 // ListGrabs lists up to `count` grabs of an envelope from index `start`, in the order that
 // they were made.
+//
+// Errorcodes: 4 if there is no such envelope.
 func (c *Client) ListGrabs(ctx context.Context, envelopeID string, start int64, count int64) (Grabs, error) {
 	return callAs[Grabs](ctx, c, "ListGrabs", []any{envelopeID, start, count})
 }
@@ -294,8 +349,10 @@ func (c *Client) ListEnvelopes(ctx context.Context, options ...ListEnvelopesOpti
 // an earlier `next`.
 //
 // No event is ever skipped. At the end there are no events, and `next` stays good for later
-// ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-// `count` is. While it waits, so do the replies to later calls on its connection.
+// ones. A page has at most 10,000 events, whatever `count` is. While it waits, so do the
+// replies to later calls on its connection.
+//
+// Errorcodes: 5 if the store has no ledger, or the cursor is from another ledger.
 func (c *Client) ReadEvents(ctx context.Context, cursor *string, count int64, options ...ReadEventsOptions) (Events, error) {
 	return callAs[Events](ctx, c, "ReadEvents", withOptions([]any{cursor, count}, options))
 }
@@ -303,6 +360,8 @@ func (c *Client) ReadEvents(ctx context.Context, cursor *string, count int64, op
 // ListEvents lists the ledger's events that match, newest first.
 //
 // With several filters a page can be short, or even empty, so go on until `next` is `null`.
+//
+// Errorcodes: 5 if the store has no ledger.
 func (c *Client) ListEvents(ctx context.Context, options ...ListEventsOptions) (EventPage, error) {
 	return callAs[EventPage](ctx, c, "ListEvents", withOptions([]any{}, options))
 }
@@ -342,12 +401,15 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 // Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
 // can take a player's exp below 0, but never takes a level. A player joins the ranking at
 // the first level-up.
+//
+// Errorcodes: 6 if the exp or the level would pass its limit.
 func (c *Client) AddPlayerExp(ctx context.Context, playerID int64, exp int64) (bool, error) {
 	return callAs[bool](ctx, c, "AddPlayerExp", []any{playerID, exp})
 }
 
-// GainExp adds experience as `AddPlayerExp` does, and returns what it did. An unknown player
-// is errorcode 4.
+// GainExp adds experience as `AddPlayerExp` does, and returns what it did.
+//
+// Errorcodes: 4 if there is no such player. 6 if the exp or the level would pass its limit.
 func (c *Client) GainExp(ctx context.Context, playerID int64, exp int64) (Gain, error) {
 	return callAs[Gain](ctx, c, "GainExp", []any{playerID, exp})
 }
@@ -406,24 +468,26 @@ func (c *Client) DeletePlayer(ctx context.Context, playerID int64) (bool, error)
 
 // SetStock puts a good on sale, or changes its total or its rules. Returns the stock.
 //
-// Sales are kept, so a total below what is sold and held conflicts. An option that is left
-// out stays as it is, and `null` removes it.
+// Sales are kept. An option that is left out stays as it is, and `null` removes it.
 //
 // With a price, a sale, hold or cart pays from its buyer's balance when it is made.
-// Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
-// must be in the partition of its currency.
+// Cancelling, expiry and refunds give back the price that was paid.
 //
 // With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
 // the first.
+//
+// Errorcodes: 5 if the total is below what is sold and held, or on a Cluster the good is in
+// another partition than its currency.
 func (c *Client) SetStock(ctx context.Context, goodID string, total int64, options ...StockOptions) (Stock, error) {
 	return callAs[Stock](ctx, c, "SetStock", withOptions([]any{goodID, total}, options))
 }
 
 // DeleteStock deletes a good with its buyers' counts. Returns `false` if there was none.
 //
-// It conflicts while any of its units are held. Its orders can no longer be refunded, and
-// leave Redis after the retention time. A new good with the same id starts afresh, and knows
-// nothing of them.
+// Its orders can no longer be refunded, and leave Redis after the retention time. A new good
+// with the same id starts afresh, and knows nothing of them.
+//
+// Errorcodes: 5 while any of its units are held.
 func (c *Client) DeleteStock(ctx context.Context, goodID string) (bool, error) {
 	return callAs[bool](ctx, c, "DeleteStock", []any{goodID})
 }
@@ -431,8 +495,10 @@ func (c *Client) DeleteStock(ctx context.Context, goodID string) (bool, error) {
 // AddStock adds units to a good's total, or takes some from it if they are negative. Returns
 // the stock.
 //
-// Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-// sold and held conflicts.
+// Unlike `SetStock`, it is right when several callers restock at once.
+//
+// Errorcodes: 4 if there is no such good. 5 if the total would be below what is sold and
+// held. 6 if it would pass 2^53 - 1.
 func (c *Client) AddStock(ctx context.Context, goodID string, units int64) (Stock, error) {
 	return callAs[Stock](ctx, c, "AddStock", []any{goodID, units})
 }
@@ -453,7 +519,11 @@ func (c *Client) GetStock(ctx context.Context, goodID string) (*Stock, error) {
 // its limit or cannot pay its price.
 //
 // With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-// all of the order is refunded. Another quantity or user for that id conflicts.
+// all of the order is refunded.
+//
+// Errorcodes: 3 if the good needs a `user_id`. 5 if the `order_id` was used with another
+// quantity or user, or for a hold or a cart, or if the good's currency is in another
+// partition.
 func (c *Client) Reserve(ctx context.Context, goodID string, quantity int64, options ...ReserveOptions) (int64, error) {
 	return callAs[int64](ctx, c, "Reserve", withOptions([]any{goodID, quantity}, options))
 }
@@ -463,17 +533,22 @@ func (c *Client) Reserve(ctx context.Context, goodID string, quantity int64, opt
 //
 // It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
 // `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-// and nothing is stored. The same call again returns the cart's present state, and other
-// items or another user for the same id conflict.
+// and nothing is stored. The same call again returns the cart's present state.
 //
 // On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
 // `{shop}sword`.
+//
+// Errorcodes: 3 if a good needs a `user_id`. 5 if the id was used with other items or
+// another user, or for a hold or an order, or on a Cluster a good is in another partition
+// than the cart.
 func (c *Client) HoldCart(ctx context.Context, cartID string, items []CartItem, options ...HoldOptions) (Cart, error) {
 	return callAs[Cart](ctx, c, "HoldCart", withOptions([]any{cartID, neverNil(items)}, options))
 }
 
 // ConfirmCart sells all of a cart if it is held. Returns the cart as it then is, so a late
 // call gets `expired`.
+//
+// Errorcodes: 4 if there is no such cart.
 func (c *Client) ConfirmCart(ctx context.Context, cartID string) (Cart, error) {
 	return callAs[Cart](ctx, c, "ConfirmCart", []any{cartID})
 }
@@ -481,12 +556,17 @@ func (c *Client) ConfirmCart(ctx context.Context, cartID string) (Cart, error) {
 // CancelCart frees all of a cart if it is held. Returns the cart as it then is.
 //
 // A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
+//
+// Errorcodes: 5 if the currency that paid for it is in another partition. 6 if the buyer's
+// balance is above 2^62.
 func (c *Client) CancelCart(ctx context.Context, cartID string) (Cart, error) {
 	return callAs[Cart](ctx, c, "CancelCart", []any{cartID})
 }
 
 // ExtendCart extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns
 // the cart as it then is.
+//
+// Errorcodes: 4 if there is no such cart.
 func (c *Client) ExtendCart(ctx context.Context, cartID string, ttlSeconds int64) (Cart, error) {
 	return callAs[Cart](ctx, c, "ExtendCart", []any{cartID, ttlSeconds})
 }
@@ -500,13 +580,19 @@ func (c *Client) GetCart(ctx context.Context, cartID string) (*Cart, error) {
 // Returns the hold.
 //
 // If they cannot be had its state is `refused`, and nothing is stored. The same call again
-// returns the hold's present state, and another quantity or user for the same id conflicts.
+// returns the hold's present state.
+//
+// Errorcodes: 3 if the good needs a `user_id`. 5 if the id was used with another quantity or
+// user, or for an order or a cart, or if the good's currency is in another partition.
 func (c *Client) Hold(ctx context.Context, goodID string, holdID string, quantity int64, options ...HoldOptions) (Hold, error) {
 	return callAs[Hold](ctx, c, "Hold", withOptions([]any{goodID, holdID, quantity}, options))
 }
 
 // ConfirmHold sells a hold's units if it is held. Returns the hold as it then is, so a late
 // call gets `expired`.
+//
+// Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+// was deleted.
 func (c *Client) ConfirmHold(ctx context.Context, goodID string, holdID string) (Hold, error) {
 	return callAs[Hold](ctx, c, "ConfirmHold", []any{goodID, holdID})
 }
@@ -514,12 +600,18 @@ func (c *Client) ConfirmHold(ctx context.Context, goodID string, holdID string) 
 // CancelHold frees a hold's units if it is held. Returns the hold as it then is.
 //
 // A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
+//
+// Errorcodes: 5 if the hold is an item of a cart, or the currency that paid for it is in
+// another partition. 6 if the buyer's balance is above 2^62.
 func (c *Client) CancelHold(ctx context.Context, goodID string, holdID string) (Hold, error) {
 	return callAs[Hold](ctx, c, "CancelHold", []any{goodID, holdID})
 }
 
 // ExtendHold extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns
 // the hold as it then is.
+//
+// Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+// was deleted.
 func (c *Client) ExtendHold(ctx context.Context, goodID string, holdID string, ttlSeconds int64) (Hold, error) {
 	return callAs[Hold](ctx, c, "ExtendHold", []any{goodID, holdID, ttlSeconds})
 }
@@ -527,12 +619,15 @@ func (c *Client) ExtendHold(ctx context.Context, goodID string, holdID string, t
 // RefundHold refunds units of a confirmed hold, order or item of a cart. Returns the hold as
 // it then is.
 //
-// They go back on sale unless `restock` is `false`. A `quantity` above what is left
-// conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+// They go back on sale unless `restock` is `false`. Each call with a `quantity` refunds
 // more, so retry it only with its request id.
 //
 // A hold that is no longer held is forgotten after the retention time, 7 days by default.
 // From then on it cannot be refunded, and its id makes a new hold.
+//
+// Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left,
+// `if_refunded` does not hold, or the good was deleted. 6 if the buyer's balance is above
+// 2^62.
 func (c *Client) RefundHold(ctx context.Context, goodID string, holdID string, options ...RefundOptions) (Hold, error) {
 	return callAs[Hold](ctx, c, "RefundHold", withOptions([]any{goodID, holdID}, options))
 }
@@ -564,7 +659,8 @@ func (c *Client) ListStock(ctx context.Context, options ...ListStockOptions) (St
 // It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
 // board's own ban. It leaves a board of teams alone.
 //
-// On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
+// Errorcodes: 6 if a partition's boards keep over 200,000 periods. 9 on a Cluster if only
+// some partitions have the change, so call again.
 func (c *Client) BanUser(ctx context.Context, userID string, banned bool) (bool, error) {
 	return callAs[bool](ctx, c, "BanUser", []any{userID, banned})
 }
@@ -585,8 +681,9 @@ func (c *Client) ListBannedUsers(ctx context.Context, options ...ListBansOptions
 //
 // It deletes the player and the open scores. Elsewhere, the ledger included, one random
 // pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-// conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
 // leaves a board of teams alone.
+//
+// Errorcodes: 5 while the user has a held hold, or has sent or grabbed an open envelope.
 func (c *Client) EraseUser(ctx context.Context, userID string) (Erasure, error) {
 	return callAs[Erasure](ctx, c, "EraseUser", []any{userID})
 }
@@ -594,17 +691,20 @@ func (c *Client) EraseUser(ctx context.Context, userID string) (Erasure, error) 
 // Credit adds to a user's balance of a currency, which needs no creating. Returns the new
 // balance.
 //
-// A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
-// `credited` event has the name of the caller's token. Each call adds more, so retry it only
-// with its request id.
+// The call is not in the admin log: its `credited` event has the name of the caller's token.
+// Each call adds more, so retry it only with its request id.
+//
+// Errorcodes: 5 while the user is being erased. 6 if the balance would pass 2^53 - 1, or the
+// partition has 10,000 currencies.
 func (c *Client) Credit(ctx context.Context, userID string, currency string, amount int64, options ...BalanceOptions) (int64, error) {
 	return callAs[int64](ctx, c, "Credit", withOptions([]any{userID, currency, amount}, options))
 }
 
 // Debit takes from a user's balance of a currency. Returns the new balance.
 //
-// A balance that is too small conflicts, and the error gives it. Each call takes more, so
-// retry it only with its request id.
+// Each call takes more, so retry it only with its request id.
+//
+// Errorcodes: 5 if the balance is too small. The text gives the balance.
 func (c *Client) Debit(ctx context.Context, userID string, currency string, amount int64, options ...BalanceOptions) (int64, error) {
 	return callAs[int64](ctx, c, "Debit", withOptions([]any{userID, currency, amount}, options))
 }

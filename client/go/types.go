@@ -862,8 +862,8 @@ type Status struct {
 	LedgerReachable *bool `json:"ledger_reachable"`
 }
 
-// Stock is the stock of a good. Its total is what was released, plus what is held, plus what
-// is available.
+// Stock is the stock of a good. Its total is what is sold, plus what is held, plus what is
+// available.
 type Stock struct {
 	// The good's id.
 	GoodID string `json:"good_id"`
@@ -871,7 +871,8 @@ type Stock struct {
 	// The units put on sale.
 	Total int64 `json:"total"`
 
-	// The units sold.
+	// The units sold, less those refunded. Despite its name, it does not count holds that were
+	// freed.
 	Released int64 `json:"released"`
 
 	// The units in holds that are not yet confirmed.
@@ -958,7 +959,7 @@ func (o BalanceOptions) addTo(fields optionFields) {
 // BoardChanges is the options of `UpdateBoard`. What is left out stays as it is, and `null`
 // removes an option.
 type BoardChanges struct {
-	// A score made at this time or later conflicts.
+	// A score made at this time or later is refused.
 	EndsAt time.Time
 
 	// Removes EndsAt.
@@ -1029,11 +1030,11 @@ type BoardOptions struct {
 	// How many past periods are kept. 12 by default.
 	Keep *int64
 
-	// A score made before this conflicts. It also sets the local time and the day at which
+	// A score made before this is refused. It also sets the local time and the day at which
 	// periods turn.
 	StartsAt time.Time
 
-	// A score made at this time or later conflicts.
+	// A score made at this time or later is refused.
 	EndsAt time.Time
 
 	// How many days, weeks or months a period lasts, up to 1,000. It needs `period` and
@@ -1330,11 +1331,16 @@ type RefundOptions struct {
 	// Whether the units go back on sale, as they do by default. If not, the good's total falls
 	// by as many.
 	Restock *bool
+
+	// Refunds only if exactly this many units have been refunded so far. So two people who act
+	// on one complaint refund it once.
+	IfRefunded *int64
 }
 
 func (o RefundOptions) addTo(fields optionFields) {
 	fields.setIfGiven("quantity", &o.Quantity)
 	fields.setIfGiven("restock", &o.Restock)
+	fields.setIfGiven("if_refunded", &o.IfRefunded)
 }
 
 // ReserveOptions is the options of `Reserve`.

@@ -21,7 +21,7 @@ impl Client {
     /// Reads up to `count` events of the ledger in commit order, from cursor `None` or an earlier `next`.
     ///
     /// No event is ever skipped. At the end there are no events, and `next` stays good for later ones. A
-    /// cursor from another ledger conflicts. A page has at most 10,000 events, whatever `count` is.
+    /// cursor from another ledger is refused. A page has at most 10,000 events, whatever `count` is.
     pub async fn read_events(&self, cursor: Option<&str>, count: i64) -> Result<Events, Error> {
         self.read_events_with(cursor, count, ReadEventsOptions::default()).await
     }
@@ -43,7 +43,7 @@ impl Client {
 
     /// Like [`refund_hold`](Self::refund_hold), and can refund only some units.
     ///
-    /// A `quantity` above what is left conflicts. Each call with one refunds more, so retry it only with its
+    /// A `quantity` above what is left is refused. Each call with one refunds more, so retry it only with its
     /// request id.
     pub async fn refund_hold_with(&self, good_id: impl Into<Name>, hold_id: impl Into<Name>, options: RefundOptions) -> Result<Hold, Error> {
         self.call_as(Request::new("RefundHold").param(good_id.into()).param(hold_id.into()).param(options)).await

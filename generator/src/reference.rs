@@ -30,7 +30,8 @@ impl Reference {
         let subjects = methods.chunk_by(|one, other| one.subject == other.subject);
         page += "\n| subject | methods |\n|---|---|\n";
         for methods in subjects.clone() {
-            let link = |info: &&MethodInfo| format!("[{}](#{})", info.name, info.name.to_lowercase());
+            let link =
+                |info: &&MethodInfo| format!("[{}](#{})", info.name, info.name.to_lowercase());
             let links: Vec<_> = methods.iter().map(link).collect();
             page += &format!("| {} | {} |\n", methods[0].subject.to_title_case(), links.join(", "));
         }
@@ -56,7 +57,11 @@ impl Reference {
         let role = info.role.map_or("none", |role| role.as_str());
         let (name, signature, returns) = (&info.name, info.signature(), self.kind(&info.returns));
         let atomic = if info.atomic { " `Atomic` takes it." } else { "" };
-        let errorcodes = if info.doc.contains("\nErrorcodes: ") { "" } else { "\n\nErrorcodes: none of its own." };
+        let errorcodes = if info.doc.contains("\nErrorcodes: ") {
+            ""
+        } else {
+            "\n\nErrorcodes: none of its own."
+        };
         let mut text = format!(
             "\n### {name}\n\n`{signature}` → {returns}. Role: {role}.{atomic}\n\n{}{errorcodes}\n",
             info.doc

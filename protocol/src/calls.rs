@@ -256,8 +256,7 @@ pub fn add_player_exp(player_id: impl Into<PlayerId>, exp: i64) -> TypedCall<boo
     TypedCall::new(Request::new("AddPlayerExp").param(player_id.into()).param(exp))
 }
 
-/// Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-/// errorcode 4.
+/// Adds experience as `AddPlayerExp` does, and returns what it did.
 #[rustfmt::skip]
 pub fn gain_exp(player_id: impl Into<PlayerId>, exp: i64) -> TypedCall<Gain> {
     TypedCall::new(Request::new("GainExp").param(player_id.into()).param(exp))

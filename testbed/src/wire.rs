@@ -42,7 +42,8 @@ impl Wire {
     #[track_caller]
     pub fn reply(&mut self) -> Value {
         let line = self.line();
-        let reply = serde_json::from_str(&line).unwrap_or_else(|_| panic!("expected a reply, got {line:?}"));
+        let reply = serde_json::from_str(&line)
+            .unwrap_or_else(|_| panic!("expected a reply, got {line:?}"));
         require_documented(&reply);
         reply
     }
@@ -131,7 +132,8 @@ fn require_documented(reply: &Value) {
     let Some(code @ (4 | 5)) = reply["errorcode"].as_i64() else { return };
     let (method, cause) = (reply["func_name"].as_str().unwrap(), reply["error"].as_str().unwrap());
     let entry = REFERENCE.split_once(&format!("\n### {method}\n\n`"));
-    if let Some((_, entry)) = entry.filter(|_| method != "Atomic" && !cause.contains("request_id")) {
+    if let Some((_, entry)) = entry.filter(|_| method != "Atomic" && !cause.contains("request_id"))
+    {
         let listed = entry.lines().find(|line| line.starts_with("Errorcodes: ")).unwrap();
         let is_listed = [':', '.'].iter().any(|mark| listed.contains(&format!("{mark} {code} ")));
         assert!(is_listed, "docs/methods.md lacks this errorcode: {reply}");

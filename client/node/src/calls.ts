@@ -273,10 +273,7 @@ export function addPlayerExp(
   return new Call("AddPlayerExp", [playerId, exp], options);
 }
 
-/**
- * Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
- * errorcode 4.
- */
+/** Adds experience as `AddPlayerExp` does, and returns what it did. */
 export function gainExp(
   playerId: types.PlayerId,
   exp: number,

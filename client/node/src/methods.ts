@@ -64,9 +64,11 @@ export abstract class Methods {
    * Submits a score, which the board's operator applies. Returns the member's entry.
    *
    * Ties go to the first to reach the score, and a call that changes no score changes no rank.
-   * A banned member, a time outside the board's, one submission too many, and a period that is
-   * final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-   * later one is errorcode 3.
+   * An `at` up to 5 minutes ahead counts as now.
+   *
+   * Errorcodes: 3 if `at` is over 5 minutes ahead. 4 if there is no such board. 5 if the
+   * member is banned or has used up `max_submissions`, the time is outside the board's, the
+   * period is final or no longer kept, or the board is `lv`. 6 if a sum would pass 2^53 - 1.
    */
   submitScore(
     board: types.Name,
@@ -80,6 +82,8 @@ export abstract class Methods {
   /**
    * Returns up to `count` entries from index `start`, where 0 is the leader. A league needs
    * `group`.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
    */
   getRange(
     board: types.Name,
@@ -96,6 +100,8 @@ export abstract class Methods {
    *
    * In a league they are of the member's group. There are no entries if the member has no
    * rank.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
    */
   getAround(
     board: types.Name,
@@ -110,6 +116,8 @@ export abstract class Methods {
    * Returns the entries of these members in rank order, leaving out those with no rank.
    *
    * In a league they are sorted by group, and then by rank.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
    */
   getRanks(
     board: types.Name,
@@ -119,7 +127,12 @@ export abstract class Methods {
     return this.callAs("GetRanks", [board, members], options);
   }
 
-  /** Removes a member's score from one period. Returns `false` if there was none. */
+  /**
+   * Removes a member's score from one period. Returns `false` if there was none.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the period is final, or the board is `lv`.
+   */
   removeScore(
     board: types.Name,
     member: types.Name,
@@ -134,6 +147,8 @@ export abstract class Methods {
    * A ban hides the member from every period that is not final, and refuses their scores.
    * Lifting it gives back their places. On `lv` it also hides the player from
    * `GetPlayerByLvRank`.
+   *
+   * Errorcodes: 4 if there is no such board.
    */
   banMember(
     board: types.Name,
@@ -147,6 +162,8 @@ export abstract class Methods {
   /**
    * Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the
    * other kind of ban.
+   *
+   * Errorcodes: 4 if there is no such board.
    */
   isMemberBanned(
     board: types.Name,
@@ -161,6 +178,8 @@ export abstract class Methods {
    *
    * A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
    * change meanwhile, a member may be listed twice.
+   *
+   * Errorcodes: 4 if there is no such board.
    */
   listBannedMembers(
     board: types.Name,
@@ -172,8 +191,11 @@ export abstract class Methods {
   /**
    * Corrects a member's score, whatever the board's operator. Returns the member's entry.
    *
-   * The member keeps their arrival, by which ties rank, and uses no submission. One who has no
-   * score gets it. A banned member and a final period conflict.
+   * The member keeps their arrival, by which ties rank, and uses no submission. A member who
+   * has no score gets this one.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the member is banned, the period is final, or the board is `lv`.
    */
   setScore(
     board: types.Name,
@@ -190,8 +212,11 @@ export abstract class Methods {
    *
    * Each replaces the member's score, whatever the board's operator, and uses no submission.
    * Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
-   * score stays hidden. A final period conflicts, and so does a `group` that is full or is not
-   * the member's own.
+   * score stays hidden.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the period is final, a `group` is full or is not the member's own, or the board is
+   * `lv`.
    */
   loadScores(
     board: types.Name,
@@ -219,9 +244,12 @@ export abstract class Methods {
    * due.
    *
    * Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-   * needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-   * Claims leave with their period or board. A board with a currency has credited its prizes
-   * already, so no claim there is `first`.
+   * needs `period`. Claims leave with their period or board. A board with a currency has
+   * credited its prizes already, so no claim there is `first`.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the period is not final, its list of winners is lost, the member is the pseudonym of
+   * an erased user, or the board is `lv`.
    */
   claimReward(
     board: types.Name,
@@ -235,8 +263,10 @@ export abstract class Methods {
    * Lists the winners of a final period by rank, each with their prize and the time of any
    * claim.
    *
-   * In a league they are listed group by group. A board with periods needs `period`, and what
-   * is not final conflicts.
+   * In a league they are listed group by group. A board with periods needs `period`.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the period is not final, its list of winners is lost, or the board is `lv`.
    */
   listRewards(
     board: types.Name,
@@ -248,9 +278,11 @@ export abstract class Methods {
   /**
    * Makes a leaderboard, and returns it.
    *
-   * The same call again changes nothing. Options other than those that the board now has
-   * conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
-   * be in the partition of that.
+   * The same call again changes nothing.
+   *
+   * Errorcodes: 5 if a board with this name has other options, the name is `lv`, or on a
+   * Cluster the board is in another partition than its currency. 6 if the partition has 10,000
+   * boards.
    */
   createBoard(
     board: types.Name,
@@ -283,9 +315,11 @@ export abstract class Methods {
   /**
    * Changes some rules of a board, and returns it.
    *
-   * A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
-   * if the board is final, or if a period after it has scores. So does one that would drop
-   * stored periods, unless the call gives `keep`.
+   * A final period keeps the rewards and the threshold that it had.
+   *
+   * Errorcodes: 4 if there is no such board. 5 for a new `ends_at` if the board is final, if a
+   * later period has scores, or if it would drop stored periods and the call does not give
+   * `keep`. 5 also for `teams` on a board with a currency, and if the board is `lv`.
    */
   updateBoard(
     board: types.Name,
@@ -305,7 +339,11 @@ export abstract class Methods {
     return this.callAs("ListBoards", [], options);
   }
 
-  /** Deletes a board with all its periods, bans and claims. Returns `false` if there was none. */
+  /**
+   * Deletes a board with all its periods, bans and claims. Returns `false` if there was none.
+   *
+   * Errorcodes: 5 if the board is `lv`.
+   */
   deleteBoard(
     board: types.Name,
     ...options: [options?: CallOptions]
@@ -316,6 +354,8 @@ export abstract class Methods {
   /**
    * Lists a board's current period, and the kept ones that have had a score or are final,
    * newest first.
+   *
+   * Errorcodes: 4 if there is no such board.
    */
   listPeriods(
     board: types.Name,
@@ -329,7 +369,11 @@ export abstract class Methods {
    *
    * No late score, removal or ban changes a final period, so its rewards can be claimed. Each
    * winner gets a `reward_due` event before the reply, and on a board with a currency is
-   * credited then. If there are too many for one call, it gets errorcode 9: call it again.
+   * credited then.
+   *
+   * Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+   * 5 if the period has not ended. 6 if the board's prizes would pass 2^53 - 1 in all. 9 if
+   * there are too many winners for one call, so call again.
    */
   finalizePeriod(
     board: types.Name,
@@ -343,6 +387,9 @@ export abstract class Methods {
    * Ends a board now if it has not ended, and makes all of it final. Returns the board.
    *
    * Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
+   *
+   * Errorcodes: 4 if there is no such board. 5 if the board is `lv`. 6 and 9 as for
+   * `FinalizePeriod`.
    */
   finalizeBoard(
     board: types.Name,
@@ -355,9 +402,11 @@ export abstract class Methods {
    * Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the
    * envelope.
    *
-   * The same call again changes nothing, and other parameters for the same id conflict. A
-   * finished envelope is forgotten after the retention time, 7 days by default, and from then
-   * on its id makes a new one.
+   * The same call again changes nothing. A finished envelope is forgotten after the retention
+   * time, 7 days by default, and from then on its id makes a new one.
+   *
+   * Errorcodes: 3 if the amount cannot make such shares. 5 if an envelope with this id was
+   * made with other parameters, or by another program. 6 for over 100,000 shares.
    */
   createEnvelope(
     envelopeId: types.Name,
@@ -372,9 +421,11 @@ export abstract class Methods {
    * Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
    * Returns the envelope.
    *
-   * Each grab credits its grabber, and the refund credits the sender. A balance that is too
-   * small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
-   * the partition of its currency.
+   * Each grab credits its grabber, and the refund credits the sender. The same call again pays
+   * nothing.
+   *
+   * Errorcodes: 5 if the balance is too small, or on a Cluster the envelope is in another
+   * partition than its currency. Also those of `CreateEnvelope`.
    */
   sendEnvelope(
     envelopeId: types.Name,
@@ -393,6 +444,9 @@ export abstract class Methods {
    * Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
    * closed, expired or unknown. A share of an envelope with a currency is credited to the
    * user.
+   *
+   * Errorcodes: 5 if the envelope's currency is in another partition. 6 if the user's balance
+   * would pass 2^53 - 1.
    */
   grab(
     userId: types.Name,
@@ -413,6 +467,9 @@ export abstract class Methods {
   /**
    * Closes an open envelope and refunds what is left, once. Returns the envelope as it then
    * is.
+   *
+   * Errorcodes: 4 if there is no such envelope. 5 if its currency is in another partition. 6
+   * if the sender's balance is above 2^62.
    */
   closeEnvelope(
     envelopeId: types.Name,
@@ -433,6 +490,8 @@ export abstract class Methods {
   /**
    * Lists up to `count` grabs of an envelope from index `start`, in the order that they were
    * made.
+   *
+   * Errorcodes: 4 if there is no such envelope.
    */
   listGrabs(
     envelopeId: types.Name,
@@ -459,8 +518,10 @@ export abstract class Methods {
    * `next`.
    *
    * No event is ever skipped. At the end there are no events, and `next` stays good for later
-   * ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-   * `count` is. While it waits, so do the replies to later calls on its connection.
+   * ones. A page has at most 10,000 events, whatever `count` is. While it waits, so do the
+   * replies to later calls on its connection.
+   *
+   * Errorcodes: 5 if the store has no ledger, or the cursor is from another ledger.
    */
   readEvents(
     cursor: types.Name | null,
@@ -474,6 +535,8 @@ export abstract class Methods {
    * Lists the ledger's events that match, newest first.
    *
    * With several filters a page can be short, or even empty, so go on until `next` is `null`.
+   *
+   * Errorcodes: 5 if the store has no ledger.
    */
   listEvents(
     ...options: [options?: types.ListEventsOptions & CallOptions]
@@ -532,6 +595,8 @@ export abstract class Methods {
    * Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
    * can take a player's exp below 0, but never takes a level. A player joins the ranking at
    * the first level-up.
+   *
+   * Errorcodes: 6 if the exp or the level would pass its limit.
    */
   addPlayerExp(
     playerId: types.PlayerId,
@@ -542,8 +607,9 @@ export abstract class Methods {
   }
 
   /**
-   * Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-   * errorcode 4.
+   * Adds experience as `AddPlayerExp` does, and returns what it did.
+   *
+   * Errorcodes: 4 if there is no such player. 6 if the exp or the level would pass its limit.
    */
   gainExp(
     playerId: types.PlayerId,
@@ -635,15 +701,16 @@ export abstract class Methods {
   /**
    * Puts a good on sale, or changes its total or its rules. Returns the stock.
    *
-   * Sales are kept, so a total below what is sold and held conflicts. An option that is left
-   * out stays as it is, and `null` removes it.
+   * Sales are kept. An option that is left out stays as it is, and `null` removes it.
    *
    * With a price, a sale, hold or cart pays from its buyer's balance when it is made.
-   * Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
-   * must be in the partition of its currency.
+   * Cancelling, expiry and refunds give back the price that was paid.
    *
    * With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
    * the first.
+   *
+   * Errorcodes: 5 if the total is below what is sold and held, or on a Cluster the good is in
+   * another partition than its currency.
    */
   setStock(
     goodId: types.Name,
@@ -656,9 +723,10 @@ export abstract class Methods {
   /**
    * Deletes a good with its buyers' counts. Returns `false` if there was none.
    *
-   * It conflicts while any of its units are held. Its orders can no longer be refunded, and
-   * leave Redis after the retention time. A new good with the same id starts afresh, and knows
-   * nothing of them.
+   * Its orders can no longer be refunded, and leave Redis after the retention time. A new good
+   * with the same id starts afresh, and knows nothing of them.
+   *
+   * Errorcodes: 5 while any of its units are held.
    */
   deleteStock(
     goodId: types.Name,
@@ -671,8 +739,10 @@ export abstract class Methods {
    * Adds units to a good's total, or takes some from it if they are negative. Returns the
    * stock.
    *
-   * Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-   * sold and held conflicts.
+   * Unlike `SetStock`, it is right when several callers restock at once.
+   *
+   * Errorcodes: 4 if there is no such good. 5 if the total would be below what is sold and
+   * held. 6 if it would pass 2^53 - 1.
    */
   addStock(
     goodId: types.Name,
@@ -704,7 +774,11 @@ export abstract class Methods {
    * its limit or cannot pay its price.
    *
    * With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-   * all of the order is refunded. Another quantity or user for that id conflicts.
+   * all of the order is refunded.
+   *
+   * Errorcodes: 3 if the good needs a `user_id`. 5 if the `order_id` was used with another
+   * quantity or user, or for a hold or a cart, or if the good's currency is in another
+   * partition.
    */
   reserve(
     goodId: types.Name,
@@ -720,11 +794,14 @@ export abstract class Methods {
    *
    * It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
    * `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-   * and nothing is stored. The same call again returns the cart's present state, and other
-   * items or another user for the same id conflict.
+   * and nothing is stored. The same call again returns the cart's present state.
    *
    * On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
    * `{shop}sword`.
+   *
+   * Errorcodes: 3 if a good needs a `user_id`. 5 if the id was used with other items or
+   * another user, or for a hold or an order, or on a Cluster a good is in another partition
+   * than the cart.
    */
   holdCart(
     cartId: types.Name,
@@ -737,6 +814,8 @@ export abstract class Methods {
   /**
    * Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets
    * `expired`.
+   *
+   * Errorcodes: 4 if there is no such cart.
    */
   confirmCart(
     cartId: types.Name,
@@ -749,6 +828,9 @@ export abstract class Methods {
    * Frees all of a cart if it is held. Returns the cart as it then is.
    *
    * A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
+   *
+   * Errorcodes: 5 if the currency that paid for it is in another partition. 6 if the buyer's
+   * balance is above 2^62.
    */
   cancelCart(
     cartId: types.Name,
@@ -760,6 +842,8 @@ export abstract class Methods {
   /**
    * Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
    * it then is.
+   *
+   * Errorcodes: 4 if there is no such cart.
    */
   extendCart(
     cartId: types.Name,
@@ -782,7 +866,10 @@ export abstract class Methods {
    * the hold.
    *
    * If they cannot be had its state is `refused`, and nothing is stored. The same call again
-   * returns the hold's present state, and another quantity or user for the same id conflicts.
+   * returns the hold's present state.
+   *
+   * Errorcodes: 3 if the good needs a `user_id`. 5 if the id was used with another quantity or
+   * user, or for an order or a cart, or if the good's currency is in another partition.
    */
   hold(
     goodId: types.Name,
@@ -796,6 +883,9 @@ export abstract class Methods {
   /**
    * Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets
    * `expired`.
+   *
+   * Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+   * was deleted.
    */
   confirmHold(
     goodId: types.Name,
@@ -809,6 +899,9 @@ export abstract class Methods {
    * Frees a hold's units if it is held. Returns the hold as it then is.
    *
    * A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
+   *
+   * Errorcodes: 5 if the hold is an item of a cart, or the currency that paid for it is in
+   * another partition. 6 if the buyer's balance is above 2^62.
    */
   cancelHold(
     goodId: types.Name,
@@ -821,6 +914,9 @@ export abstract class Methods {
   /**
    * Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
    * it then is.
+   *
+   * Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+   * was deleted.
    */
   extendHold(
     goodId: types.Name,
@@ -835,12 +931,15 @@ export abstract class Methods {
    * Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
    * is.
    *
-   * They go back on sale unless `restock` is `false`. A `quantity` above what is left
-   * conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+   * They go back on sale unless `restock` is `false`. Each call with a `quantity` refunds
    * more, so retry it only with its request id.
    *
    * A hold that is no longer held is forgotten after the retention time, 7 days by default.
    * From then on it cannot be refunded, and its id makes a new hold.
+   *
+   * Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left,
+   * `if_refunded` does not hold, or the good was deleted. 6 if the buyer's balance is above
+   * 2^62.
    */
   refundHold(
     goodId: types.Name,
@@ -892,7 +991,8 @@ export abstract class Methods {
    * It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
    * board's own ban. It leaves a board of teams alone.
    *
-   * On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
+   * Errorcodes: 6 if a partition's boards keep over 200,000 periods. 9 on a Cluster if only
+   * some partitions have the change, so call again.
    */
   banUser(
     userId: types.Name,
@@ -926,8 +1026,9 @@ export abstract class Methods {
    *
    * It deletes the player and the open scores. Elsewhere, the ledger included, one random
    * pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-   * conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
    * leaves a board of teams alone.
+   *
+   * Errorcodes: 5 while the user has a held hold, or has sent or grabbed an open envelope.
    */
   eraseUser(
     userId: types.Name,
@@ -939,9 +1040,11 @@ export abstract class Methods {
   /**
    * Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
    *
-   * A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
-   * `credited` event has the name of the caller's token. Each call adds more, so retry it only
-   * with its request id.
+   * The call is not in the admin log: its `credited` event has the name of the caller's token.
+   * Each call adds more, so retry it only with its request id.
+   *
+   * Errorcodes: 5 while the user is being erased. 6 if the balance would pass 2^53 - 1, or the
+   * partition has 10,000 currencies.
    */
   credit(
     userId: types.Name,
@@ -955,8 +1058,9 @@ export abstract class Methods {
   /**
    * Takes from a user's balance of a currency. Returns the new balance.
    *
-   * A balance that is too small conflicts, and the error gives it. Each call takes more, so
-   * retry it only with its request id.
+   * Each call takes more, so retry it only with its request id.
+   *
+   * Errorcodes: 5 if the balance is too small. The text gives the balance.
    */
   debit(
     userId: types.Name,

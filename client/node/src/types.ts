@@ -711,16 +711,16 @@ export interface Status {
   ledger_reachable: boolean | null;
 }
 
-/**
- * The stock of a good. Its total is what was released, plus what is held, plus what is
- * available.
- */
+/** The stock of a good. Its total is what is sold, plus what is held, plus what is available. */
 export interface Stock {
   /** The good's id. */
   good_id: string;
   /** The units put on sale. */
   total: number;
-  /** The units sold. */
+  /**
+   * The units sold, less those refunded. Despite its name, it does not count holds that were
+   * freed.
+   */
   released: number;
   /** The units in holds that are not yet confirmed. */
   held: number;
@@ -790,7 +790,7 @@ export interface BalanceOptions {
  * option.
  */
 export interface BoardChanges {
-  /** A score made at this time or later conflicts. */
+  /** A score made at this time or later is refused. */
   ends_at?: Date | string | null;
   /** How many past periods are kept. Those beyond it are dropped at once. */
   keep?: number;
@@ -825,11 +825,11 @@ export interface BoardOptions {
   /** How many past periods are kept. 12 by default. */
   keep?: number;
   /**
-   * A score made before this conflicts. It also sets the local time and the day at which
+   * A score made before this is refused. It also sets the local time and the day at which
    * periods turn.
    */
   starts_at?: Date | string;
-  /** A score made at this time or later conflicts. */
+  /** A score made at this time or later is refused. */
   ends_at?: Date | string;
   /**
    * How many days, weeks or months a period lasts, up to 1,000. It needs `period` and
@@ -999,6 +999,11 @@ export interface RefundOptions {
    * by as many.
    */
   restock?: boolean;
+  /**
+   * Refunds only if exactly this many units have been refunded so far. So two people who act
+   * on one complaint refund it once.
+   */
+  if_refunded?: number;
 }
 
 /** The options of `Reserve`. */

@@ -135,19 +135,15 @@ impl<'a> Erasure<'a> {
                     progress = Progress::Refused(error);
                     break;
                 }
-                Err(error) if stage != Check && error.code == ErrorCode::Unavailable => {
-                    let cause = format!("the erasure has begun, so call again: {}", error.message);
-                    return Err(ErrorCode::OutcomeUnknown.because(cause));
-                }
+                Err(error) if stage != Check => return Err(after_a_start(error)),
                 outcome if !outcome.clone()? => return Ok(Progress::Unfinished),
                 _ => {}
             }
         }
-        store
-            .ask_all(|partition| {
-                DROP_PROGRESS.within(partition).arg("job", self.job).arg("user_id", self.user_id)
-            })
-            .await?;
+        let drop_progress = |partition| {
+            DROP_PROGRESS.within(partition).arg("job", self.job).arg("user_id", self.user_id)
+        };
+        store.ask_all(drop_progress).await.map_err(after_a_start)?;
         Ok(progress)
     }
 
@@ -222,4 +218,13 @@ pub(crate) fn new_pseudonym() -> String {
 
 fn modules() -> Vec<String> {
     inventory::iter::<Eraser>.into_iter().map(|eraser| eraser.lua.full_name()).collect()
+}
+
+/// Once an erasure has taken a step, "nothing changed" would be untrue.
+pub(crate) fn after_a_start(error: CallError) -> CallError {
+    match error.code {
+        ErrorCode::Unavailable => ErrorCode::OutcomeUnknown
+            .because(format!("the erasure has begun, so call again: {}", error.message)),
+        _ => error,
+    }
 }

@@ -143,8 +143,7 @@ impl AtomicSteps {
         let step = operation
             .expect("none is stronger than money")
             .within(self.partition_hash.unwrap_or(0));
-        let (is_list, requires_change) =
-            (wrapping == Wrapping::List, wrapping == Wrapping::RequiringChange);
+        let requires_change = wrapping == Wrapping::RequiringChange;
         let needs_undo = effect != Effect::Read && !requires_change;
         let step = step.bytes("parts", &self.packed).arg("needs_undo", needs_undo);
         let step = step
@@ -152,7 +151,7 @@ impl AtomicSteps {
             .arg("requires_change", requires_change);
         let mut step = step.rows(self.rows).work(self.work).identified_by(self.identity);
         step.invocation.placed_by = self.placed_by;
-        step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, is_list }));
+        step.invocation.parts = Some(Box::new(Parts { definitions: self.definitions, wrapping }));
         step
     }
 }

@@ -6,6 +6,7 @@ use ranknode_protocol::{CallError, ErrorCode, Json};
 use smallvec::SmallVec;
 
 use crate::Placing;
+use crate::atomic::Wrapping;
 use crate::commands::Commands;
 use crate::operation::{Definition, Effect, decode};
 use crate::packing::take_value;
@@ -29,8 +30,7 @@ pub(crate) struct Invocation {
 /// The operations that `atomic.lua` is to run.
 pub(crate) struct Parts {
     pub definitions: Vec<&'static Definition>,
-    /// Whether the value is the list of theirs. If not, there is one, and the value is its own.
-    pub is_list: bool,
+    pub wrapping: Wrapping,
 }
 
 impl Invocation {
@@ -52,7 +52,8 @@ impl Parts {
 
     /// Turns the result of `atomic.lua` into JSON.
     pub fn render(&self, packed: &[u8]) -> Result<Json, CallError> {
-        let mut results: &[u8] = decode(packed)?;
+        let mut results: &[u8] =
+            if self.wrapping == Wrapping::RequiringChange { packed } else { decode(packed)? };
         let render = |definition: &&Definition| {
             let result = take_value(&mut results).unwrap_or_default();
             // A team's own type is read here, on the task that serves every caller of the partition.
@@ -64,6 +65,6 @@ impl Parts {
             })
         };
         let mut values = self.definitions.iter().map(render).collect::<Result<Vec<_>, _>>()?;
-        Ok(if self.is_list { Json::list(&values) } else { values.remove(0) })
+        Ok(if self.wrapping == Wrapping::List { Json::list(&values) } else { values.remove(0) })
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::Cadence;
 use crate::Time;
 use crate::params::options::{choice, options};
-use crate::params::{Name, PageSize, Positive, Seconds};
+use crate::params::{Count, Name, PageSize, Positive, Seconds};
 
 /// The stock of a good. Its total is what is sold, plus what is held, plus what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -177,6 +177,9 @@ options! {
         quantity: Positive,
         /// Whether the units go back on sale, as they do by default. If not, the good's total falls by as many.
         restock: bool,
+        /// Refunds only if exactly this many units have been refunded so far. So two people who act on one
+        /// complaint refund it once.
+        if_refunded: Count,
     }
 }
 

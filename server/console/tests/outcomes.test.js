@@ -7,15 +7,19 @@ import { test } from "node:test";
 import { openPage, startConsole, startNode, until } from "./rig.js";
 
 test("a refund says what it refunded itself, and nothing after a colleague's", async (context) => {
-  const { call, visit, button, fill, confirm, isRefused, sees } = await startConsole(context);
+  const { call, page, dialog, visit, button, fill, confirm, isRefused, sees } =
+    await startConsole(context);
   const order = { good_id: "g", hold_id: "o" };
   await call("SetStock", { good_id: "g", total: 9 });
   await call("Reserve", { good_id: "g", quantity: 4, order_id: "o" });
   await visit("stock/g/o");
   await button("Refund").click();
   await fill({ Quantity: "1" });
+  await page.route("**/RefundHold*", (route) => route.abort(), { times: 1 });
+  await button("Refund", dialog).click();
+  await button("Try again", dialog).waitFor();
   await call("RefundHold", { ...order, quantity: 1 });
-  await isRefused(/changed “Refunded” meanwhile/);
+  await isRefused(/1 of the hold's 4 units are refunded by now/);
 
   await visit("stock/g/o");
   await button("Refund").click();
@@ -26,7 +30,7 @@ test("a refund says what it refunded itself, and nothing after a colleague's", a
   await visit("stock/g/o");
   await button("Refund").click();
   await call("RefundHold", order);
-  await isRefused(/meanwhile/);
+  await isRefused(/4 of the hold's 4 units are refunded by now/);
   assert.equal((await call("GetHold", order)).refunded, 4);
 });
 
@@ -154,7 +158,7 @@ test("a write that fails after Back is reported until that is dismissed", async 
 });
 
 test("a stalled ledger shows on every view, and no list of it is called empty", async (context) => {
-  const { node, call, page, visit, button, sees, region } = await startConsole(context, {
+  const { node, call, page, visit, download, sees, region } = await startConsole(context, {
     flags: ["--async-ledger"],
   });
   await call("SetStock", { good_id: "g", total: 1 });
@@ -170,8 +174,7 @@ test("a stalled ledger shows on every view, and no list of it is called empty", 
   assert.match(await region("Purchases").textContent(), /may be missing|ledger is away/);
   assert.doesNotMatch(await page.locator("main").textContent(), /has none/);
   await visit("ledger");
-  await button("Download CSV").click();
-  await sees("Nothing was saved");
+  assert.equal((await download()).name, "ledger-maybe-incomplete.csv");
   await visit("");
   await sees("Down", region("Ledger"));
 });

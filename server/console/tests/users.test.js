@@ -87,9 +87,11 @@ test("a 64-bit id stays whole", async (context) => {
 });
 
 test("a mistyped id is pointed out before it is erased", async (context) => {
-  const { dialog, visit, button, sees } = await startConsole(context);
+  const { dialog, visit, button, confirm, sees } = await startConsole(context);
   await visit("users/１００３");
   await sees("Did you mean 1003?");
   await button("Erase").click();
   await sees("Check its spelling", dialog);
+  await confirm();
+  await sees("none of the user's data was to be seen");
 });

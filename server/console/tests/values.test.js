@@ -83,8 +83,10 @@ test("a number or a list that could mean two things is refused", async (context)
   await button("Edit").click();
   await fill({ Steps: "," });
   assert.match(await complaintOf(dialog, "Steps"), /only its marks/);
-  await fill({ Steps: "50, 100,\n200" });
-  assert.equal(await complaintOf(dialog, "Steps"), "");
+  for (const Steps of ["50, 100,\n200", "50 \n100\n\n200"]) {
+    await fill({ Steps });
+    assert.equal(await complaintOf(dialog, "Steps"), "", Steps);
+  }
 });
 
 test("a download has the filters that are typed, and gives each amount its unit", async (context) => {

@@ -142,7 +142,8 @@ fn the_readme_shows_the_replies_that_a_new_node_gives() {
     let node = Node::start(&[]);
     let readme = std::fs::read_to_string(in_repository("README.md")).unwrap();
     let block = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
-    let (commands, shown): (Vec<_>, Vec<_>) = block.lines().partition(|line| line.starts_with("$ "));
+    let (commands, shown): (Vec<_>, Vec<_>) =
+        block.lines().partition(|line| line.starts_with("$ "));
     let script = commands.iter().map(|line| &line[2..]).collect::<Vec<_>>().join("\n");
     let script = script.replace("localhost 9528", &node.address.replace(':', " "));
     let output = Run::of(Command::new("bash").args(["-ec", &script]), "").succeeded();
@@ -156,7 +157,8 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
         let kept = kept.filter(|mark| mark.is_alphanumeric() || " -_".contains(*mark));
         kept.collect::<String>().replace(' ', "-").to_lowercase()
     };
-    let others = "README.md CHANGELOG.md client/go/README.md client/node/README.md client/python/README.md";
+    let others =
+        "README.md CHANGELOG.md client/go/README.md client/node/README.md client/python/README.md";
     let docs = std::fs::read_dir(in_repository("docs")).unwrap().map(|file| file.unwrap().path());
     let docs = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let mut broken = Vec::new();
@@ -169,7 +171,9 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
             let has_heading = |text: String| {
                 text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
             };
-            if !(target.exists() && (anchor.is_empty() || std::fs::read_to_string(&target).is_ok_and(has_heading))) {
+            if !(target.exists()
+                && (anchor.is_empty() || std::fs::read_to_string(&target).is_ok_and(has_heading)))
+            {
                 broken.push(format!("{}: {link}", page.display()));
             }
         }

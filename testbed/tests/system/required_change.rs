@@ -48,7 +48,9 @@ fn a_write_that_would_change_nothing_is_refused_only_if_the_caller_asks() {
         for (method, params, reason) in writes() {
             let strict = format!("{method}?require_change=true");
             let first = api.post(&strict, &["Idempotency-Key: first"], &params).ok();
-            assert_eq!(api.post(&strict, &["Idempotency-Key: first"], &params).ok(), first);
+            for retry in [&strict, method] {
+                assert_eq!(api.post(retry, &["Idempotency-Key: first"], &params).ok(), first);
+            }
             if !reason.is_empty() {
                 api.post(&strict, &[], &params).refused(409, 5, reason);
                 api.post(method, &[], &params).ok();

@@ -129,9 +129,11 @@ class Methods(ABC):
         """Submits a score, which the board's operator applies. Returns the member's entry.
 
         Ties go to the first to reach the score, and a call that changes no score changes no rank.
-        A banned member, a time outside the board's, one submission too many, and a period that is
-        final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-        later one is errorcode 3.
+        An `at` up to 5 minutes ahead counts as now.
+
+        Errorcodes: 3 if `at` is over 5 minutes ahead. 4 if there is no such board. 5 if the
+        member is banned or has used up `max_submissions`, the time is outside the board's, the
+        period is final or no longer kept, or the board is `lv`. 6 if a sum would pass 2^53 - 1.
 
         :param metadata: Any JSON but `null`, up to 2 KiB. It replaces the stored one, unless
         `best` discards the score.
@@ -159,6 +161,8 @@ class Methods(ABC):
         """Returns up to `count` entries from index `start`, where 0 is the leader. A league needs
         `group`.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         :param group: The group, from 1, which a league needs.
         """
@@ -184,6 +188,8 @@ class Methods(ABC):
         In a league they are of the member's group. There are no entries if the member has no
         rank.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         """
         return self._call_as(
@@ -205,6 +211,8 @@ class Methods(ABC):
 
         In a league they are sorted by group, and then by rank.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         """
         return self._call_as(
@@ -223,6 +231,9 @@ class Methods(ABC):
         **call: Unpack[CallOptions],
     ) -> bool:
         """Removes a member's score from one period. Returns `false` if there was none.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is final, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -245,6 +256,8 @@ class Methods(ABC):
         A ban hides the member from every period that is not final, and refuses their scores.
         Lifting it gives back their places. On `lv` it also hides the player from
         `GetPlayerByLvRank`.
+
+        Errorcodes: 4 if there is no such board.
         """
         return self._call_as(
             "BanMember",
@@ -261,6 +274,8 @@ class Methods(ABC):
     ) -> bool:
         """Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the
         other kind of ban.
+
+        Errorcodes: 4 if there is no such board.
         """
         return self._call_as(
             "IsMemberBanned",
@@ -281,6 +296,8 @@ class Methods(ABC):
 
         A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
         change meanwhile, a member may be listed twice.
+
+        Errorcodes: 4 if there is no such board.
 
         :param cursor: The `next` of the page before.
         :param count: About how many rows. 100 by default.
@@ -305,8 +322,11 @@ class Methods(ABC):
     ) -> types.Entry:
         """Corrects a member's score, whatever the board's operator. Returns the member's entry.
 
-        The member keeps their arrival, by which ties rank, and uses no submission. One who has no
-        score gets it. A banned member and a final period conflict.
+        The member keeps their arrival, by which ties rank, and uses no submission. A member who
+        has no score gets this one.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the member is banned, the period is final, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         :param subscore: The subscore, on a board that has them. The stored one by default.
@@ -332,8 +352,11 @@ class Methods(ABC):
 
         Each replaces the member's score, whatever the board's operator, and uses no submission.
         Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
-        score stays hidden. A final period conflicts, and so does a `group` that is full or is not
-        the member's own.
+        score stays hidden.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is final, a `group` is full or is not the member's own, or the board is
+        `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -377,9 +400,12 @@ class Methods(ABC):
         due.
 
         Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-        needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-        Claims leave with their period or board. A board with a currency has credited its prizes
-        already, so no claim there is `first`.
+        needs `period`. Claims leave with their period or board. A board with a currency has
+        credited its prizes already, so no claim there is `first`.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is not final, its list of winners is lost, the member is the pseudonym of
+        an erased user, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -403,8 +429,10 @@ class Methods(ABC):
         """Lists the winners of a final period by rank, each with their prize and the time of any
         claim.
 
-        In a league they are listed group by group. A board with periods needs `period`, and what
-        is not final conflicts.
+        In a league they are listed group by group. A board with periods needs `period`.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is not final, its list of winners is lost, or the board is `lv`.
 
         :param period: The period's name, on a board that has periods.
         :param cursor: The `next` of the page before.
@@ -443,9 +471,11 @@ class Methods(ABC):
     ) -> types.Board:
         """Makes a leaderboard, and returns it.
 
-        The same call again changes nothing. Options other than those that the board now has
-        conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
-        be in the partition of that.
+        The same call again changes nothing.
+
+        Errorcodes: 5 if a board with this name has other options, the name is `lv`, or on a
+        Cluster the board is in another partition than its currency. 6 if the partition has 10,000
+        boards.
 
         :param order: Which scores rank first. `desc` by default.
         :param operator: What a submitted score does to the stored one. `best` by default.
@@ -453,9 +483,9 @@ class Methods(ABC):
         :param timezone: An IANA time zone, such as `Asia/Shanghai`. `UTC` by default, but a board
         with periods needs it if `starts_at` has an offset.
         :param keep: How many past periods are kept. 12 by default.
-        :param starts_at: A score made before this conflicts. It also sets the local time and the
+        :param starts_at: A score made before this is refused. It also sets the local time and the
         day at which periods turn.
-        :param ends_at: A score made at this time or later conflicts.
+        :param ends_at: A score made at this time or later is refused.
         :param every: How many days, weeks or months a period lasts, up to 1,000. It needs
         `period` and `starts_at`.
         :param subscore: Gives each score a subscore, and says which rank first among equal
@@ -513,9 +543,9 @@ class Methods(ABC):
         :param timezone: An IANA time zone, such as `Asia/Shanghai`. `UTC` by default, but a board
         with periods needs it if `starts_at` has an offset.
         :param keep: How many past periods are kept. 12 by default.
-        :param starts_at: A score made before this conflicts. It also sets the local time and the
+        :param starts_at: A score made before this is refused. It also sets the local time and the
         day at which periods turn.
-        :param ends_at: A score made at this time or later conflicts.
+        :param ends_at: A score made at this time or later is refused.
         :param every: How many days, weeks or months a period lasts, up to 1,000. It needs
         `period` and `starts_at`.
         :param subscore: Gives each score a subscore, and says which rank first among equal
@@ -567,11 +597,13 @@ class Methods(ABC):
     ) -> types.Board:
         """Changes some rules of a board, and returns it.
 
-        A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
-        if the board is final, or if a period after it has scores. So does one that would drop
-        stored periods, unless the call gives `keep`.
+        A final period keeps the rewards and the threshold that it had.
 
-        :param ends_at: A score made at this time or later conflicts.
+        Errorcodes: 4 if there is no such board. 5 for a new `ends_at` if the board is final, if a
+        later period has scores, or if it would drop stored periods and the call does not give
+        `keep`. 5 also for `teams` on a board with a currency, and if the board is `lv`.
+
+        :param ends_at: A score made at this time or later is refused.
         :param keep: How many past periods are kept. Those beyond it are dropped at once.
         :param max_submissions: How many scores a member may submit in a period. They are counted
         only while there is a limit.
@@ -607,7 +639,10 @@ class Methods(ABC):
         board: types.Name,
         **call: Unpack[CallOptions],
     ) -> bool:
-        """Deletes a board with all its periods, bans and claims. Returns `false` if there was none."""
+        """Deletes a board with all its periods, bans and claims. Returns `false` if there was none.
+
+        Errorcodes: 5 if the board is `lv`.
+        """
         return self._call_as(
             "DeleteBoard",
             [board],
@@ -622,6 +657,8 @@ class Methods(ABC):
     ) -> list[types.Period]:
         """Lists a board's current period, and the kept ones that have had a score or are final,
         newest first.
+
+        Errorcodes: 4 if there is no such board.
         """
         return self._call_as(
             "ListPeriods",
@@ -640,7 +677,11 @@ class Methods(ABC):
 
         No late score, removal or ban changes a final period, so its rewards can be claimed. Each
         winner gets a `reward_due` event before the reply, and on a board with a currency is
-        credited then. If there are too many for one call, it gets errorcode 9: call it again.
+        credited then.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period has not ended. 6 if the board's prizes would pass 2^53 - 1 in all. 9 if
+        there are too many winners for one call, so call again.
         """
         return self._call_as(
             "FinalizePeriod",
@@ -657,6 +698,9 @@ class Methods(ABC):
         """Ends a board now if it has not ended, and makes all of it final. Returns the board.
 
         Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
+
+        Errorcodes: 4 if there is no such board. 5 if the board is `lv`. 6 and 9 as for
+        `FinalizePeriod`.
         """
         return self._call_as(
             "FinalizeBoard",
@@ -682,9 +726,11 @@ class Methods(ABC):
         """Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the
         envelope.
 
-        The same call again changes nothing, and other parameters for the same id conflict. A
-        finished envelope is forgotten after the retention time, 7 days by default, and from then
-        on its id makes a new one.
+        The same call again changes nothing. A finished envelope is forgotten after the retention
+        time, 7 days by default, and from then on its id makes a new one.
+
+        Errorcodes: 3 if the amount cannot make such shares. 5 if an envelope with this id was
+        made with other parameters, or by another program. 6 for over 100,000 shares.
 
         :param sender_id: Who sends it, and gets the refund.
         :param ttl_seconds: How long it stays open. 24 hours by default.
@@ -718,9 +764,11 @@ class Methods(ABC):
         """Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
         Returns the envelope.
 
-        Each grab credits its grabber, and the refund credits the sender. A balance that is too
-        small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
-        the partition of its currency.
+        Each grab credits its grabber, and the refund credits the sender. The same call again pays
+        nothing.
+
+        Errorcodes: 5 if the balance is too small, or on a Cluster the envelope is in another
+        partition than its currency. Also those of `CreateEnvelope`.
 
         :param ttl_seconds: How long it stays open. 24 hours by default.
         :param split: How the amount is cut. `random` by default.
@@ -746,6 +794,9 @@ class Methods(ABC):
         Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
         closed, expired or unknown. A share of an envelope with a currency is credited to the
         user.
+
+        Errorcodes: 5 if the envelope's currency is in another partition. 6 if the user's balance
+        would pass 2^53 - 1.
         """
         return self._call_as(
             "Grab",
@@ -774,6 +825,9 @@ class Methods(ABC):
     ) -> types.Envelope:
         """Closes an open envelope and refunds what is left, once. Returns the envelope as it then
         is.
+
+        Errorcodes: 4 if there is no such envelope. 5 if its currency is in another partition. 6
+        if the sender's balance is above 2^62.
         """
         return self._call_as(
             "CloseEnvelope",
@@ -805,6 +859,8 @@ class Methods(ABC):
     ) -> types.Grabs:
         """Lists up to `count` grabs of an envelope from index `start`, in the order that they were
         made.
+
+        Errorcodes: 4 if there is no such envelope.
         """
         return self._call_as(
             "ListGrabs",
@@ -850,8 +906,10 @@ class Methods(ABC):
         `next`.
 
         No event is ever skipped. At the end there are no events, and `next` stays good for later
-        ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-        `count` is. While it waits, so do the replies to later calls on its connection.
+        ones. A page has at most 10,000 events, whatever `count` is. While it waits, so do the
+        replies to later calls on its connection.
+
+        Errorcodes: 5 if the store has no ledger, or the cursor is from another ledger.
 
         :param wait_ms: How long to wait for an event at the feed's end, up to 5,000 ms. Not at
         all by default.
@@ -879,6 +937,8 @@ class Methods(ABC):
         """Lists the ledger's events that match, newest first.
 
         With several filters a page can be short, or even empty, so go on until `next` is `null`.
+
+        Errorcodes: 5 if the store has no ledger.
 
         :param user_id: The sender, grabber, buyer or winner, or whose balance it is.
         :param target_id: The envelope, the good, the board or the currency.
@@ -974,6 +1034,8 @@ class Methods(ABC):
         Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
         can take a player's exp below 0, but never takes a level. A player joins the ranking at
         the first level-up.
+
+        Errorcodes: 6 if the exp or the level would pass its limit.
         """
         return self._call_as(
             "AddPlayerExp",
@@ -988,8 +1050,9 @@ class Methods(ABC):
         exp: int,
         **call: Unpack[CallOptions],
     ) -> types.Gain:
-        """Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-        errorcode 4.
+        """Adds experience as `AddPlayerExp` does, and returns what it did.
+
+        Errorcodes: 4 if there is no such player. 6 if the exp or the level would pass its limit.
         """
         return self._call_as(
             "GainExp",
@@ -1133,15 +1196,16 @@ class Methods(ABC):
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
 
-        Sales are kept, so a total below what is sold and held conflicts. An option that is left
-        out stays as it is, and `null` removes it.
+        Sales are kept. An option that is left out stays as it is, and `null` removes it.
 
         With a price, a sale, hold or cart pays from its buyer's balance when it is made.
-        Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
-        must be in the partition of its currency.
+        Cancelling, expiry and refunds give back the price that was paid.
 
         With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
         the first.
+
+        Errorcodes: 5 if the total is below what is sold and held, or on a Cluster the good is in
+        another partition than its currency.
 
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
@@ -1168,9 +1232,10 @@ class Methods(ABC):
     ) -> bool:
         """Deletes a good with its buyers' counts. Returns `false` if there was none.
 
-        It conflicts while any of its units are held. Its orders can no longer be refunded, and
-        leave Redis after the retention time. A new good with the same id starts afresh, and knows
-        nothing of them.
+        Its orders can no longer be refunded, and leave Redis after the retention time. A new good
+        with the same id starts afresh, and knows nothing of them.
+
+        Errorcodes: 5 while any of its units are held.
         """
         return self._call_as(
             "DeleteStock",
@@ -1188,8 +1253,10 @@ class Methods(ABC):
         """Adds units to a good's total, or takes some from it if they are negative. Returns the
         stock.
 
-        Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-        sold and held conflicts.
+        Unlike `SetStock`, it is right when several callers restock at once.
+
+        Errorcodes: 4 if there is no such good. 5 if the total would be below what is sold and
+        held. 6 if it would pass 2^53 - 1.
         """
         return self._call_as(
             "AddStock",
@@ -1232,7 +1299,11 @@ class Methods(ABC):
         its limit or cannot pay its price.
 
         With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-        all of the order is refunded. Another quantity or user for that id conflicts.
+        all of the order is refunded.
+
+        Errorcodes: 3 if the good needs a `user_id`. 5 if the `order_id` was used with another
+        quantity or user, or for a hold or a cart, or if the good's currency is in another
+        partition.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param order_id: Stores the sale as a confirmed hold with this id, which can be looked up
@@ -1259,11 +1330,14 @@ class Methods(ABC):
 
         It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
         `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-        and nothing is stored. The same call again returns the cart's present state, and other
-        items or another user for the same id conflict.
+        and nothing is stored. The same call again returns the cart's present state.
 
         On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
         `{shop}sword`.
+
+        Errorcodes: 3 if a good needs a `user_id`. 5 if the id was used with other items or
+        another user, or for a hold or an order, or on a Cluster a good is in another partition
+        than the cart.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
@@ -1282,6 +1356,8 @@ class Methods(ABC):
     ) -> types.Cart:
         """Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets
         `expired`.
+
+        Errorcodes: 4 if there is no such cart.
         """
         return self._call_as(
             "ConfirmCart",
@@ -1298,6 +1374,9 @@ class Methods(ABC):
         """Frees all of a cart if it is held. Returns the cart as it then is.
 
         A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
+
+        Errorcodes: 5 if the currency that paid for it is in another partition. 6 if the buyer's
+        balance is above 2^62.
         """
         return self._call_as(
             "CancelCart",
@@ -1314,6 +1393,8 @@ class Methods(ABC):
     ) -> types.Cart:
         """Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
         it then is.
+
+        Errorcodes: 4 if there is no such cart.
         """
         return self._call_as(
             "ExtendCart",
@@ -1349,7 +1430,10 @@ class Methods(ABC):
         the hold.
 
         If they cannot be had its state is `refused`, and nothing is stored. The same call again
-        returns the hold's present state, and another quantity or user for the same id conflicts.
+        returns the hold's present state.
+
+        Errorcodes: 3 if the good needs a `user_id`. 5 if the id was used with another quantity or
+        user, or for an order or a cart, or if the good's currency is in another partition.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
@@ -1369,6 +1453,9 @@ class Methods(ABC):
     ) -> types.Hold:
         """Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets
         `expired`.
+
+        Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+        was deleted.
         """
         return self._call_as(
             "ConfirmHold",
@@ -1386,6 +1473,9 @@ class Methods(ABC):
         """Frees a hold's units if it is held. Returns the hold as it then is.
 
         A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
+
+        Errorcodes: 5 if the hold is an item of a cart, or the currency that paid for it is in
+        another partition. 6 if the buyer's balance is above 2^62.
         """
         return self._call_as(
             "CancelHold",
@@ -1403,6 +1493,9 @@ class Methods(ABC):
     ) -> types.Hold:
         """Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
         it then is.
+
+        Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+        was deleted.
         """
         return self._call_as(
             "ExtendHold",
@@ -1418,25 +1511,31 @@ class Methods(ABC):
         *,
         quantity: int | None = None,
         restock: bool | None = None,
+        if_refunded: int | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
         """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
         is.
 
-        They go back on sale unless `restock` is `false`. A `quantity` above what is left
-        conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+        They go back on sale unless `restock` is `false`. Each call with a `quantity` refunds
         more, so retry it only with its request id.
 
         A hold that is no longer held is forgotten after the retention time, 7 days by default.
         From then on it cannot be refunded, and its id makes a new hold.
 
+        Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left,
+        `if_refunded` does not hold, or the good was deleted. 6 if the buyer's balance is above
+        2^62.
+
         :param quantity: The units to refund. All that are left by default.
         :param restock: Whether the units go back on sale, as they do by default. If not, the
         good's total falls by as many.
+        :param if_refunded: Refunds only if exactly this many units have been refunded so far. So
+        two people who act on one complaint refund it once.
         """
         return self._call_as(
             "RefundHold",
-            [good_id, hold_id, *given(quantity=quantity, restock=restock)],
+            [good_id, hold_id, *given(quantity=quantity, restock=restock, if_refunded=if_refunded)],
             lambda value: types.Hold._from_json(value),
             call,
         )
@@ -1509,7 +1608,8 @@ class Methods(ABC):
         It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
         board's own ban. It leaves a board of teams alone.
 
-        On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
+        Errorcodes: 6 if a partition's boards keep over 200,000 periods. 9 on a Cluster if only
+        some partitions have the change, so call again.
         """
         return self._call_as(
             "BanUser",
@@ -1561,8 +1661,9 @@ class Methods(ABC):
 
         It deletes the player and the open scores. Elsewhere, the ledger included, one random
         pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-        conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
         leaves a board of teams alone.
+
+        Errorcodes: 5 while the user has a held hold, or has sent or grabbed an open envelope.
         """
         return self._call_as(
             "EraseUser",
@@ -1582,9 +1683,11 @@ class Methods(ABC):
     ) -> int:
         """Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
 
-        A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
-        `credited` event has the name of the caller's token. Each call adds more, so retry it only
-        with its request id.
+        The call is not in the admin log: its `credited` event has the name of the caller's token.
+        Each call adds more, so retry it only with its request id.
+
+        Errorcodes: 5 while the user is being erased. 6 if the balance would pass 2^53 - 1, or the
+        partition has 10,000 currencies.
 
         :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
         name by default.
@@ -1607,8 +1710,9 @@ class Methods(ABC):
     ) -> int:
         """Takes from a user's balance of a currency. Returns the new balance.
 
-        A balance that is too small conflicts, and the error gives it. Each call takes more, so
-        retry it only with its request id.
+        Each call takes more, so retry it only with its request id.
+
+        Errorcodes: 5 if the balance is too small. The text gives the balance.
 
         :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
         name by default.
@@ -1722,9 +1826,11 @@ class AsyncMethods(ABC):
         """Submits a score, which the board's operator applies. Returns the member's entry.
 
         Ties go to the first to reach the score, and a call that changes no score changes no rank.
-        A banned member, a time outside the board's, one submission too many, and a period that is
-        final or no longer kept, conflict. An `at` up to 5 minutes ahead counts as now, and a
-        later one is errorcode 3.
+        An `at` up to 5 minutes ahead counts as now.
+
+        Errorcodes: 3 if `at` is over 5 minutes ahead. 4 if there is no such board. 5 if the
+        member is banned or has used up `max_submissions`, the time is outside the board's, the
+        period is final or no longer kept, or the board is `lv`. 6 if a sum would pass 2^53 - 1.
 
         :param metadata: Any JSON but `null`, up to 2 KiB. It replaces the stored one, unless
         `best` discards the score.
@@ -1752,6 +1858,8 @@ class AsyncMethods(ABC):
         """Returns up to `count` entries from index `start`, where 0 is the leader. A league needs
         `group`.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         :param group: The group, from 1, which a league needs.
         """
@@ -1777,6 +1885,8 @@ class AsyncMethods(ABC):
         In a league they are of the member's group. There are no entries if the member has no
         rank.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         """
         return await self._call_as(
@@ -1798,6 +1908,8 @@ class AsyncMethods(ABC):
 
         In a league they are sorted by group, and then by rank.
 
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+
         :param period: The period's name. The current one by default.
         """
         return await self._call_as(
@@ -1816,6 +1928,9 @@ class AsyncMethods(ABC):
         **call: Unpack[CallOptions],
     ) -> bool:
         """Removes a member's score from one period. Returns `false` if there was none.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is final, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -1838,6 +1953,8 @@ class AsyncMethods(ABC):
         A ban hides the member from every period that is not final, and refuses their scores.
         Lifting it gives back their places. On `lv` it also hides the player from
         `GetPlayerByLvRank`.
+
+        Errorcodes: 4 if there is no such board.
         """
         return await self._call_as(
             "BanMember",
@@ -1854,6 +1971,8 @@ class AsyncMethods(ABC):
     ) -> bool:
         """Returns whether `BanMember` has banned a member from a board. `IsUserBanned` tells of the
         other kind of ban.
+
+        Errorcodes: 4 if there is no such board.
         """
         return await self._call_as(
             "IsMemberBanned",
@@ -1874,6 +1993,8 @@ class AsyncMethods(ABC):
 
         A page can have fewer or more than `count`, so go on until `next` is `null`. If bans
         change meanwhile, a member may be listed twice.
+
+        Errorcodes: 4 if there is no such board.
 
         :param cursor: The `next` of the page before.
         :param count: About how many rows. 100 by default.
@@ -1898,8 +2019,11 @@ class AsyncMethods(ABC):
     ) -> types.Entry:
         """Corrects a member's score, whatever the board's operator. Returns the member's entry.
 
-        The member keeps their arrival, by which ties rank, and uses no submission. One who has no
-        score gets it. A banned member and a final period conflict.
+        The member keeps their arrival, by which ties rank, and uses no submission. A member who
+        has no score gets this one.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the member is banned, the period is final, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         :param subscore: The subscore, on a board that has them. The stored one by default.
@@ -1925,8 +2049,11 @@ class AsyncMethods(ABC):
 
         Each replaces the member's score, whatever the board's operator, and uses no submission.
         Each is a new arrival, so equal scores rank in the order of the rows. A banned member's
-        score stays hidden. A final period conflicts, and so does a `group` that is full or is not
-        the member's own.
+        score stays hidden.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is final, a `group` is full or is not the member's own, or the board is
+        `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -1970,9 +2097,12 @@ class AsyncMethods(ABC):
         due.
 
         Only the first claim has `first`, and makes a `reward_claimed` event. A board with periods
-        needs `period`. What is not final conflicts, and so does the pseudonym of an erased user.
-        Claims leave with their period or board. A board with a currency has credited its prizes
-        already, so no claim there is `first`.
+        needs `period`. Claims leave with their period or board. A board with a currency has
+        credited its prizes already, so no claim there is `first`.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is not final, its list of winners is lost, the member is the pseudonym of
+        an erased user, or the board is `lv`.
 
         :param period: The period's name. The current one by default.
         """
@@ -1996,8 +2126,10 @@ class AsyncMethods(ABC):
         """Lists the winners of a final period by rank, each with their prize and the time of any
         claim.
 
-        In a league they are listed group by group. A board with periods needs `period`, and what
-        is not final conflicts.
+        In a league they are listed group by group. A board with periods needs `period`.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period is not final, its list of winners is lost, or the board is `lv`.
 
         :param period: The period's name, on a board that has periods.
         :param cursor: The `next` of the page before.
@@ -2036,9 +2168,11 @@ class AsyncMethods(ABC):
     ) -> types.Board:
         """Makes a leaderboard, and returns it.
 
-        The same call again changes nothing. Options other than those that the board now has
-        conflict. A partition has at most 10,000 boards. On a Cluster a board with a currency must
-        be in the partition of that.
+        The same call again changes nothing.
+
+        Errorcodes: 5 if a board with this name has other options, the name is `lv`, or on a
+        Cluster the board is in another partition than its currency. 6 if the partition has 10,000
+        boards.
 
         :param order: Which scores rank first. `desc` by default.
         :param operator: What a submitted score does to the stored one. `best` by default.
@@ -2046,9 +2180,9 @@ class AsyncMethods(ABC):
         :param timezone: An IANA time zone, such as `Asia/Shanghai`. `UTC` by default, but a board
         with periods needs it if `starts_at` has an offset.
         :param keep: How many past periods are kept. 12 by default.
-        :param starts_at: A score made before this conflicts. It also sets the local time and the
+        :param starts_at: A score made before this is refused. It also sets the local time and the
         day at which periods turn.
-        :param ends_at: A score made at this time or later conflicts.
+        :param ends_at: A score made at this time or later is refused.
         :param every: How many days, weeks or months a period lasts, up to 1,000. It needs
         `period` and `starts_at`.
         :param subscore: Gives each score a subscore, and says which rank first among equal
@@ -2106,9 +2240,9 @@ class AsyncMethods(ABC):
         :param timezone: An IANA time zone, such as `Asia/Shanghai`. `UTC` by default, but a board
         with periods needs it if `starts_at` has an offset.
         :param keep: How many past periods are kept. 12 by default.
-        :param starts_at: A score made before this conflicts. It also sets the local time and the
+        :param starts_at: A score made before this is refused. It also sets the local time and the
         day at which periods turn.
-        :param ends_at: A score made at this time or later conflicts.
+        :param ends_at: A score made at this time or later is refused.
         :param every: How many days, weeks or months a period lasts, up to 1,000. It needs
         `period` and `starts_at`.
         :param subscore: Gives each score a subscore, and says which rank first among equal
@@ -2160,11 +2294,13 @@ class AsyncMethods(ABC):
     ) -> types.Board:
         """Changes some rules of a board, and returns it.
 
-        A final period keeps the rewards and the threshold that it had. A new `ends_at` conflicts
-        if the board is final, or if a period after it has scores. So does one that would drop
-        stored periods, unless the call gives `keep`.
+        A final period keeps the rewards and the threshold that it had.
 
-        :param ends_at: A score made at this time or later conflicts.
+        Errorcodes: 4 if there is no such board. 5 for a new `ends_at` if the board is final, if a
+        later period has scores, or if it would drop stored periods and the call does not give
+        `keep`. 5 also for `teams` on a board with a currency, and if the board is `lv`.
+
+        :param ends_at: A score made at this time or later is refused.
         :param keep: How many past periods are kept. Those beyond it are dropped at once.
         :param max_submissions: How many scores a member may submit in a period. They are counted
         only while there is a limit.
@@ -2200,7 +2336,10 @@ class AsyncMethods(ABC):
         board: types.Name,
         **call: Unpack[CallOptions],
     ) -> bool:
-        """Deletes a board with all its periods, bans and claims. Returns `false` if there was none."""
+        """Deletes a board with all its periods, bans and claims. Returns `false` if there was none.
+
+        Errorcodes: 5 if the board is `lv`.
+        """
         return await self._call_as(
             "DeleteBoard",
             [board],
@@ -2215,6 +2354,8 @@ class AsyncMethods(ABC):
     ) -> list[types.Period]:
         """Lists a board's current period, and the kept ones that have had a score or are final,
         newest first.
+
+        Errorcodes: 4 if there is no such board.
         """
         return await self._call_as(
             "ListPeriods",
@@ -2233,7 +2374,11 @@ class AsyncMethods(ABC):
 
         No late score, removal or ban changes a final period, so its rewards can be claimed. Each
         winner gets a `reward_due` event before the reply, and on a board with a currency is
-        credited then. If there are too many for one call, it gets errorcode 9: call it again.
+        credited then.
+
+        Errorcodes: 4 if there is no such board, or the period has not begun or is no longer kept.
+        5 if the period has not ended. 6 if the board's prizes would pass 2^53 - 1 in all. 9 if
+        there are too many winners for one call, so call again.
         """
         return await self._call_as(
             "FinalizePeriod",
@@ -2250,6 +2395,9 @@ class AsyncMethods(ABC):
         """Ends a board now if it has not ended, and makes all of it final. Returns the board.
 
         Its last period stays the current one. Its winners are recorded as `FinalizePeriod` does.
+
+        Errorcodes: 4 if there is no such board. 5 if the board is `lv`. 6 and 9 as for
+        `FinalizePeriod`.
         """
         return await self._call_as(
             "FinalizeBoard",
@@ -2275,9 +2423,11 @@ class AsyncMethods(ABC):
         """Puts `amount` cents in an envelope of `count` shares, each at least 1 cent. Returns the
         envelope.
 
-        The same call again changes nothing, and other parameters for the same id conflict. A
-        finished envelope is forgotten after the retention time, 7 days by default, and from then
-        on its id makes a new one.
+        The same call again changes nothing. A finished envelope is forgotten after the retention
+        time, 7 days by default, and from then on its id makes a new one.
+
+        Errorcodes: 3 if the amount cannot make such shares. 5 if an envelope with this id was
+        made with other parameters, or by another program. 6 for over 100,000 shares.
 
         :param sender_id: Who sends it, and gets the refund.
         :param ttl_seconds: How long it stays open. 24 hours by default.
@@ -2311,9 +2461,11 @@ class AsyncMethods(ABC):
         """Makes an envelope as `CreateEnvelope` does, and pays for it from the sender's balance.
         Returns the envelope.
 
-        Each grab credits its grabber, and the refund credits the sender. A balance that is too
-        small conflicts. The same call again pays nothing. On a Cluster the envelope must be in
-        the partition of its currency.
+        Each grab credits its grabber, and the refund credits the sender. The same call again pays
+        nothing.
+
+        Errorcodes: 5 if the balance is too small, or on a Cluster the envelope is in another
+        partition than its currency. Also those of `CreateEnvelope`.
 
         :param ttl_seconds: How long it stays open. 24 hours by default.
         :param split: How the amount is cut. `random` by default.
@@ -2339,6 +2491,9 @@ class AsyncMethods(ABC):
         Returns -1 if this user has one already, and -2 if none is left: the envelope is emptied,
         closed, expired or unknown. A share of an envelope with a currency is credited to the
         user.
+
+        Errorcodes: 5 if the envelope's currency is in another partition. 6 if the user's balance
+        would pass 2^53 - 1.
         """
         return await self._call_as(
             "Grab",
@@ -2367,6 +2522,9 @@ class AsyncMethods(ABC):
     ) -> types.Envelope:
         """Closes an open envelope and refunds what is left, once. Returns the envelope as it then
         is.
+
+        Errorcodes: 4 if there is no such envelope. 5 if its currency is in another partition. 6
+        if the sender's balance is above 2^62.
         """
         return await self._call_as(
             "CloseEnvelope",
@@ -2398,6 +2556,8 @@ class AsyncMethods(ABC):
     ) -> types.Grabs:
         """Lists up to `count` grabs of an envelope from index `start`, in the order that they were
         made.
+
+        Errorcodes: 4 if there is no such envelope.
         """
         return await self._call_as(
             "ListGrabs",
@@ -2443,8 +2603,10 @@ class AsyncMethods(ABC):
         `next`.
 
         No event is ever skipped. At the end there are no events, and `next` stays good for later
-        ones. A cursor from another ledger conflicts. A page has at most 10,000 events, whatever
-        `count` is. While it waits, so do the replies to later calls on its connection.
+        ones. A page has at most 10,000 events, whatever `count` is. While it waits, so do the
+        replies to later calls on its connection.
+
+        Errorcodes: 5 if the store has no ledger, or the cursor is from another ledger.
 
         :param wait_ms: How long to wait for an event at the feed's end, up to 5,000 ms. Not at
         all by default.
@@ -2472,6 +2634,8 @@ class AsyncMethods(ABC):
         """Lists the ledger's events that match, newest first.
 
         With several filters a page can be short, or even empty, so go on until `next` is `null`.
+
+        Errorcodes: 5 if the store has no ledger.
 
         :param user_id: The sender, grabber, buyer or winner, or whose balance it is.
         :param target_id: The envelope, the good, the board or the currency.
@@ -2567,6 +2731,8 @@ class AsyncMethods(ABC):
         Returns `false` if there is no such player. A fraction of `exp` is dropped. Negative `exp`
         can take a player's exp below 0, but never takes a level. A player joins the ranking at
         the first level-up.
+
+        Errorcodes: 6 if the exp or the level would pass its limit.
         """
         return await self._call_as(
             "AddPlayerExp",
@@ -2581,8 +2747,9 @@ class AsyncMethods(ABC):
         exp: int,
         **call: Unpack[CallOptions],
     ) -> types.Gain:
-        """Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-        errorcode 4.
+        """Adds experience as `AddPlayerExp` does, and returns what it did.
+
+        Errorcodes: 4 if there is no such player. 6 if the exp or the level would pass its limit.
         """
         return await self._call_as(
             "GainExp",
@@ -2726,15 +2893,16 @@ class AsyncMethods(ABC):
     ) -> types.Stock:
         """Puts a good on sale, or changes its total or its rules. Returns the stock.
 
-        Sales are kept, so a total below what is sold and held conflicts. An option that is left
-        out stays as it is, and `null` removes it.
+        Sales are kept. An option that is left out stays as it is, and `null` removes it.
 
         With a price, a sale, hold or cart pays from its buyer's balance when it is made.
-        Cancelling, expiry and refunds give back the price that was paid. On a Cluster the good
-        must be in the partition of its currency.
+        Cancelling, expiry and refunds give back the price that was paid.
 
         With a `limit_period`, the limit starts afresh at local midnight: daily, on Monday, or on
         the first.
+
+        Errorcodes: 5 if the total is below what is sold and held, or on a Cluster the good is in
+        another partition than its currency.
 
         :param per_user_limit: The most that one user may buy and hold.
         :param opens_at: When the sale opens.
@@ -2761,9 +2929,10 @@ class AsyncMethods(ABC):
     ) -> bool:
         """Deletes a good with its buyers' counts. Returns `false` if there was none.
 
-        It conflicts while any of its units are held. Its orders can no longer be refunded, and
-        leave Redis after the retention time. A new good with the same id starts afresh, and knows
-        nothing of them.
+        Its orders can no longer be refunded, and leave Redis after the retention time. A new good
+        with the same id starts afresh, and knows nothing of them.
+
+        Errorcodes: 5 while any of its units are held.
         """
         return await self._call_as(
             "DeleteStock",
@@ -2781,8 +2950,10 @@ class AsyncMethods(ABC):
         """Adds units to a good's total, or takes some from it if they are negative. Returns the
         stock.
 
-        Unlike `SetStock`, it is right when several callers restock at once. A total below what is
-        sold and held conflicts.
+        Unlike `SetStock`, it is right when several callers restock at once.
+
+        Errorcodes: 4 if there is no such good. 5 if the total would be below what is sold and
+        held. 6 if it would pass 2^53 - 1.
         """
         return await self._call_as(
             "AddStock",
@@ -2825,7 +2996,11 @@ class AsyncMethods(ABC):
         its limit or cannot pay its price.
 
         With an `order_id`, the same call again sells nothing and returns `quantity`, or 0 once
-        all of the order is refunded. Another quantity or user for that id conflicts.
+        all of the order is refunded.
+
+        Errorcodes: 3 if the good needs a `user_id`. 5 if the `order_id` was used with another
+        quantity or user, or for a hold or a cart, or if the good's currency is in another
+        partition.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param order_id: Stores the sale as a confirmed hold with this id, which can be looked up
@@ -2852,11 +3027,14 @@ class AsyncMethods(ABC):
 
         It takes 1 to 100 items, each good once. Each becomes a hold with the cart's id, which
         `GetHold` and `RefundHold` work on. If any cannot be had the cart's state is `refused`,
-        and nothing is stored. The same call again returns the cart's present state, and other
-        items or another user for the same id conflict.
+        and nothing is stored. The same call again returns the cart's present state.
 
         On a Cluster, give the cart and its goods the same tag, as in `{shop}cart-1` and
         `{shop}sword`.
+
+        Errorcodes: 3 if a good needs a `user_id`. 5 if the id was used with other items or
+        another user, or for a hold or an order, or on a Cluster a good is in another partition
+        than the cart.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
@@ -2875,6 +3053,8 @@ class AsyncMethods(ABC):
     ) -> types.Cart:
         """Sells all of a cart if it is held. Returns the cart as it then is, so a late call gets
         `expired`.
+
+        Errorcodes: 4 if there is no such cart.
         """
         return await self._call_as(
             "ConfirmCart",
@@ -2891,6 +3071,9 @@ class AsyncMethods(ABC):
         """Frees all of a cart if it is held. Returns the cart as it then is.
 
         A cancel that overtakes its cart makes that cart `cancelled` when it arrives.
+
+        Errorcodes: 5 if the currency that paid for it is in another partition. 6 if the buyer's
+        balance is above 2^62.
         """
         return await self._call_as(
             "CancelCart",
@@ -2907,6 +3090,8 @@ class AsyncMethods(ABC):
     ) -> types.Cart:
         """Extends a held cart, so that it lasts at least `ttl_seconds` from now. Returns the cart as
         it then is.
+
+        Errorcodes: 4 if there is no such cart.
         """
         return await self._call_as(
             "ExtendCart",
@@ -2942,7 +3127,10 @@ class AsyncMethods(ABC):
         the hold.
 
         If they cannot be had its state is `refused`, and nothing is stored. The same call again
-        returns the hold's present state, and another quantity or user for the same id conflicts.
+        returns the hold's present state.
+
+        Errorcodes: 3 if the good needs a `user_id`. 5 if the id was used with another quantity or
+        user, or for an order or a cart, or if the good's currency is in another partition.
 
         :param user_id: The buyer. A good with a price or a per-user limit needs one.
         :param ttl_seconds: How long the units are held. 15 minutes by default.
@@ -2962,6 +3150,9 @@ class AsyncMethods(ABC):
     ) -> types.Hold:
         """Sells a hold's units if it is held. Returns the hold as it then is, so a late call gets
         `expired`.
+
+        Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+        was deleted.
         """
         return await self._call_as(
             "ConfirmHold",
@@ -2979,6 +3170,9 @@ class AsyncMethods(ABC):
         """Frees a hold's units if it is held. Returns the hold as it then is.
 
         A cancel that overtakes its hold makes that hold `cancelled` when it arrives.
+
+        Errorcodes: 5 if the hold is an item of a cart, or the currency that paid for it is in
+        another partition. 6 if the buyer's balance is above 2^62.
         """
         return await self._call_as(
             "CancelHold",
@@ -2996,6 +3190,9 @@ class AsyncMethods(ABC):
     ) -> types.Hold:
         """Extends a held hold, so that it lasts at least `ttl_seconds` from now. Returns the hold as
         it then is.
+
+        Errorcodes: 4 if there is no such hold. 5 if the hold is an item of a cart, or its good
+        was deleted.
         """
         return await self._call_as(
             "ExtendHold",
@@ -3011,25 +3208,31 @@ class AsyncMethods(ABC):
         *,
         quantity: int | None = None,
         restock: bool | None = None,
+        if_refunded: int | None = None,
         **call: Unpack[CallOptions],
     ) -> types.Hold:
         """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
         is.
 
-        They go back on sale unless `restock` is `false`. A `quantity` above what is left
-        conflicts, and so does a hold whose good was deleted. Each call with a `quantity` refunds
+        They go back on sale unless `restock` is `false`. Each call with a `quantity` refunds
         more, so retry it only with its request id.
 
         A hold that is no longer held is forgotten after the retention time, 7 days by default.
         From then on it cannot be refunded, and its id makes a new hold.
 
+        Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left,
+        `if_refunded` does not hold, or the good was deleted. 6 if the buyer's balance is above
+        2^62.
+
         :param quantity: The units to refund. All that are left by default.
         :param restock: Whether the units go back on sale, as they do by default. If not, the
         good's total falls by as many.
+        :param if_refunded: Refunds only if exactly this many units have been refunded so far. So
+        two people who act on one complaint refund it once.
         """
         return await self._call_as(
             "RefundHold",
-            [good_id, hold_id, *given(quantity=quantity, restock=restock)],
+            [good_id, hold_id, *given(quantity=quantity, restock=restock, if_refunded=if_refunded)],
             lambda value: types.Hold._from_json(value),
             call,
         )
@@ -3102,7 +3305,8 @@ class AsyncMethods(ABC):
         It acts as `BanMember` does, and on `lv` too if the id is an integer. Lifting it leaves a
         board's own ban. It leaves a board of teams alone.
 
-        On a Cluster it is atomic in each partition, so after errorcode 9, call it again.
+        Errorcodes: 6 if a partition's boards keep over 200,000 periods. 9 on a Cluster if only
+        some partitions have the change, so call again.
         """
         return await self._call_as(
             "BanUser",
@@ -3154,8 +3358,9 @@ class AsyncMethods(ABC):
 
         It deletes the player and the open scores. Elsewhere, the ledger included, one random
         pseudonym takes the id's place and the metadata is dropped, so ranks and sums stand. It
-        conflicts while the user has a held hold, or has sent or grabbed an open envelope. It
         leaves a board of teams alone.
+
+        Errorcodes: 5 while the user has a held hold, or has sent or grabbed an open envelope.
         """
         return await self._call_as(
             "EraseUser",
@@ -3175,9 +3380,11 @@ class AsyncMethods(ABC):
     ) -> int:
         """Adds to a user's balance of a currency, which needs no creating. Returns the new balance.
 
-        A balance that would pass 2^53 - 1 is errorcode 6. The call is not in the admin log: its
-        `credited` event has the name of the caller's token. Each call adds more, so retry it only
-        with its request id.
+        The call is not in the admin log: its `credited` event has the name of the caller's token.
+        Each call adds more, so retry it only with its request id.
+
+        Errorcodes: 5 while the user is being erased. 6 if the balance would pass 2^53 - 1, or the
+        partition has 10,000 currencies.
 
         :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
         name by default.
@@ -3200,8 +3407,9 @@ class AsyncMethods(ABC):
     ) -> int:
         """Takes from a user's balance of a currency. Returns the new balance.
 
-        A balance that is too small conflicts, and the error gives it. Each call takes more, so
-        retry it only with its request id.
+        Each call takes more, so retry it only with its request id.
+
+        Errorcodes: 5 if the balance is too small. The text gives the balance.
 
         :param reason: Why the balance changes, in up to 128 bytes. The event has it. The method's
         name by default.

@@ -463,9 +463,7 @@ def gain_exp(
     player_id: int,
     exp: int,
 ) -> Call[types.Gain]:
-    """Adds experience as `AddPlayerExp` does, and returns what it did. An unknown player is
-    errorcode 4.
-    """
+    """Adds experience as `AddPlayerExp` does, and returns what it did."""
     return Call(
         "GainExp",
         [player_id, exp],
@@ -783,6 +781,7 @@ def refund_hold(
     *,
     quantity: int | None = None,
     restock: bool | None = None,
+    if_refunded: int | None = None,
 ) -> Call[types.Hold]:
     """Refunds units of a confirmed hold, order or item of a cart. Returns the hold as it then
     is.
@@ -791,7 +790,7 @@ def refund_hold(
         "RefundHold",
         [good_id, hold_id],
         lambda value: types.Hold._from_json(value),
-        {"quantity": quantity, "restock": restock},
+        {"quantity": quantity, "restock": restock, "if_refunded": if_refunded},
     )
 
 

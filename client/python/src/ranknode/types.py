@@ -1115,16 +1115,16 @@ class Status:
 
 @dataclass(frozen=True, slots=True)
 class Stock:
-    """The stock of a good. Its total is what was released, plus what is held, plus what is
-    available.
-    """
+    """The stock of a good. Its total is what is sold, plus what is held, plus what is available."""
 
     good_id: str
     """The good's id."""
     total: int
     """The units put on sale."""
     released: int
-    """The units sold."""
+    """The units sold, less those refunded. Despite its name, it does not count holds that were
+    freed.
+    """
     held: int
     """The units in holds that are not yet confirmed."""
     available: int

@@ -77,8 +77,8 @@ fn extend_hold(good_id: Name, hold_id: Name, ttl_seconds: Seconds) -> Step<Hold>
 /// A hold that is no longer held is forgotten after the retention time, 7 days by default. From then on it cannot
 /// be refunded, and its id makes a new hold.
 ///
-/// Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left, or the good was deleted. 6 if the
-/// buyer's balance is above 2^62.
+/// Errorcodes: 4 if there is no such hold. 5 if `quantity` is above what is left, `if_refunded` does not hold,
+/// or the good was deleted. 6 if the buyer's balance is above 2^62.
 #[method(write, logged)]
 fn refund_hold(
     caller: TokenName,
@@ -91,7 +91,7 @@ fn refund_hold(
         Some(false) => step.arg("quantity", options.quantity).arg("is_withdrawn", true),
         _ => step.new_arg("quantity", options.quantity).derived("is_withdrawn", false),
     };
-    step.derived("caller", caller.0).work(CHANGE_WORK)
+    step.derived("if_refunded", options.if_refunded).derived("caller", caller.0).work(CHANGE_WORK)
 }
 
 /// Returns a hold, or `null`.

@@ -9,7 +9,7 @@ use ranknode_store::{Effect, Operation, key_families, lua};
 use tokio::time::timeout_at;
 
 use super::{FIND_REPLY, files, stored_reply};
-use crate::erasure::{Erasure, Progress, new_pseudonym};
+use crate::erasure::{Erasure, Progress, after_a_start, new_pseudonym};
 use crate::rpc::{Answer, Call};
 
 /// A call takes no further step after this time.
@@ -48,10 +48,10 @@ async fn erase_user(call: Call, user_id: Name) -> Answer<types::Erasure> {
     let end = |is_over: bool| END.on("user_id", &user_id).derived("is_over", is_over);
     match Erasure::new(user_id.as_str(), &pseudonym).advance(store, ledger, deadline).await? {
         Progress::Refused(error) => store.ask(end(true)).await.and(Err(error)),
-        Progress::Unfinished => call.clone().run_by_ids(end(false)).await,
+        Progress::Unfinished => call.clone().run_by_ids(end(false)).await.map_err(after_a_start),
         Progress::Done => {
             tracing::info!("a user was erased");
-            let erasure = call.clone().run_by_ids(end(true)).await?;
+            let erasure = call.clone().run_by_ids(end(true)).await.map_err(after_a_start)?;
             // A large store goes on with this after the reply.
             let rewrite =
                 tokio::spawn(files::rewrite(store.clone(), call.backend().ledger.clone()));

@@ -37,15 +37,16 @@ async fn ban_user(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
     // A partition that refused for want of a change would keep the later ones from being asked.
     let requires_change = call.requires_change();
     match ban_everywhere(call, user_id, banned).await? {
-        false if requires_change => Err(ErrorCode::Conflict.because(match banned {
+        [false, false] if requires_change => Err(ErrorCode::Conflict.because(match banned {
             true => "the user is banned already",
             false => "the user is not banned",
         })),
-        is_change => Ok(is_change),
+        [is_change, _] => Ok(is_change),
     }
 }
 
-async fn ban_everywhere(call: Call, user_id: Name, banned: bool) -> Answer<bool> {
+/// Returns whether the first partition has changed, and whether any other has. They differ after an interrupted call.
+async fn ban_everywhere(call: Call, user_id: Name, banned: bool) -> Answer<[bool; 2]> {
     let ban_in = |partition| {
         let step = BAN.within(partition).id("user_id", &user_id).arg("banned", banned);
         step.derived("has_levels", partition == PLAYERS_PARTITION).work(ALL_BOARDS_WORK)
@@ -53,19 +54,22 @@ async fn ban_everywhere(call: Call, user_id: Name, banned: bool) -> Answer<bool>
     let others: Vec<_> =
         call.store().partitions().filter(|&number| number != PLAYERS_PARTITION).collect();
     if others.is_empty() {
-        return call.run_by_ids(ban_in(PLAYERS_PARTITION)).await;
+        return Ok([call.run_by_ids(ban_in(PLAYERS_PARTITION)).await?, false]);
     }
     call.earlier_calls().await;
     let search = BAN_REPLY.on_first().id("user_id", &user_id).arg("parameter", banned);
     if let Some(reply) = stored_reply(&call, search).await {
-        return reply;
+        return Ok([reply?, false]);
     }
     // The partition that gives the reply comes last, so a reply means that all the others have the change.
     // Each has the request id, or an attempt that a stalled node makes late could undo a call after its retry.
     let asked = others.into_iter().map(|partition| call.clone().run_by_ids(ban_in(partition)));
-    let answer = match join_all(asked).await.into_iter().find_map(Result::err) {
-        Some(error) => Err(error),
-        None => call.run_by_ids(ban_in(PLAYERS_PARTITION)).await,
+    let answer = match join_all(asked).await.into_iter().collect::<Answer<Vec<bool>>>() {
+        Ok(changes) => call
+            .run_by_ids(ban_in(PLAYERS_PARTITION))
+            .await
+            .map(|is_change| [is_change, changes.contains(&true)]),
+        Err(error) => Err(error),
     };
     answer.map_err(|error| match error.code.changed_nothing() {
         true => ErrorCode::OutcomeUnknown.because(format!(

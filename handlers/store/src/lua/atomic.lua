@@ -1,4 +1,5 @@
 -- Runs several operations in order, all or none. Returns their results, packed one after another.
+-- If a change is required there is one operation, and its result is returned as it is.
 --
 -- parts: packed values, which for each operation are the name of its method, the name of its module, the
 -- number of its arguments, and then those. A method's name is false if the operation runs alone.
@@ -28,6 +29,10 @@ local function run_parts(list, results, needs_undo, is_last_safe)
     at = last + 1
   end
   results.method = false
+  if batch.requires_change then
+    -- A retry that does not require a change must find the same stored for its request id.
+    return results[1]
+  end
   local packed = pack(unpack(results, 1, place))
   -- A write's results are stored for its request id, and may go to the ledger in one row.
   if needs_undo and not is_last_safe and #packed > limits.STORED_REPLY_BYTES then

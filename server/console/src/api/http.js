@@ -73,7 +73,7 @@ export async function ask(path, request = {}, headers = new Headers()) {
     throw new CallError("the node cannot be reached", OUTCOME_UNKNOWN);
   }
   // A proxy's own answer is not the node's JSON, and a write may have happened behind it.
-  const value = response.headers.get("Content-Type")?.endsWith("json")
+  const value = response.headers.get("Content-Type")?.includes("json")
     ? parseJson(body)
     : undefined;
   if (response.ok && value !== undefined) {

@@ -48,7 +48,7 @@ export const requireUnchanged =
   async (params, isRetry) => {
     const found = /** @type {Params | null | undefined} */ (await load(params));
     if (found === undefined) return;
-    if (found === null) throw new Error("somebody has deleted it meanwhile");
+    if (found === null) throw new Error("it is no longer there");
     for (const [field, written] of Object.entries(effectOf(params))) {
       const now = found[field];
       if (areSame(now, /** @type {Params} */ (seen)[field]) || (isRetry && areSame(now, written)))

@@ -6,6 +6,7 @@
 /** @import { Content } from "../ui/dom.js" */
 /** @import { Write } from "./action.js" */
 /** @import { Fields } from "./fields.js" */
+import { CallError } from "../api/http.js";
 import { isUnsettled, write } from "../api/session.js";
 import { go } from "../ui/address.js";
 import { notice } from "../ui/blocks.js";
@@ -59,6 +60,8 @@ export function submission(method, settings, { dialog, outcome, confirm, cancel 
     settings.failed?.(error);
     const cause = (settings.isVerbatim ? causeOf : plainCause)(error).replace(/\.$/, "");
     if (hasDonePart) stay("bad", ["Only a part is done: ", prose(cause), "."], "Go on");
+    else if (isUnsettled(method, params) && !(error instanceof CallError))
+      stay("bad", ["The earlier attempt may or may not have happened, and ", prose(cause), "."]);
     else if (isUnsettled(method, params))
       stay("bad", [prose(sentenceCase(cause)), SAFE_TO_RETRY], "Try again");
     else stay("bad", ["Nothing was changed: ", prose(cause), "."]);

@@ -63,7 +63,10 @@ export function parseNames(typed) {
  * @param {string} typed
  */
 export function parseIntegers(typed) {
-  const plain = typed.normalize("NFKC").trim();
+  const plain = typed
+    .normalize("NFKC")
+    .trim()
+    .replace(/[ \t]+$/gm, "");
   const marks = plain.match(/(?<=\d)[\s,;]+(?=[-+\d])/g) ?? [];
   // A line may end anywhere in a list that is parted otherwise, but only after that list's mark.
   const kinds = new Set(

@@ -27,21 +27,23 @@ export function downloadButton(name, sourceNow, fields, afterwards) {
     try {
       /** @type {string[]} */
       const lines = [];
-      let cursor;
+      let cursor, behindBecause;
       do {
         toast(`Reading… ${counted(lines.length, "row")} so far.`);
         const page = await source(cursor, Math.min(CALL_ROWS, MOST_ROWS - lines.length));
         if (!button.isConnected) throw new Error("you left the view");
-        if (page.behindBecause)
-          throw new Error(`rows would be missing, since ${page.behindBecause}`);
+        behindBecause ??= page.behindBecause;
         lines.push(...page.rows.map((row) => lineOf(fields.map((field) => row[field]))));
         cursor = page.next ?? undefined;
       } while (cursor && lines.length < MOST_ROWS);
       const saved = counted(lines.length, "row");
       // A file outlives any message, so its own name says that it is cut.
-      save(`${name}${cursor ? `-only-${lines.length}-rows` : ""}.csv`, [lineOf(fields), ...lines]);
+      const mark = cursor ? `-only-${lines.length}-rows` : behindBecause ? "-maybe-incomplete" : "";
+      save(`${name}${mark}.csv`, [lineOf(fields), ...lines]);
       if (cursor)
         lastingToast(`The file is incomplete: it has only the first ${saved} of the list.`);
+      else if (behindBecause)
+        lastingToast(`The file may lack the latest events: ${behindBecause}.`);
       else toast(`Saved ${saved}.`);
       afterwards?.();
     } catch (error) {

@@ -4,7 +4,6 @@
 /** @import { Query } from "../routes.js" */
 import { read, readIfAllowed } from "../../api/session.js";
 import { action } from "../../forms/action.js";
-import { requireUnchanged } from "../../forms/checks.js";
 import { addressOf } from "../../ui/address.js";
 import { badge, empty, facts, heading, section } from "../../ui/blocks.js";
 import { h } from "../../ui/dom.js";
@@ -100,8 +99,7 @@ export function heldActions(kind, fixed) {
  * @param {Hold} hold
  * @param {"small"} [style]
  */
-export function refund(hold, style) {
-  const { good_id, hold_id, state, quantity, refunded, price } = hold;
+export function refund({ good_id, hold_id, state, quantity, refunded, price }, style) {
   const payment = price
     ? "The buyer's balance gets back the price that was paid."
     : "Paying the buyer back is up to the game.";
@@ -111,15 +109,10 @@ export function refund(hold, style) {
     explanation: `${counted(quantity - refunded, "unit")} can be refunded. The ledger records the refund. ${payment}`,
     isIrreversible: true,
     style,
-    fixed: { good_id, hold_id },
+    // A colleague may just have refunded the same complaint.
+    fixed: { good_id, hold_id, if_refunded: refunded },
     suggested: { quantity: quantity - refunded, restock: true },
     required: ["quantity"],
-    // A colleague may just have refunded the same complaint.
-    check: requireUnchanged(
-      () => read("GetHold", { good_id, hold_id }),
-      hold,
-      (params) => ({ refunded: refunded + Number(params.quantity) }),
-    ),
     hints: {
       quantity: "The units to refund.",
       restock: "Whether the units go back on sale. If not, the good's total falls by as many.",

@@ -4,7 +4,7 @@
 /** @import { Query } from "../routes.js" */
 import { hasPassed } from "../../api/clock.js";
 import { PAGE_ROWS } from "../../api/paging.js";
-import { may, read, readIfAllowed } from "../../api/session.js";
+import { may, read } from "../../api/session.js";
 import { action } from "../../forms/action.js";
 import { requireNew } from "../../forms/checks.js";
 import { addressOf } from "../../ui/address.js";
@@ -27,14 +27,16 @@ export function saleBadge({ opens_at, closes_at, available, held }) {
 /** @param {Stock} stock */
 export const saleBar = ({ total, released, held }) => shareBar(total, { sold: released, held });
 
+/** `SetStock` would change a good that exists, so this is offered only to a caller who can look first. */
 export const createGood = () =>
+  may("GetStock") &&
   action("SetStock", {
     label: "New good",
     verb: "Put on sale",
     title: "New good",
     style: "primary",
     hints: { good_id: "The id that game servers sell it by.", total: "The units for sale." },
-    check: requireNew(({ good_id }) => readIfAllowed("GetStock", { good_id }), "total"),
+    check: requireNew(({ good_id }) => read("GetStock", { good_id }), "total"),
     done: ({ good_id, total }) => [text(good_id), ` is made, with ${counted(total, "unit")}.`],
     next: ({ good_id }) => addressOf(["stock", good_id]),
   });

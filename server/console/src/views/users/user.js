@@ -115,6 +115,7 @@ function userActions(user_id, isBanned) {
     fixed: { user_id, banned: true },
     done: () => "The user is banned from every board and period that is not final.",
   });
+  let wasKnown = true;
   const erase = action("EraseUser", {
     label: "Erase",
     title: ["Erase ", text(user_id), "?"],
@@ -122,9 +123,14 @@ function userActions(user_id, isBanned) {
       "The player and the open scores are deleted. Everywhere else, the ledger included, a pseudonym takes the id's place. Stop the user's calls first, and keep this tab open until it is done.",
     isIrreversible: true,
     fixed: { user_id },
-    preview: () => warnIfUnknown(user_id),
+    preview: async () =>
+      !(wasKnown = await isKnown(user_id)) &&
+      notice("warning", "You can see no player, rank or event with this id. Check its spelling."),
     isUnfinished: ({ done }) => !done,
-    done: () => "The user is erased.",
+    done: () =>
+      wasKnown
+        ? "The user is erased."
+        : "Nothing is stored under this id now, but none of the user's data was to be seen before either.",
   });
   return [isBanned !== true && ban, isBanned !== false && liftUserBan(user_id), erase];
 }
@@ -133,15 +139,11 @@ function userActions(user_id, isBanned) {
  * Erasing a mistyped id succeeds too, and would leave the real user as they are.
  * @param {string} user_id
  */
-async function warnIfUnknown(user_id) {
+async function isKnown(user_id) {
   const [player, ranks, ledger] = await Promise.all([
     isPlayerId(user_id) && readIfAllowed("GetPlayer", { player_id: user_id }),
     readIfAllowed("GetStandings", { member: user_id }),
     readIfAllowed("ListEvents", { user_id, count: 1 }).catch(() => undefined),
   ]);
-  const isKnown = player || ranks?.length || ledger?.events.length;
-  return (
-    !isKnown &&
-    notice("warning", "You can see no player, rank or event with this id. Check its spelling.")
-  );
+  return Boolean(player || ranks?.length || ledger?.events.length);
 }

@@ -49,7 +49,8 @@ pub struct Streak {
     pub longest: i64,
 }
 
-/// Gives a player the day's gift and 50 exp. A second check-in on one day, by UTC, conflicts.
+/// Gives a player the day's gift and 50 exp. A second check-in on one day, by UTC, gets
+/// errorcode 5.
 #[rustfmt::skip]
 pub fn daily_check_in(player_id: impl Into<PlayerId>) -> TypedCall<Gain> {
     TypedCall::new(Request::new("DailyCheckIn").param(player_id.into()))
@@ -62,7 +63,7 @@ pub fn enter_lobby(player_id: impl Into<PlayerId>) -> TypedCall<Vec<i64>> {
     TypedCall::new(Request::new("EnterLobby").param(player_id.into()))
 }
 
-/// Counts today, by UTC, in a player's streak. A second call on one day conflicts.
+/// Counts today, by UTC, in a player's streak. A second call on one day gets errorcode 5.
 #[rustfmt::skip]
 pub fn extend_streak(player_id: impl Into<PlayerId>) -> TypedCall<Streak> {
     TypedCall::new(Request::new("ExtendStreak").param(player_id.into()))
