@@ -73,7 +73,7 @@ async fn write_backup(
     } else {
         let snapshot = open_snapshot(storage, store, ledger.as_ref()).await;
         Some(snapshot.map_err(|cause| {
-            anyhow!("{cause:#}. To export without a snapshot, add --pause, which refuses writes until it ends")
+            anyhow!("{cause:#}. docs/backups.md says what a snapshot needs, such as a Redis user for backups. To export without one, add --pause, which refuses writes until it ends")
         })?)
     };
     let bar = progress_bar("exporting {wide_bar} {human_pos}/{human_len} keys, {eta} left")?;

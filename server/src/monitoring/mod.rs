@@ -34,5 +34,8 @@ pub fn start(
 }
 
 async fn not_found() -> (StatusCode, &'static str) {
-    (StatusCode::NOT_FOUND, "there are /check, /live and /metrics\n")
+    (
+        StatusCode::NOT_FOUND,
+        "there are /check, /live and /metrics; the HTTP API is on the port of --web\n",
+    )
 }

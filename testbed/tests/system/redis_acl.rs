@@ -5,10 +5,10 @@ use serde_json::json;
 
 use crate::{assert_refused, node_with, numbered, request, while_events_wait, writes};
 
-/// Runs the `ACL SETUSER` of a page of the docs.
+/// Makes the user that a page of the docs has a line of redis.conf for.
 fn add_user(redis: &Redis, page: &str) {
-    let rule = page[page.find("ACL SETUSER").unwrap()..].split("```").next().unwrap();
-    redis.run::<()>(&rule.split_whitespace().collect::<Vec<_>>().join(" "));
+    let rule = page.lines().find_map(|line| line.strip_prefix("user ranknode")).unwrap();
+    redis.run::<()>(&format!("ACL SETUSER ranknode{rule}"));
 }
 
 /// A Redis whose user `ranknode` has the rule in docs/storage.md, and that user's URL.
