@@ -24,7 +24,7 @@ pub fn measure(rounds: usize) {
         ("the mix", "mix"),
     ] {
         let rate = figure(sustained_rate(words));
-        println!("| {name}, with every guarantee on: calls/s that leave no backlog | {rate} |");
+        println!("| {name}, with every guarantee on: sustained calls/s | {rate} |");
     }
     let delays = (0..rounds).map(|_| longest_delay());
     println!(
