@@ -22,10 +22,12 @@ return function(name, period)
   local number = period_names.choose(board, period)
   if not has_ended(board, number) then
     refuse("Conflict", "that period has not ended")
-  elseif board.final or calendar.stored_state(board, number) == "final" then
+  end
+  local state = calendar.stored_state(board, number)
+  if board.final or state == "final" then
     already_so(nil, "that period is final already")
   end
-  if not calendar.stored_state(board, number) then
+  if not state then
     retention.require_undropped(board, number)
   end
   local row = period_names.row_of(board, number, true)

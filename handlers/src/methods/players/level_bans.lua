@@ -21,7 +21,8 @@ end
 function level_bans.scan_own(cursor, count)
   local scan, ids = call("HSCAN", keys.level_bans, cursor, "COUNT", count), {}
   for position = 1, #scan[2], 2 do
-    ids[#ids + 1] = level_bans.has_own(scan[2][position]) and scan[2][position] or nil
+    local id = scan[2][position]
+    ids[#ids + 1] = call("SISMEMBER", keys.level_user_bans, id) == 0 and id or nil
   end
   return { scan[1], ids }
 end

@@ -3,7 +3,7 @@
 /** The node's time, less the page's steady clock. */
 let offsetMs = Date.now() - performance.now();
 
-export const now = () => offsetMs + performance.now();
+const now = () => offsetMs + performance.now();
 
 /** @param {string} instant */
 export const hasPassed = (instant) => Date.parse(instant) <= now();

@@ -138,7 +138,8 @@ function memberActions(board, period, entry) {
       metadata: "Any JSON, up to 2 KiB. It can be replaced, but not removed.",
     },
     check: requireUnchanged(load, entry, ({ score, subscore, metadata }) => ({
-      ...{ score, subscore: subscore ?? entry.subscore },
+      score,
+      subscore: subscore ?? entry.subscore,
       ...(metadata !== undefined && { metadata }),
     })),
     done: ({ score }) => `The score is set to ${number(score)}.`,
