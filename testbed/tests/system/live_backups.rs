@@ -1,7 +1,7 @@
 //! An export beside callers: from a snapshot where there is one, and if asked with a pause that all can see.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -104,8 +104,10 @@ fn valkey_gets_a_snapshot_that_redis_cannot_read() {
         ("redis-server", "echo '1:M # Cannot handle RDB format version 80'".to_owned()),
         ("valkey-server", format!(r#"PATH='{path}' exec redis-server "$@""#)),
     ] {
-        fs::write(redis.process.path(name), format!("#!/bin/sh\n{script}")).unwrap();
-        fs::set_permissions(redis.process.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+        // A shell writes it: a child of another test could inherit our open file, and Linux would not run it then.
+        let mut write = Command::new("sh");
+        write.args(["-ec", r#"cat >"$0"; chmod +x "$0""#]).arg(redis.process.path(name));
+        Run::of(&mut write, &format!("#!/bin/sh\n{script}")).succeeded();
     }
     let mut export = command_without_settings(program("ranknode"));
     export.args(["export", "--redis", &redis.url()]).env("PATH", redis.process.path(""));
