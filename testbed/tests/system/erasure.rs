@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ranknode_testbed::{Cluster, Engine, Node, Redis, Sql, Wire, ranknode, wait_until};
+use ranknode_testbed::{Cluster, Engine, Node, Proxy, Redis, Sql, Wire, ranknode, wait_until};
 use serde_json::{Value, json};
 
 use crate::{
-    column, in_millis, items, node_with, node_without_ledger, one_node, replayed, with_id,
+    column, in_millis, items, node_with, node_without_ledger, one_node, replayed, request, with_id,
 };
 
 pub const USER: &str = "76561198000000001";
@@ -206,6 +206,17 @@ fn an_erasure_answers_while_a_commit_stalls_and_ends_afterwards() {
     wait_until("the ledger", || wire.ok("Status", json!([]))["ledger_reachable"] == true);
     erase(&mut wire, USER);
     assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));
+}
+
+#[test]
+fn an_erasure_whose_last_step_is_refused_does_not_say_that_nothing_changed() {
+    let redis = Redis::start();
+    let proxy = Proxy::to(&redis.address());
+    let node = Node::on(&format!("redis://{}", proxy.address));
+    let mut wire = node.wire();
+    proxy.answer_in_place("end_erasure", "-LOADING Redis is loading the dataset in memory\r\n");
+    wire.refused("EraseUser", json!([4]), 9, "the erasure has begun");
+    assert_eq!(wire.retry(&request("GetPlayer", json!([4])))["data"], json!([null]));
 }
 
 #[test]

@@ -61,6 +61,24 @@ fn a_write_that_would_change_nothing_is_refused_only_if_the_caller_asks() {
 }
 
 #[test]
+fn a_ban_that_only_some_partitions_lack_is_a_change() {
+    let cluster = Cluster::start();
+    let node = Node::on(&cluster.url());
+    let (mut api, params) = (node.api(), json!({ "user_id": "ann", "banned": true }));
+    api.post("BanUser", &[], &params).ok();
+    // The first partition is the last to change, so this is what an interrupted lifting leaves.
+    let first = cluster.master_of(0);
+    let mut servers = cluster.servers.iter().enumerate();
+    let (_, other) = servers.find(|(place, server)| *place != first && server.is_master()).unwrap();
+    let key = other.run::<Vec<String>>("KEYS *ranknode:user-bans").remove(0);
+    assert!(other.run::<bool>(&format!("SREM {key} ann")));
+
+    api.post("BanUser?require_change=true", &[], &params).ok();
+    assert!(other.run::<bool>(&format!("SISMEMBER {key} ann")));
+    api.post("BanUser?require_change=true", &[], &params).refused(409, 5, "banned already");
+}
+
+#[test]
 fn its_value_has_ids_as_text_if_that_is_asked_for() {
     let redis = Redis::start();
     let node = Node::on(&redis.url());
