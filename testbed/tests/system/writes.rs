@@ -9,9 +9,12 @@ use crate::{atomic, in_millis, one_node};
 const COINS: &str = "{g}coins";
 const PRICED: &str = "{g}priced";
 
+/// A prepared hold must outlast the slowest test, and still be lengthened by the extensions in [`each`].
+const HOLD_SECONDS: i64 = 3_500;
+
 /// Stores what the calls of [`each`] need, which makes a key of every family that holds users' data.
 pub fn prepare(wire: &mut Wire) {
-    let hold = |id| ("Hold", json!(["g", id, 1, { "user_id": "ann" }]));
+    let hold = |id| ("Hold", json!(["g", id, 1, held_by("ann")]));
     wire.pipeline([
         ("SetPlayer", json!([1, "one", { "lv": 3 }])),
         ("SetPlayer", json!([2, "two", { "lv": 3 }])),
@@ -28,7 +31,7 @@ pub fn prepare(wire: &mut Wire) {
         ("SubmitScore", json!(["b", "bob", 5])),
         ("BanMember", json!(["b", "bob", true])),
     ]);
-    let cart = |id| ("HoldCart", json!([id, items(), { "user_id": "bob" }]));
+    let cart = |id| ("HoldCart", json!([id, items(), held_by("bob")]));
     let options = json!({ "sender_id": "host", "min_share": 30, "max_share": 30, "metadata": { "say": "hi" } });
     wire.pipeline([
         ("SetStock", json!(["{g}2", 20])),
@@ -47,7 +50,7 @@ pub fn prepare(wire: &mut Wire) {
         ("CreateBoard", json!(["race", { "rewards": [{ "to_rank": 1, "amount": 9 }] }])),
         ("SubmitScore", json!(["race", "ann", 5])),
     ]);
-    let paid_hold = |id| ("Hold", json!([PRICED, id, 2, { "user_id": "ann" }]));
+    let paid_hold = |id| ("Hold", json!([PRICED, id, 2, held_by("ann")]));
     let prizes = json!({ "rewards": [{ "to_rank": 1, "amount": 9 }], "currency": COINS });
     wire.pipeline([
         ("Credit", json!(["ann", COINS, 1_000])),
@@ -57,7 +60,7 @@ pub fn prepare(wire: &mut Wire) {
         paid_hold("to-confirm"),
         paid_hold("to-cancel"),
         ("Reserve", json!([PRICED, 3, { "user_id": "ann", "order_id": "order" }])),
-        ("HoldCart", json!(["{g}paid", paid_items(), { "user_id": "ann" }])),
+        ("HoldCart", json!(["{g}paid", paid_items(), held_by("ann")])),
         ("CreateBoard", json!(["{g}race", prizes])),
         ("SubmitScore", json!(["{g}race", "ann", 5])),
     ]);
@@ -83,6 +86,10 @@ pub fn prepare(wire: &mut Wire) {
             ("UpdateBoard", json!([board, { "rewards": [] }])),
         ]);
     }
+}
+
+fn held_by(user: &str) -> Value {
+    json!({ "user_id": user, "ttl_seconds": HOLD_SECONDS })
 }
 
 fn player(id: i64, lv: i64) -> Value {
