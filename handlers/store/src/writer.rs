@@ -196,8 +196,10 @@ impl Writer {
             Err(Failure::Unanswered(_)) => return confirmed,
             Ok(run) if run.report.has_written => {
                 self.replicas_missed_at = None;
-                self.acknowledged =
-                    Some((payload.sequence, Instant::now())).filter(|_| self.lane == Lane::Calls);
+                // With full memory, a run writes only so that it can wait, and Redis does not learn its number.
+                if self.lane == Lane::Calls && run.report.trouble.write_refusal.is_empty() {
+                    self.acknowledged = Some((payload.sequence, Instant::now()));
+                }
             }
             _ => {}
         }
