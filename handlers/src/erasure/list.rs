@@ -45,12 +45,10 @@ impl Ledger {
             let (mut sql, _) = heads::lock(sql, &id).await?;
             dialect.require_durable(&mut sql).await?;
             let last: i64 = query_scalar(LAST_NUMBER).fetch_one(&mut *sql).await?;
-            // The partitions take the new number before the commit, so that none is ever seen to lack it.
-            if store
-                .ask_all(|partition| advance(partition, &id, (last, last + 1), &[&job]))
-                .await?
-                .contains(&false)
-            {
+            // The partitions and their replicas take the new number before the commit, so that none is ever seen
+            // to lack it.
+            let take = |partition| advance(partition, &id, (last, last + 1), &[&job]).replicated();
+            if store.ask_all(take).await?.contains(&false) {
                 return Ok(false);
             }
             let insert =

@@ -1,8 +1,9 @@
 //! An erased user stays erased when Redis goes back to a snapshot or a backup.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use ranknode_testbed::{Engine, Redis, Sql, wait_until};
+use ranknode_testbed::{Engine, Node, Proxy, Redis, Sql, wait_until};
 use serde_json::{Value, json};
 
 use crate::erasure::{USER, erase, finish_and_be_banned, has_trace, live, traces_in, yesterday};
@@ -157,4 +158,21 @@ fn a_claim_that_an_unfinished_erasure_has_renamed_is_not_paid_again_when_redis_g
     sql.rows("DROP TRIGGER fault");
     erase(&mut wire, USER);
     assert_eq!((traces_in(&redis), has_trace(&sql)), (BTreeSet::new(), false));
+}
+
+#[test]
+fn the_ledger_lists_no_erasure_that_a_promoted_replica_would_seem_to_have_lost() {
+    let (redis, sql) = (Redis::start(), Sql::start(Engine::Sqlite));
+    let (replica, proxy) = (Redis::replica_of(&redis), Proxy::to(&redis.address()));
+    let node =
+        Node::start(&["--redis", &format!("redis://{}", proxy.address), "--ledger", &sql.url]);
+    let mut wire = node.wire();
+    proxy.hold_back("erasure.advance", Duration::from_millis(500));
+    wire.send(request("EraseUser", json!([USER])).to_string());
+    wait_until("the erasure to take its number", || !proxy.waits_to_hold_back());
+    replica.run::<()>("REPLICAOF NO ONE");
+    wire.reply();
+    let on_replica: Vec<String> = replica.run("HVALS ranknode:erasures");
+    let listed = sql.rows("SELECT erasure_number FROM erasures");
+    assert!(listed.iter().all(|number| on_replica.contains(number)), "{listed:?}, {on_replica:?}");
 }
