@@ -196,7 +196,7 @@ impl Writer {
             Err(Failure::Unanswered(_)) => return confirmed,
             Ok(run) if run.report.has_written => {
                 self.replicas_missed_at = None;
-                // With full memory, a run writes only so that it can wait, and Redis does not learn its number.
+                // While writes are refused, a run writes only so that it can wait, and does not store its number.
                 if self.lane == Lane::Calls && run.report.trouble.write_refusal.is_empty() {
                     self.acknowledged = Some((payload.sequence, Instant::now()));
                 }

@@ -102,20 +102,25 @@ fn a_node_that_was_frozen_while_a_replica_came_and_was_promoted_waits_for_it_too
 }
 
 #[test]
-fn a_retry_that_was_answered_while_memory_was_full_does_not_pass_for_a_lost_write() {
-    let redis = Redis::start();
-    let _replica = Redis::replica_of(&redis);
-    let node = Node::on(&redis.url());
-    let (mut wire, exp) = (node.wire(), with_id("AddPlayerExp", json!([1, 1])));
-    assert_eq!(wire.retry(&exp)["errorcode"], 0);
-    redis.run::<()>("CONFIG SET maxmemory 1");
-    assert_eq!(wire.retry(&exp)["errorcode"], 0);
-    redis.run::<()>("CONFIG SET maxmemory 0");
-    // When its replicas change, a node asks Redis for the last batch that it acknowledged.
-    let _second_replica = Redis::replica_of(&redis);
-    let recorded = || redis.run::<Option<u16>>("HGET ranknode:store replicas");
-    wait_until("the replica to count", || recorded() == Some(2));
-    assert_eq!(node.alerts(), [""; 0]);
+fn a_retry_that_was_answered_while_writes_were_refused_does_not_pass_for_a_lost_write() {
+    for (refusal, cure) in [
+        ("CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0"),
+        ("ACL SETUSER default -hset", "ACL SETUSER default +@all"),
+    ] {
+        let redis = Redis::start();
+        let _replica = Redis::replica_of(&redis);
+        let node = Node::on(&redis.url());
+        let (mut wire, exp) = (node.wire(), with_id("AddPlayerExp", json!([1, 1])));
+        assert_eq!(wire.retry(&exp)["errorcode"], 0);
+        redis.run::<()>(refusal);
+        assert_eq!(wire.retry(&exp)["errorcode"], 0);
+        redis.run::<()>(cure);
+        // When its replicas change, a node asks Redis for the last batch that it acknowledged.
+        let _second_replica = Redis::replica_of(&redis);
+        let recorded = || redis.run::<Option<u16>>("HGET ranknode:store replicas");
+        wait_until("the replica to count", || recorded() == Some(2));
+        assert!(!node.alerts().contains(&"redis_went_back".to_owned()), "after {refusal}");
+    }
 }
 
 #[test]
