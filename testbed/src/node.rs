@@ -174,8 +174,9 @@ impl Run {
     /// Checks that the command succeeded, and returns its standard output.
     #[track_caller]
     pub fn succeeded(self) -> String {
-        assert_eq!(self.code, 0, "{self:?}");
-        self.out
+        let Self { code, out, err } = self;
+        assert!(code == 0, "it ended with {code}\n--- stderr\n{err}--- stdout\n{out}");
+        out
     }
 
     /// Checks that it failed, with a last line of standard error that has `cause`.
