@@ -7,7 +7,7 @@ use ranknode_testbed::{PATIENCE, Run};
 fn suite(flags: &str) -> Run {
     let mut suite = Command::new(env!("CARGO_BIN_EXE_faults"));
     suite.args(["--seed", "1", "--calls", "1", "--movements", "5000"]).args(flags.split(' '));
-    Run::within(15 * PATIENCE, &mut suite, "")
+    Run::within(25 * PATIENCE, &mut suite, "")
 }
 
 /// A run with Redis keeping what it acknowledged, and one with it going back in time.

@@ -106,7 +106,11 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
             shared.acknowledged_with_ids.load(Relaxed) > acknowledged + 300
         });
         std::thread::sleep(Duration::from_millis(random.random_range(0..200)));
-        schedule.inflict_next(&mut random, |fault, random| fault.inflict(&mut rig, random));
+        schedule.inflict_next(&mut random, |fault, random| {
+            let (seconds, writes) = (started.elapsed().as_secs(), shared.calls.load(Relaxed));
+            eprintln!("{topology:?}, after {seconds} s and {writes} writes: {fault:?}");
+            fault.inflict(&mut rig, random)
+        });
         faults += 1;
     }
     shared.is_ending.store(true, Relaxed);
@@ -114,8 +118,7 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
 
     let (mut problems, events) =
         runtime.block_on(check::against_store(&shared, &rig.store, follower));
-    problems.extend(schedule.gaps().chain(rig.audit()));
-    problems.extend(rig.nodes[0].0.alerts().iter().map(|kind| format!("alert: {kind}")));
+    problems.extend(schedule.gaps().chain(rig.audit()).chain(rig.wrong_alerts(&[])));
     problems.iter().take(20).for_each(|problem| println!("  {problem}"));
     println!(
         "{topology:?} with {engine:?}: {} writes through {} faults in {} s; {} acknowledged, {} turned away, \

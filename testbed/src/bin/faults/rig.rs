@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use ranknode_testbed::{
     Cluster, Endpoint, Engine, Node, PATIENCE, Proxy, Redis, Sentinels, Sql, ranknode_within,
@@ -90,6 +92,22 @@ impl Rig {
         (audit.code != 0).then(|| format!("audit: {:.2000}{}", audit.out, audit.err))
     }
 
+    /// A problem for each node whose alerts do not come to be those `expected`. On a busy machine, a replica or the
+    /// ledger can be slow enough for a true alert, which then ends by itself.
+    pub fn wrong_alerts(&self, expected: &[&str]) -> Vec<String> {
+        let started = Instant::now();
+        let lasting = |(node, _): &(Node, Proxy)| loop {
+            let alerts = node.alerts();
+            if alerts == expected {
+                return None;
+            } else if started.elapsed() > PATIENCE {
+                return Some(format!("the alerts are {alerts:?}, and not {expected:?}"));
+            }
+            sleep(Duration::from_millis(200));
+        };
+        self.nodes.iter().filter_map(lasting).collect()
+    }
+
     /// Crashes the SQL server, or moves SQLite's file away.
     pub fn take_sql_away(&mut self) {
         match self.sql.process {
@@ -113,6 +131,15 @@ impl Store {
             Self::Endpoint(endpoint) => &endpoint.servers[0],
             Self::Sentinel(sentinels) => &sentinels.servers[sentinels.master()],
             Self::Cluster(cluster) => &cluster.servers[cluster.master_of(slot)],
+        }
+    }
+
+    pub fn masters(&self) -> Vec<&Redis> {
+        match self {
+            Self::Cluster(cluster) => {
+                cluster.servers.iter().filter(|server| server.is_master()).collect()
+            }
+            _ => vec![self.master(0)],
         }
     }
 
@@ -140,12 +167,6 @@ impl Store {
         &self,
         family: &str,
     ) -> BTreeMap<String, BTreeMap<String, T>> {
-        let masters = match self {
-            Self::Cluster(cluster) => {
-                cluster.servers.iter().filter(|server| server.is_master()).collect()
-            }
-            _ => vec![self.master(0)],
-        };
         let hashes_on = |master: &Redis| {
             let keys: Vec<String> = master.run(&format!("KEYS *{family}*"));
             let read = |key: &String| {
@@ -156,7 +177,7 @@ impl Store {
             };
             keys.iter().map(read).collect::<Vec<_>>()
         };
-        masters.into_iter().flat_map(hashes_on).collect()
+        self.masters().into_iter().flat_map(hashes_on).collect()
     }
 
     /// The proxy before Redis. Sentinel and Cluster can have none, since they tell nodes where to connect.

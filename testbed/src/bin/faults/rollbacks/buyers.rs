@@ -27,13 +27,13 @@ const BANKS: usize = 8;
 /// The users who keep coming back, so that many calls race for one balance.
 const REGULARS: usize = 40;
 
-pub const HOLD_SECONDS: u64 = 3;
+pub const HOLD_SECONDS: i64 = 3;
 
 /// A buyer's pause between trades while the run is ahead of its pace. More events would only make healing slow.
 const PAUSE: Duration = Duration::from_millis(600);
 
 /// Late in a long run, on a busy machine, healing an empty Redis can take minutes.
-const LONGEST_WAIT: Duration = Duration::from_secs(600);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(600);
 
 /// What the check puts in place of any pseudonym.
 pub const ERASED: &str = "erased-";

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Debug;
 use std::mem::take;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
+use jiff::Timestamp;
 use ranknode_client::Client;
 use ranknode_client::types::{Event, EventKind, HoldState};
-use serde_json::Value;
+use ranknode_testbed::{Redis, wait_until};
+use serde_json::{Value, json};
 
-use super::buyers::{ERASED, HOLD_SECONDS, Market, second_good};
+use super::buyers::{ERASED, HOLD_SECONDS, LONGEST_WAIT, Market, second_good};
 use crate::history::Movement;
 use crate::money::{self, currency_of};
 use crate::rig::Rig;
@@ -47,9 +49,25 @@ struct Offer {
     claims: BTreeMap<String, Vec<i64>>,
 }
 
-/// Waits until the last holds have expired, every node has compared Redis with the ledger, and all is drained.
+/// Waits until every partition is healed, the last holds and short-lived envelopes have expired, and all is drained.
 pub fn wait_until_quiet(rig: &Rig) {
-    sleep(Duration::from_secs(HOLD_SECONDS + 1));
+    let (started, mut wire) = (Instant::now(), rig.nodes[0].0.wire());
+    let last_deadline = Timestamp::now().as_millisecond() + 1_000 * HOLD_SECONDS;
+    // The buyers have waited only for the partitions that they were trading in.
+    let is_healed = |status: Value| {
+        let is_healing =
+            status["alerts"].as_array().unwrap().iter().any(|alert| alert["kind"] == "healing");
+        !is_healing && status["ledger_backlog"] == 0
+    };
+    while !is_healed(wire.ok("Status", json!([]))) {
+        assert!(started.elapsed() < LONGEST_WAIT, "healing does not end");
+        sleep(Duration::from_millis(200));
+    }
+    let has_expired_all = |master: &Redis| {
+        let count = |key: &String| master.run::<i64>(&format!("ZCOUNT {key} -inf {last_deadline}"));
+        master.run::<Vec<String>>("KEYS *-deadlines").iter().all(|key| count(key) == 0)
+    };
+    wait_until("the last expiries", || rig.store.masters().into_iter().all(has_expired_all));
     rig.nodes[0].0.wait_until_drained();
 }
 
@@ -108,7 +126,7 @@ pub async fn against_ledger(rig: &Rig, market: &Market) -> Outcome {
     *market.log.lock() = log;
     rig.nodes[0].0.wait_until_drained();
     outcome.expect("events after the retries", all_events(client).await.len(), outcome.events);
-    outcome.expect("alerts", rig.nodes[0].0.alerts(), vec!["redis_went_back".to_owned()]);
+    outcome.problems.extend(rig.wrong_alerts(&["redis_went_back"]));
     outcome.problems.extend(rig.audit());
     outcome
 }
