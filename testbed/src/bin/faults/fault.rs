@@ -12,7 +12,7 @@ use rustix::process::Signal;
 use crate::damage;
 use crate::rig::{Rig, Store};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Fault {
     KillNode,
     FreezeNode,

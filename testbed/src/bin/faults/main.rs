@@ -50,6 +50,10 @@ struct Args {
     #[arg(long, default_value_t = 70)]
     faults: usize,
 
+    /// Inject only this kind of fault, to hunt for a rare failure. It may be given many times [default: all]
+    #[arg(long, value_name = "FAULT")]
+    only: Vec<Fault>,
+
     /// The least number of times that Redis goes back on each topology, in a run of its own. 0 skips that run
     #[arg(long, default_value_t = 51)]
     rollbacks: usize,
@@ -91,13 +95,16 @@ fn run(args: &Args, topology: Topology, engine: Engine, seed: u64) -> bool {
     let (started, mut random) = (Instant::now(), StdRng::seed_from_u64(seed));
     let (mut rig, runtime) =
         (Rig::start(topology, engine, args.async_ledger), Runtime::new().unwrap());
+    let mut kinds = Fault::possible_on(&rig);
+    kinds.retain(|kind| args.only.is_empty() || args.only.contains(kind));
+    assert!(!kinds.is_empty(), "no fault of --only is possible on {topology:?}");
     let shared = Arc::new(runtime.block_on(Shared::prepare(rig.addresses())));
     let _context = runtime.enter();
     let follower = tokio::spawn(check::follow(shared.clone()));
     let callers: JoinSet<_> =
         (0..CALLERS).map(|index| writes::make(shared.clone(), index, random.random())).collect();
 
-    let (mut faults, mut schedule) = (0, Schedule::of(Fault::possible_on(&rig)));
+    let (mut faults, mut schedule) = (0, Schedule::of(kinds));
     while faults < args.faults || shared.calls.load(Relaxed) < args.calls {
         // Waiting for more writes to succeed makes each fault meet traffic, and shows that the
         // nodes recover by themselves. Writes without ids do not count, since they only add exp.
