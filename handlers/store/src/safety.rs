@@ -1,8 +1,16 @@
 //! Refuses a Redis whose settings would lose acknowledged writes.
 
+use std::time::{Duration, Instant};
+
+use tokio::time::sleep;
+
 use crate::server_info::ServerInfo;
 use crate::url::Address;
 use crate::{Error, Store, StoreConfig};
+
+/// How long a start waits for an append-only file that has just been turned on, and how often it looks.
+const FIRST_FILE_WAIT: Duration = Duration::from_secs(30);
+const FIRST_FILE_POLL: Duration = Duration::from_millis(50);
 
 impl Store {
     /// Fails if any master that answers would lose writes, unless `config` accepts that. It stores nothing.
@@ -14,8 +22,19 @@ impl Store {
         let had_replica =
             store.find_record().await?.is_some_and(|record| record.replicas.is_some());
         let (topology, login) = (&store.shared.topology, &store.config().url.login);
+        let give_up_at = Instant::now() + FIRST_FILE_WAIT;
         for master in topology.masters() {
-            if let Ok(server) = ServerInfo::ask_at(&topology.connector, &master, login).await
+            let answer = loop {
+                match ServerInfo::ask_at(&topology.connector, &master, login).await {
+                    Ok(Some(server))
+                        if server.is_writing_first_file && Instant::now() < give_up_at =>
+                    {
+                        sleep(FIRST_FILE_POLL).await;
+                    }
+                    answer => break answer,
+                }
+            };
+            if let Ok(server) = answer
                 && let Some(refusal) = refusal(&master, server.as_ref(), had_replica)
             {
                 store.withdraw_library().await;
@@ -45,7 +64,12 @@ fn refusal(master: &Address, server: Option<&ServerInfo>, had_replica: bool) -> 
     };
     let (mut causes, mut settings) = (Vec::new(), Vec::new());
     let is_replicated = had_replica || server.is_replica || !server.replica_offsets.is_empty();
-    if !server.has_append_only_file && !is_replicated {
+    if server.is_writing_first_file && !is_replicated {
+        return Some(format!(
+            "Redis at {master} has not finished its first append-only file, so a crash would lose writes: start \
+             again once its log says that the rewrite has finished. {ACCEPT}"
+        ));
+    } else if !server.has_append_only_file && !is_replicated {
         causes.push(
             "has neither an append-only file nor a replica, so a crash would lose recent writes"
                 .to_owned(),

@@ -33,6 +33,8 @@ pub(crate) struct ServerInfo {
     pub has_unrewritten_file: bool,
     /// Whether it is replacing that file, or is about to.
     pub is_rewriting_file: bool,
+    /// Whether it may be writing its first such file. Until that is done, a crash loses everything.
+    pub is_writing_first_file: bool,
     pub has_failed_to_rewrite: bool,
     /// How much it has sent to its replicas.
     pub offset: u64,
@@ -65,6 +67,7 @@ impl ServerInfo {
         let (earlier_master, policy) = (field("master_replid2"), *fields.get("maxmemory_policy")?);
         let has_append_only_file = field("aof_enabled") == "1";
         let rewrites = ["aof_rewrites", "aof_rewrite_in_progress", "aof_rewrite_scheduled"];
+        let is_rewriting_file = rewrites[1..].iter().any(|name| field(name) == "1");
         let replicas = fields.iter().filter(|(name, _)| name.starts_with("slave"));
         Some(Self {
             id: format!("{:.16}-{earlier_master:.16}", fields.get("run_id")?),
@@ -77,7 +80,8 @@ impl ServerInfo {
             eviction_policy: (policy != "noeviction").then(|| policy.to_owned()),
             has_append_only_file,
             has_unrewritten_file: has_append_only_file && rewrites.map(field) == ["0"; 3],
-            is_rewriting_file: rewrites[1..].iter().any(|name| field(name) == "1"),
+            is_rewriting_file,
+            is_writing_first_file: is_rewriting_file && field("aof_base_size") == "0",
             has_failed_to_rewrite: field("aof_last_bgrewrite_status") == "err",
             offset: field("master_repl_offset").parse().unwrap_or(0),
             replica_offsets: replicas.filter_map(|(_, replica)| offset_of(replica)).collect(),

@@ -11,7 +11,8 @@ use crate::{one_node, start};
 #[test]
 fn a_redis_that_keeps_nothing_or_evicts_is_refused_until_its_cure_is_pasted() {
     for (settings, cause) in [
-        ("appendonly no", "neither an append-only file nor a replica"),
+        // The delay has the node start while Redis is still writing its first file.
+        ("appendonly no\nrdb-key-save-delay 300000", "neither an append-only file nor a replica"),
         ("maxmemory 1gb\nmaxmemory-policy volatile-lru", "maxmemory-policy volatile-lru"),
     ] {
         let mut redis = Redis::with(settings);
